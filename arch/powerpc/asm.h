@@ -1,0 +1,20 @@
+/* clang-format off */
+
+/* May change r0, r11, r12, ctr, xer and cr0, as any call may. */
+.macro KPROF_MCOUNT
+    mflr %r0
+    stw %r0, 4(%r1)
+    bl _mcount
+.endm
+
+/*
+ * May change lr too, so use it once the stub has saved the registers and made a stack frame.
+ * The stub names itself as its caller.
+ */
+.macro KPROF_MCOUNT_STUB
+    lis %r11, .Lkprof_stub\@@ha
+    addi %r11, %r11, .Lkprof_stub\@@l
+    stw %r11, 4(%r1)
+    bl _mcount
+.Lkprof_stub\@:
+.endm

@@ -1,0 +1,24 @@
+/* An MPIC global timer as a profiling clock. The kernel sets its vector and destination. */
+#include "../../include/kprof/clock.h"
+#include "../../kern/compiler.h"
+
+#define MPIC_BASE_COUNT 0x10
+#define MPIC_COUNT_INHIBIT 0x80000000u
+
+KPROF_INLINE void mpic_set_base_count(volatile void *timer, kprof_u32 value)
+{
+    *(volatile kprof_u32 *)((volatile char *)timer + MPIC_BASE_COUNT) = value;
+}
+
+KPROF_UNTRACED void kprof_mpic_timer_arm(volatile void *timer, kprof_u32 counts)
+{
+    counts = counts < 1 ? 1 : counts >= MPIC_COUNT_INHIBIT ? MPIC_COUNT_INHIBIT - 1 : counts;
+    /* The timer reloads when the inhibit bit falls. */
+    mpic_set_base_count(timer, MPIC_COUNT_INHIBIT | counts);
+    mpic_set_base_count(timer, counts);
+}
+
+KPROF_UNTRACED void kprof_mpic_timer_stop(volatile void *timer)
+{
+    mpic_set_base_count(timer, MPIC_COUNT_INHIBIT);
+}

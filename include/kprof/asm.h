@@ -1,0 +1,34 @@
+/*
+ * Macros for assembly files (.S). Put the kernel's entry stubs between markers, in this order,
+ * and give the markers' addresses to kprof_init. Any but eintr may be left out.
+ *
+ *     KPROF_MARKER user     system call stubs
+ *     KPROF_MARKER btrap    trap stubs
+ *     KPROF_MARKER bintr    interrupt stubs
+ *     KPROF_MARKER eintr
+ *
+ * A call that a stub makes, and a call to anything between the markers, is then shown as coming
+ * from the marker above it, never from the code that was interrupted.
+ *
+ * KPROF_MCOUNT, as a function's first instruction, counts calls to it as -pg does for C.
+ * KPROF_MCOUNT_STUB counts entries into a stub, which has no return address. It needs a usable
+ * stack and the per-CPU register. arch/NAME/asm.h says what each preserves.
+ */
+#ifndef KPROF_ASM_H
+#define KPROF_ASM_H
+/* clang-format off */
+
+/* A function with a body of its own, because gprof bills only those. Never run into it. */
+.macro KPROF_MARKER name
+    .balign 4
+    .globl \name
+    .type \name, %function
+\name:
+    .skip 4
+    .size \name, 4
+.endm
+
+#include "../../arch/asm.h"
+
+/* clang-format on */
+#endif

@@ -1,0 +1,41 @@
+/* Optional parts for building a profiling clock: a jittered schedule, and timer drivers. */
+#ifndef KPROF_CLOCK_H
+#define KPROF_CLOCK_H
+
+#include "base.h"
+
+KPROF_BEGIN_DECLS
+
+/*
+ * Cuts time into equal periods and picks one random instant in each, so that the mean rate is
+ * exact and no periodic work can stay in step with the samples. Time is in the units of any
+ * counter that only rises. One caller at a time, from anywhere.
+ */
+struct kprof_pacer {
+    kprof_u64 due; /* when the next interrupt should come; the other fields are private */
+    kprof_u64 period_start, period;
+    kprof_u32 rate_hz, remainder, carried, random;
+};
+
+/* rate_hz must be between 1 and counter_hz. */
+void kprof_pacer_start(struct kprof_pacer *pacer, kprof_u64 counter_hz, unsigned rate_hz,
+                       kprof_u64 now);
+
+/* Returns 0 if the interrupt is early. Otherwise moves `due` on, and returns 1 + periods missed. */
+unsigned kprof_pacer_advance(struct kprof_pacer *pacer, kprof_u64 now);
+
+/*
+ * x86: channel 0 of the 8254, which an I/O APIC can deliver as an NMI. It interrupts after
+ * `counts` (limited to 2..65535), and again as often until it is armed anew or stopped.
+ */
+#define KPROF_PIT_HZ 1193182u
+void kprof_pit_arm(kprof_u32 counts);
+void kprof_pit_stop(void);
+
+/* powerpc: an MPIC global timer, given the mapped address of its registers. Repeats likewise. */
+void kprof_mpic_timer_arm(volatile void *timer, kprof_u32 counts);
+void kprof_mpic_timer_stop(volatile void *timer);
+
+KPROF_END_DECLS
+
+#endif

@@ -1,0 +1,46 @@
+/* What kgmon and the kernel exchange. The layout is the same for 32-bit and 64-bit callers. */
+#ifndef KPROF_CONTROL_H
+#define KPROF_CONTROL_H
+
+#include "base.h"
+#include "format.h"
+
+#define KPROF_DEFAULT_RATE_HZ 8000u
+#define KPROF_MAX_RATE_HZ 100000u
+
+/* Only KPROF_OP_STATUS is open to unprivileged callers. */
+enum kprof_op {
+    KPROF_OP_STATUS = 1, /* fills buffer with a struct kprof_status */
+    KPROF_OP_START = 2,  /* value: the mode bits */
+    KPROF_OP_STOP = 3,
+    KPROF_OP_RESET = 4,
+    KPROF_OP_SET_RATE = 5, /* value: samples a second on each CPU */
+    KPROF_OP_DUMP = 6      /* fills buffer with the dump */
+};
+
+/* Fields that an operation does not use must be zero. */
+struct kprof_request {
+    kprof_u32 op;
+    kprof_u32 value;
+    kprof_u64 buffer; /* an address of the caller's */
+    kprof_u64 length; /* in: room in buffer; out: bytes of the whole result, even if cut */
+    kprof_u64 reserved[3];
+};
+
+/* Holds no address. Later releases add fields at the end. */
+struct kprof_status {
+    kprof_u32 mode;    /* what is being recorded */
+    kprof_u32 rate_hz; /* of the samples in the tables; 0 if the port did not say */
+    kprof_u32 cpus;
+    kprof_u32 arc_tables;        /* cpus, or 1 if all CPUs share one */
+    kprof_u32 sample_slots;      /* in each table */
+    kprof_u32 sample_slots_used; /* in the fullest table */
+    kprof_u32 arc_slots;
+    kprof_u32 arc_slots_used;
+    kprof_u64 exact_ticks;  /* kernel samples with their PC */
+    kprof_u64 coarse_ticks; /* kernel samples that found the table full */
+    kprof_u64 calls;
+    kprof_u64 counters[24]; /* by enum kprof_counter, summed over CPUs */
+};
+
+#endif

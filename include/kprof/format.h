@@ -1,0 +1,71 @@
+/* The numbers of the dump format. docs/format.md specifies it byte by byte. */
+#ifndef KPROF_FORMAT_H
+#define KPROF_FORMAT_H
+
+#define KPROF_DUMP_MAGIC "\x89KPROF"
+#define KPROF_DUMP_MAGIC_BYTES 6
+#define KPROF_DUMP_VERSION 1
+
+#define KPROF_RECORD_HEAD_BYTES 4
+#define KPROF_RECORD_CHECK_BYTES 4
+
+#define KPROF_NAME_MAX 47     /* bytes in an image's name */
+#define KPROF_BUILD_ID_MAX 32 /* bytes in its build ID */
+#define KPROF_CPUS_MAX 4096
+#define KPROF_ANY_CPU 0xffff /* a table that all CPUs share */
+#define KPROF_IMAGES_MAX 4096
+
+enum kprof_record {
+    KPROF_RECORD_SYSTEM = 1,
+    KPROF_RECORD_END = 2,
+    KPROF_RECORD_IMAGE = 3,
+    KPROF_RECORD_MARKERS = 4,
+    KPROF_RECORD_COUNTERS = 5,
+    KPROF_RECORD_SAMPLES = 6,
+    KPROF_RECORD_COARSE = 7,
+    KPROF_RECORD_ARCS = 8
+};
+
+/* What is being recorded: bits of the mode word. Zero is off. */
+#define KPROF_SAMPLES 0x1u
+#define KPROF_ARCS 0x2u
+
+#define KPROF_IMAGE_REMOVED 0x1u
+
+/* Where a call came from. */
+enum kprof_origin {
+    KPROF_FROM_SITE = 0,
+    KPROF_FROM_USER = 1,
+    KPROF_FROM_TRAP = 2,
+    KPROF_FROM_INTERRUPT = 3,
+    KPROF_FROM_UNKNOWN = 4,
+    KPROF_ORIGINS
+};
+
+/* Symbols that stand for counts which belong to no real function. */
+enum kprof_marker {
+    KPROF_MARKER_USER = 0,
+    KPROF_MARKER_BTRAP = 1,
+    KPROF_MARKER_BINTR = 2,
+    KPROF_MARKER_EINTR = 3,
+    KPROF_MARKER_IDLE = 4,
+    KPROF_MARKER_COARSE = 5,
+    KPROF_MARKER_OUTSIDE = 6,
+    KPROF_MARKER_MISSED = 7,
+    KPROF_MARKER_ELSEWHERE = 8,
+    KPROF_MARKERS
+};
+
+/* Counts that have no address. */
+enum kprof_counter {
+    KPROF_TICKS_USER = 0,
+    KPROF_TICKS_IDLE = 1,
+    KPROF_TICKS_OUTSIDE = 2, /* in kernel mode, but in no image */
+    KPROF_TICKS_MISSED = 3,  /* periods in which the clock could not interrupt */
+    KPROF_TICKS_BAD_CPU = 4, /* from a CPU number beyond the configured count */
+    KPROF_CALLS_DROPPED = 5, /* the arc table was full */
+    KPROF_CALLS_OUTSIDE = 6, /* to a function in no image */
+    KPROF_COUNTERS
+};
+
+#endif

@@ -1,0 +1,156 @@
+/*
+ * kprof: kernel profiling. This header is the whole interface between kprof and its kernel.
+ *
+ * "Thread" marks a control function. Those exclude each other without waiting: the second caller
+ * gets KPROF_EBUSY. A kernel that would rather wait puts its own mutex around them.
+ * "Anywhere" means thread, interrupt or NMI, on any CPU, even before kprof_init.
+ */
+#ifndef KPROF_KPROF_H
+#define KPROF_KPROF_H
+
+#include "base.h"
+#include "control.h"
+#include "format.h"
+
+KPROF_BEGIN_DECLS
+
+/* Only the first four fields are required. Zero in any other selects its default. */
+struct kprof_config {
+    void *arena;            /* aligned to 8 bytes; kprof's from now on */
+    kprof_size arena_bytes; /* at most 2 GiB of it is used */
+    uintfptr_t text_start;  /* the kernel's code is [text_start, text_end) */
+    uintfptr_t text_end;
+
+    const char *name;      /* default "kernel" */
+    uintfptr_t load_bias;  /* run-time address minus link address */
+    const void *build_id;  /* lets the host refuse the wrong ELF file */
+    unsigned build_id_bytes;
+
+    /* Slot counts are rounded up to a power of two. */
+    unsigned cpus;          /* sets of tables; default 1, which any number of CPUs may share */
+    unsigned sample_slots;  /* distinct PCs for each CPU; default: what fits */
+    unsigned arc_slots;     /* distinct (call site, callee) pairs for each CPU; default: what fits */
+    unsigned coarse_bins;   /* for each image and CPU; default 16 to 256, by arena size */
+    unsigned image_slots;   /* the kernel and its modules; default 1 */
+    unsigned retired_slots; /* PCs and arcs of removed images; default 256 for each module slot */
+
+    /* Addresses of the KPROF_MARKERs around the entry stubs: see kprof/asm.h. */
+    uintfptr_t user, btrap, bintr, eintr;
+
+    /* Calls from [user_start, user_end) come from `user`. */
+    uintfptr_t user_start, user_end;
+
+    /*
+     * With set_clock, the rate to start at (default KPROF_DEFAULT_RATE_HZ).
+     * Without, the fixed rate at which the kernel calls profclock.
+     */
+    unsigned rate_hz;
+
+    /*
+     * Runs the profiling clock on every CPU at about hz, or stops it for 0. Returns the true mean
+     * rate, or 0 if it cannot. Calls never overlap. It must not sleep.
+     */
+    unsigned (*set_clock)(unsigned hz);
+
+    /* Tells profclock which CPU it runs on. Default: CPU 0. */
+    unsigned (*current_cpu)(void);
+
+    /*
+     * Returns the address of the word that the hooks of that CPU read as KPROF_CPU_SLOT.
+     * kprof_init fills each one. Without the two, all CPUs count calls in one table.
+     */
+    uintfptr_t *(*cpu_slot)(unsigned cpu);
+
+    /*
+     * Called by kprof_reset, with recording off. Returns nonzero once every hook and sample that
+     * had begun has finished, or 0 if unsure. Only then are table slots freed, rather than zeroed.
+     */
+    int (*quiesce)(void);
+
+    /* Copy from and to the calling process, for kprof_control. Return 0, or nonzero on a fault. */
+    int (*copy_in)(void *to, uintfptr_t from, kprof_size bytes);
+    int (*copy_out)(uintfptr_t to, const void *from, kprof_size bytes);
+};
+
+/* Thread, once. Leaves profiling off. It keeps no pointer to config. */
+int kprof_init(const struct kprof_config *config);
+
+/* Thread. Records what mode names, KPROF_SAMPLES | KPROF_ARCS, adding to the counts so far. */
+int kprof_start(unsigned mode);
+
+/* Thread. A hook or sample that has already begun may still add its count. */
+int kprof_stop(void);
+
+/* Thread. Zeroes all counts and forgets removed images. Recording goes on if it was on. */
+int kprof_reset(void);
+
+/* Thread. One profile has one rate, so a new rate needs sampling off and no samples. */
+int kprof_set_rate(unsigned hz);
+
+/* Thread. */
+int kprof_get_status(struct kprof_status *status);
+
+/* Takes all of the bytes and returns 0, or returns nonzero to end the dump. */
+typedef int kprof_write_fn(void *context, const void *bytes, kprof_size length);
+
+/*
+ * Thread. Writes the dump, and changes nothing. While recording is on, each count in it lies
+ * between its values at the start and at the end of this call.
+ */
+int kprof_dump(kprof_write_fn *write, void *context);
+
+/*
+ * Thread. Serves kgmon: request is the untrusted address of a struct kprof_request in the calling
+ * process. Needs copy_in and copy_out.
+ */
+int kprof_control(uintfptr_t request, int privileged);
+
+/* Anywhere. Bills cnt ticks of the profiling clock to the interrupted pc. */
+void profclock(int cnt, int usermode, uintfptr_t pc);
+
+enum kprof_cpu_state {
+    KPROF_IN_KERNEL = 0,
+    KPROF_IN_USER = 1,
+    KPROF_IN_IDLE = 2
+};
+
+/* What one interrupt of the profiling clock found. Zero the fields that you do not know. */
+struct kprof_tick {
+    uintfptr_t pc;
+    unsigned state;  /* enum kprof_cpu_state */
+    unsigned cpu;    /* counted from 0 */
+    unsigned ticks;  /* to bill to pc; 0 means 1 */
+    unsigned missed; /* earlier periods that passed without an interrupt */
+};
+
+/* Anywhere. The long form of profclock. */
+void kprof_sample(const struct kprof_tick *tick);
+
+/* A module, or any other code that is not part of the kernel's ELF file. */
+struct kprof_image {
+    const char *name;      /* at most KPROF_NAME_MAX bytes */
+    uintfptr_t text_start; /* its code is [text_start, text_end) */
+    uintfptr_t text_end;
+    uintfptr_t load_bias;
+    const void *build_id;
+    unsigned build_id_bytes; /* at most KPROF_BUILD_ID_MAX */
+
+    /*
+     * Optional: a function of the image that is never called. In the image's own gmon.out it
+     * stands for callers in other images, which gprof would otherwise drop.
+     */
+    uintfptr_t elsewhere;
+};
+
+/* Thread, before the image's code first runs. Recording may be on. */
+int kprof_add_image(const struct kprof_image *image);
+
+/* Thread, once no thread is in the image's code. Its counts stay, under its name, until a reset. */
+int kprof_remove_image(uintfptr_t text_start);
+
+/* Thread. Raises the end of the kernel's own text to text_end; never lowers it. */
+int kmupetext(uintfptr_t text_end);
+
+KPROF_END_DECLS
+
+#endif

@@ -1,0 +1,139 @@
+/*
+ * The layout of the arena. It holds offsets and fixed-width fields, in the CPU's byte order,
+ * so that it can be read out of a memory image.
+ *
+ * Owners: [I] set by kprof_init; [C] written under the control lock; [A] atomic, by anyone.
+ */
+#ifndef KPROF_ARENA_H
+#define KPROF_ARENA_H
+
+#include "../include/kprof/format.h"
+#include "hook.h"
+
+#define KPROF_ARENA_MAGIC_0 0x6b70726fu
+#define KPROF_ARENA_MAGIC_1 0x66a4e7a1u
+#define KPROF_ARENA_LAYOUT 1
+
+/* `count` equal items, the first at `offset` bytes from the arena's start, `stride` apart. */
+struct kprof_array {
+    kprof_u32 offset, stride, count;
+};
+
+struct kprof_arena {
+    kprof_u32 magic[2];   /* [I] written last */
+    kprof_u32 layout;     /* [I] */
+    kprof_u32 bytes;      /* [I] in use */
+    kprof_u32 machine;    /* [I] */
+    kprof_u32 word_bytes; /* [I] */
+    kprof_u32 mode;       /* [C] */
+    kprof_u32 rate_hz;    /* [A] of the samples */
+
+    kprof_u32 sample_slots, arc_slots, coarse_bins; /* [I] in each table */
+    kprof_u32 images_used;                          /* [C] no slot beyond was ever taken */
+
+    struct kprof_array images;     /* [I] of struct kprof_image_slot; the kernel is first */
+    struct kprof_array retired;    /* [I] of struct kprof_entry */
+    struct kprof_array cpus;       /* [I] of struct kprof_cpu */
+    struct kprof_array coarse;     /* [I] for each CPU, coarse_bins counts for each image slot */
+    struct kprof_array arc_tables; /* [I] of struct kprof_arc_table */
+    kprof_u32 user_stubs;          /* [I] whether the `user` marker opens a region of stubs */
+
+    kprof_u64 sample_origin;             /* [I] a sample's key is its distance from this */
+    kprof_u64 lowest_text, highest_text; /* [C] over every image there has been */
+    kprof_u64 user_start, user_end;      /* [I] */
+    kprof_u64 markers[KPROF_MARKERS];    /* [I] */
+};
+
+enum kprof_image_state {
+    KPROF_SLOT_FREE,
+    KPROF_SLOT_LIVE,
+    KPROF_SLOT_REMOVED
+};
+
+/* [C] throughout. Recorders read a slot once `state` says that it is live. */
+struct kprof_image_slot {
+    kprof_u32 state;
+    kprof_u32 text_bytes;
+    kprof_u64 text_start, load_bias, elsewhere;
+    kprof_u32 coarse_shift; /* the last bin takes whatever kmupetext adds */
+    kprof_u32 build_id_bytes;
+    kprof_u8 build_id[KPROF_BUILD_ID_MAX];
+    char name[KPROF_NAME_MAX + 1];
+};
+
+struct kprof_sample_slot {
+    struct kprof_count ticks; /* [A] */
+    kprof_u32 key;            /* [A] zero until claimed */
+};
+
+#define KPROF_TICK_COUNTERS (KPROF_TICKS_BAD_CPU + 1)
+
+struct kprof_cpu {
+    struct kprof_count counters[KPROF_TICK_COUNTERS]; /* [A] */
+    struct kprof_sample_slot samples[];
+};
+
+struct kprof_arc_table {
+    struct kprof_count dropped, outside; /* [A] */
+    kprof_u8 padding[KPROF_CACHE_LINE - 2 * sizeof(struct kprof_count)];
+    struct kprof_arc arcs[]; /* aligned to a cache line */
+};
+
+#define KPROF_NO_IMAGE 0xffffu
+
+/* A sample or an arc, with its addresses resolved to images. */
+struct kprof_entry {
+    kprof_u64 count;
+    kprof_u32 offset, site_offset;
+    kprof_u16 image, site_image;
+    kprof_u16 cpu;
+    kprof_u8 record; /* KPROF_RECORD_SAMPLES or KPROF_RECORD_ARCS */
+    kprof_u8 origin;
+};
+
+KPROF_INLINE void *kprof_item(struct kprof_arena *arena, const struct kprof_array *array,
+                              unsigned index)
+{
+    kprof_u32 offset = array->offset + index * array->stride;
+
+    return (char *)arena + offset;
+}
+
+KPROF_INLINE struct kprof_image_slot *kprof_image_at(struct kprof_arena *arena, unsigned image)
+{
+    return kprof_item(arena, &arena->images, image);
+}
+
+KPROF_INLINE struct kprof_cpu *kprof_cpu_at(struct kprof_arena *arena, unsigned cpu)
+{
+    return kprof_item(arena, &arena->cpus, cpu);
+}
+
+KPROF_INLINE struct kprof_arc_table *kprof_arc_table_at(struct kprof_arena *arena, unsigned table)
+{
+    return kprof_item(arena, &arena->arc_tables, table);
+}
+
+KPROF_INLINE unsigned kprof_cpu_of_arc_table(const struct kprof_arena *arena, unsigned table)
+{
+    return arena->arc_tables.count == arena->cpus.count ? table : KPROF_ANY_CPU;
+}
+
+KPROF_INLINE struct kprof_count *kprof_coarse_bins(struct kprof_arena *arena, unsigned cpu,
+                                                   unsigned image)
+{
+    struct kprof_count *bins = kprof_item(arena, &arena->coarse, cpu);
+
+    return bins + (kprof_size)image * arena->coarse_bins;
+}
+
+KPROF_INLINE struct kprof_count *kprof_coarse_bin(struct kprof_arena *arena, unsigned cpu,
+                                                  unsigned image, kprof_u32 offset)
+{
+    kprof_u32 bin = offset >> kprof_image_at(arena, image)->coarse_shift;
+
+    return kprof_coarse_bins(arena, cpu, image) +
+           (bin < arena->coarse_bins ? bin : arena->coarse_bins - 1);
+}
+
+#endif

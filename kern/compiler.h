@@ -1,0 +1,41 @@
+/* The compiler extensions that the core relies on; GCC and Clang have them all. */
+#ifndef KPROF_COMPILER_H
+#define KPROF_COMPILER_H
+
+#include "../arch/arch.h"
+#include "../include/kprof/base.h"
+
+/* For code that a hook can reach: instrumenting it would recurse. */
+#define KPROF_INLINE static inline __attribute__((__always_inline__)) KPROF_UNTRACED
+#define KPROF_NOINLINE __attribute__((__noinline__))
+
+#define KPROF_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define KPROF_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+#define KPROF_PEEK(word) __atomic_load_n(word, __ATOMIC_RELAXED)
+#define KPROF_POKE(word, value) __atomic_store_n(word, value, __ATOMIC_RELAXED)
+#define KPROF_ACQUIRE(word) __atomic_load_n(word, __ATOMIC_ACQUIRE)
+#define KPROF_PUBLISH(word, value) __atomic_store_n(word, value, __ATOMIC_RELEASE)
+
+/* On failure, *expected becomes what the word holds. */
+#define KPROF_SWAP_IF(word, expected, value) \
+    __atomic_compare_exchange_n(word, expected, value, 0, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
+
+#define KPROF_QUOTE(...) #__VA_ARGS__
+#define KPROF_STRING(...) KPROF_QUOTE(__VA_ARGS__)
+#define KPROF_STATIC_ASSERT(name, condition) typedef char kprof_assert_##name[(condition) ? 1 : -1]
+
+/* 2^32 divided by the golden ratio: the top bits of a product with it are well mixed. */
+#define KPROF_GOLDEN 0x9e3779b1u
+
+/* Volatile, so that the compiler cannot turn the loop into a call to memset. */
+KPROF_INLINE void kprof_zero(void *memory, kprof_size bytes)
+{
+    typedef kprof_u32 __attribute__((__may_alias__)) any_word;
+    volatile any_word *word = (volatile any_word *)memory;
+
+    for (; bytes >= sizeof *word; bytes -= sizeof *word)
+        *word++ = 0;
+}
+
+#endif

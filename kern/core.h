@@ -1,0 +1,72 @@
+/* What the parts of the core share. */
+#ifndef KPROF_CORE_H
+#define KPROF_CORE_H
+
+#include "../include/kprof/kprof.h"
+#include "arena.h"
+
+/* Zeroed means off. Owners are as in arena.h. */
+struct kprof_core {
+    struct kprof_arena *arena;    /* [I] */
+    struct kprof_arena *sampling; /* [C] the arena while samples are wanted, else null */
+    kprof_u32 control_lock;       /* [A] */
+
+    kprof_u32 wanted_hz;      /* [C] */
+    kprof_u32 clock_users;    /* [A] */
+    kprof_u32 clock_requests; /* [A] whoever raises it from zero drives set_clock */
+    kprof_u32 asked_hz;       /* the driver's: the last argument of set_clock */
+    kprof_u32 clock_failed;   /* the driver's: its answer was zero */
+
+    /* [I] the port's callbacks */
+    unsigned (*set_clock)(unsigned hz);
+    unsigned (*current_cpu)(void);
+    int (*quiesce)(void);
+    int (*copy_in)(void *to, uintfptr_t from, kprof_size bytes);
+    int (*copy_out)(uintfptr_t to, const void *from, kprof_size bytes);
+};
+extern struct kprof_core kprof_core;
+
+/* state.c. The lock never waits. kprof_unlock returns its argument. */
+int kprof_lock(void);
+int kprof_unlock(int result);
+
+/* layout.c. Fills in the sizes and offsets of an arena that is to live at config->arena. */
+int kprof_lay_out(struct kprof_arena *arena, const struct kprof_config *config);
+
+/* clock.c. Thread; needs no lock. Adds `users` (1, 0 or -1) and brings the clock up to date. */
+int kprof_clock_adjust(int users);
+
+/* markers.c */
+int kprof_markers_init(struct kprof_arena *arena, const struct kprof_config *config);
+enum kprof_origin kprof_stub_origin(const struct kprof_arena *arena, uintfptr_t pc);
+
+/* images.c. kprof_locate may be called anywhere; it gives KPROF_NO_IMAGE for a stray address. */
+unsigned kprof_locate(struct kprof_arena *arena, uintfptr_t pc, kprof_u32 *offset);
+int kprof_image_check(const struct kprof_arena *arena, const struct kprof_image *image);
+void kprof_image_install(struct kprof_arena *arena, unsigned index, const struct kprof_image *image);
+
+/* A claimed slot of a live table. */
+struct kprof_live {
+    struct kprof_count *count;
+    uintfptr_t pc, site; /* the addresses that placed it; both are the PC for a sample */
+};
+
+/* Visits each entry, under the lock. `live` is null for a retired one. */
+typedef void kprof_visit_fn(void *context, struct kprof_entry *entry, const struct kprof_live *live);
+
+/* samples.c and arcs.c */
+void kprof_samples_walk(struct kprof_arena *arena, unsigned cpu, kprof_visit_fn *visit, void *context);
+void kprof_samples_reset(struct kprof_arena *arena, int free_slots);
+void kprof_arcs_walk(struct kprof_arena *arena, unsigned table, kprof_visit_fn *visit, void *context);
+void kprof_arcs_reset(struct kprof_arena *arena, int free_slots);
+
+/* retired.c. Under the lock. */
+void kprof_retire_range(struct kprof_arena *arena, uintfptr_t start, kprof_u32 bytes);
+int kprof_has_retired_counts(struct kprof_arena *arena, unsigned image);
+void kprof_retired_walk(struct kprof_arena *arena, kprof_visit_fn *visit, void *context);
+void kprof_retired_reset(struct kprof_arena *arena);
+
+/* status.c. Under the lock. */
+void kprof_tally(struct kprof_arena *arena, struct kprof_status *status);
+
+#endif

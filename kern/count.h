@@ -1,0 +1,90 @@
+/* Wide counts that any CPU or interrupt may add to, and that a reader never sees torn. */
+#ifndef KPROF_COUNT_H
+#define KPROF_COUNT_H
+
+#include "compiler.h"
+
+/* The most that one kprof_count_add may add. */
+#define KPROF_COUNT_STEP_MAX 0x7fffffffu
+
+#if KPROF_WIDE
+
+struct kprof_count {
+    kprof_u64 value;
+};
+
+KPROF_INLINE void kprof_count_add(struct kprof_count *count, kprof_u32 step)
+{
+    __atomic_fetch_add(&count->value, step, __ATOMIC_RELAXED);
+}
+
+KPROF_INLINE kprof_u64 kprof_count_read(const struct kprof_count *count)
+{
+    return KPROF_PEEK(&count->value);
+}
+
+/* Zeroes the count and returns what it held. No concurrent addition is lost. */
+KPROF_INLINE kprof_u64 kprof_count_take(struct kprof_count *count)
+{
+    return kprof_count_read(count) ? __atomic_exchange_n(&count->value, 0, __ATOMIC_RELAXED) : 0;
+}
+
+#else
+
+/*
+ * `low` runs freely and `halves` counts the changes of its top bit. The two overlap in one bit,
+ * so a reader can tell that an interrupted writer still owes a carry, and add it.
+ */
+struct kprof_count {
+    kprof_u32 low, halves;
+};
+
+KPROF_INLINE void kprof_count_add(struct kprof_count *count, kprof_u32 step)
+{
+    kprof_u32 before = __atomic_fetch_add(&count->low, step, __ATOMIC_RELAXED);
+
+    if (KPROF_UNLIKELY((before ^ (before + step)) >> 31))
+        __atomic_fetch_add(&count->halves, 1, __ATOMIC_RELEASE);
+}
+
+KPROF_INLINE kprof_u64 kprof_count_read(const struct kprof_count *count)
+{
+    kprof_u32 halves, low;
+
+    do {
+        halves = KPROF_ACQUIRE(&count->halves);
+        low = KPROF_ACQUIRE(&count->low);
+    } while (halves != KPROF_PEEK(&count->halves));
+    halves += (halves ^ (low >> 31)) & 1;
+    return (kprof_u64)halves << 31 | (low & 0x7fffffffu);
+}
+
+/*
+ * Zeroes the count and returns what it held. It subtracts rather than stores, so that a carry
+ * still owed cancels out. It must not overlap a read or another take.
+ */
+KPROF_INLINE kprof_u64 kprof_count_take(struct kprof_count *count)
+{
+    for (;;) {
+        kprof_u64 value = kprof_count_read(count);
+        kprof_u32 low = (kprof_u32)value;
+
+        if (value == 0)
+            return 0;
+        if (KPROF_SWAP_IF(&count->low, &low, 0)) {
+            __atomic_fetch_sub(&count->halves, (kprof_u32)(value >> 31), __ATOMIC_RELEASE);
+            return value;
+        }
+    }
+}
+
+#endif
+
+KPROF_INLINE void kprof_count_add_wide(struct kprof_count *count, kprof_u64 amount)
+{
+    for (; amount > KPROF_COUNT_STEP_MAX; amount -= KPROF_COUNT_STEP_MAX)
+        kprof_count_add(count, KPROF_COUNT_STEP_MAX);
+    kprof_count_add(count, (kprof_u32)amount);
+}
+
+#endif

@@ -1,0 +1,150 @@
+/* Turns the arena into the records of docs/format.md. */
+#include "stream.h"
+
+/* The longest encodings of an image number or other small value, an offset, and a count. */
+#define SMALL_BYTES 2
+#define OFFSET_BYTES 5
+#define COUNT_BYTES KPROF_NUMBER_BYTES_MAX
+
+KPROF_STATIC_ASSERT(image_fits, 2 * SMALL_BYTES + 2 * KPROF_NUMBER_BYTES_MAX + OFFSET_BYTES +
+                                        (1 + KPROF_NAME_MAX) + (1 + KPROF_BUILD_ID_MAX) <=
+                                    KPROF_PAYLOAD_MAX);
+
+static void dump_system(struct kprof_stream *stream, struct kprof_arena *arena)
+{
+    kprof_stream_record(stream, KPROF_RECORD_SYSTEM);
+    kprof_stream_number(stream, arena->machine);
+    kprof_stream_number(stream, arena->word_bytes);
+    kprof_stream_number(stream, KPROF_BIG_ENDIAN);
+    kprof_stream_number(stream, arena->cpus.count);
+    kprof_stream_number(stream, arena->mode);
+    kprof_stream_number(stream, KPROF_PEEK(&arena->rate_hz));
+}
+
+/* One item of a list of markers or counters. Zero goes without saying. */
+static void dump_pair(struct kprof_stream *stream, unsigned kind, unsigned subject, unsigned id,
+                      kprof_u64 value)
+{
+    if (value == 0)
+        return;
+    kprof_stream_item(stream, kind, subject, SMALL_BYTES + KPROF_NUMBER_BYTES_MAX);
+    kprof_stream_number(stream, id);
+    kprof_stream_number(stream, value);
+}
+
+static void dump_image(struct kprof_stream *stream, struct kprof_arena *arena, unsigned index)
+{
+    const struct kprof_image_slot *image = kprof_image_at(arena, index);
+    const volatile char *name = image->name; /* volatile: no call to strlen */
+    unsigned name_bytes = 0;
+
+    if (image->state == KPROF_SLOT_FREE)
+        return;
+    while (name[name_bytes])
+        name_bytes++;
+    kprof_stream_record(stream, KPROF_RECORD_IMAGE);
+    kprof_stream_number(stream, index);
+    kprof_stream_number(stream, image->state == KPROF_SLOT_REMOVED ? KPROF_IMAGE_REMOVED : 0);
+    kprof_stream_number(stream, image->text_start);
+    kprof_stream_number(stream, image->text_bytes);
+    kprof_stream_number(stream, image->load_bias);
+    kprof_stream_string(stream, image->name, name_bytes);
+    kprof_stream_string(stream, image->build_id, image->build_id_bytes);
+
+    dump_pair(stream, KPROF_RECORD_MARKERS, index, KPROF_MARKER_ELSEWHERE, image->elsewhere);
+    for (unsigned id = 0; index == 0 && id < KPROF_MARKERS; id++)
+        dump_pair(stream, KPROF_RECORD_MARKERS, 0, id, arena->markers[id]);
+}
+
+static void dump_entry(void *context, struct kprof_entry *entry, const struct kprof_live *live)
+{
+    struct kprof_stream *stream = context;
+    int is_arc = entry->record == KPROF_RECORD_ARCS;
+
+    (void)live;
+    if (entry->count == 0)
+        return;
+    if (entry->image == KPROF_NO_IMAGE) {
+        dump_pair(stream, KPROF_RECORD_COUNTERS, entry->cpu,
+                  is_arc ? KPROF_CALLS_OUTSIDE : KPROF_TICKS_OUTSIDE, entry->count);
+        return;
+    }
+    kprof_stream_item(stream, entry->record, entry->cpu,
+                      (is_arc ? 1 + SMALL_BYTES + OFFSET_BYTES : 0) + SMALL_BYTES + OFFSET_BYTES +
+                          COUNT_BYTES);
+    if (is_arc) {
+        kprof_stream_number(stream, entry->origin);
+        kprof_stream_number(stream, entry->site_image);
+        kprof_stream_number(stream, entry->site_offset);
+    }
+    kprof_stream_number(stream, entry->image);
+    kprof_stream_number(stream, entry->offset);
+    kprof_stream_number(stream, entry->count);
+}
+
+static void dump_coarse(struct kprof_stream *stream, struct kprof_arena *arena, unsigned cpu,
+                        unsigned index)
+{
+    const struct kprof_image_slot *image = kprof_image_at(arena, index);
+
+    for (kprof_u32 bin = 0; bin < arena->coarse_bins; bin++) {
+        kprof_u64 ticks = kprof_count_read(kprof_coarse_bins(arena, cpu, index) + bin);
+        kprof_u32 offset = bin << image->coarse_shift;
+        kprof_u32 bytes = 1u << image->coarse_shift;
+
+        if (ticks == 0)
+            continue;
+        if (bin == arena->coarse_bins - 1 || bytes > image->text_bytes - offset)
+            bytes = image->text_bytes - offset;
+        kprof_stream_item(stream, KPROF_RECORD_COARSE, cpu,
+                          SMALL_BYTES + 2 * OFFSET_BYTES + COUNT_BYTES);
+        kprof_stream_number(stream, index);
+        kprof_stream_number(stream, offset);
+        kprof_stream_number(stream, bytes);
+        kprof_stream_number(stream, ticks);
+    }
+}
+
+static void dump_cpu(struct kprof_stream *stream, struct kprof_arena *arena, unsigned cpu)
+{
+    for (unsigned id = 0; id < KPROF_TICK_COUNTERS; id++)
+        dump_pair(stream, KPROF_RECORD_COUNTERS, cpu, id,
+                  kprof_count_read(&kprof_cpu_at(arena, cpu)->counters[id]));
+    kprof_samples_walk(arena, cpu, dump_entry, stream);
+    for (unsigned image = 0; image < arena->images_used; image++)
+        if (kprof_image_at(arena, image)->state != KPROF_SLOT_FREE)
+            dump_coarse(stream, arena, cpu, image);
+}
+
+static void dump_arc_table(struct kprof_stream *stream, struct kprof_arena *arena, unsigned index)
+{
+    struct kprof_arc_table *table = kprof_arc_table_at(arena, index);
+    unsigned cpu = kprof_cpu_of_arc_table(arena, index);
+
+    dump_pair(stream, KPROF_RECORD_COUNTERS, cpu, KPROF_CALLS_DROPPED,
+              kprof_count_read(&table->dropped));
+    dump_pair(stream, KPROF_RECORD_COUNTERS, cpu, KPROF_CALLS_OUTSIDE,
+              kprof_count_read(&table->outside));
+    kprof_arcs_walk(arena, index, dump_entry, stream);
+}
+
+int kprof_dump(kprof_write_fn *write, void *context)
+{
+    struct kprof_stream stream;
+    struct kprof_arena *arena;
+    int error = write ? kprof_lock() : KPROF_EINVAL;
+
+    if (error)
+        return error;
+    arena = kprof_core.arena;
+    kprof_stream_open(&stream, write, context);
+    dump_system(&stream, arena);
+    for (unsigned image = 0; image < arena->images_used; image++)
+        dump_image(&stream, arena, image);
+    for (unsigned cpu = 0; cpu < arena->cpus.count; cpu++)
+        dump_cpu(&stream, arena, cpu);
+    for (unsigned table = 0; table < arena->arc_tables.count; table++)
+        dump_arc_table(&stream, arena, table);
+    kprof_retired_walk(arena, dump_entry, &stream);
+    return kprof_unlock(kprof_stream_close(&stream));
+}

@@ -1,0 +1,65 @@
+/* The contract between the assembly hooks and the C code behind them. */
+#ifndef KPROF_HOOK_H
+#define KPROF_HOOK_H
+
+#include "count.h"
+
+/*
+ * An arc's home slot is at byte (site * KPROF_ARC_MULTIPLIER + callee) & mask of its table.
+ * With wide words that sum is also the key, exact while all text spans less than the multiplier.
+ */
+#if KPROF_WIDE
+#define KPROF_ARC_MULTIPLIER 0x7ffa7c15
+#else
+#define KPROF_ARC_MULTIPLIER 0x7c15
+#endif
+
+#define KPROF_ARC_SLOT_BYTES 16
+#define KPROF_ARC_GROUP_SLOTS 4 /* the slots of one cache line; the hooks search the home group */
+#define KPROF_ARC_GROUPS_TRIED 16
+
+/* A key is written once, by compare-and-swap, and stays until no hook is in flight. */
+struct kprof_arc {
+    struct kprof_count calls;
+#if KPROF_WIDE
+    kprof_u64 key;
+#else
+    kprof_u32 site, callee; /* zero until claimed */
+#endif
+};
+KPROF_STATIC_ASSERT(arc_size, sizeof(struct kprof_arc) == KPROF_ARC_SLOT_BYTES);
+
+#define KPROF_GATE_OFF 0
+#define KPROF_GATE_ARCS 1
+
+/* The hooks read `gate` first, and nothing else while it is off. The rest is set once. */
+struct kprof_hook {
+    uintfptr_t gate;
+    uintfptr_t mask;         /* (slots - 1) * KPROF_ARC_SLOT_BYTES */
+    struct kprof_arc *table; /* used unless KPROF_CPU_SLOT names a per-CPU word */
+    kprof_u64 empty_key;
+};
+extern struct kprof_hook kprof_hook __attribute__((__visibility__("hidden")));
+
+#define KPROF_HOOK_GATE "kprof_hook"
+#define KPROF_HOOK_MASK "kprof_hook+" KPROF_STRING(__SIZEOF_POINTER__)
+#define KPROF_HOOK_TABLE "kprof_hook+2*" KPROF_STRING(__SIZEOF_POINTER__)
+
+/* Called by a hook that did not find the arc in its home group. Not for the table code to define. */
+void kprof_arc_miss(uintfptr_t site, uintfptr_t callee, struct kprof_arc *table)
+    __attribute__((__visibility__("hidden")));
+
+/* Sets the hooks up for tables of that many slots, a power of two, and code near text_start. */
+void kprof_hook_init(struct kprof_arc *table, kprof_u32 slots, uintfptr_t text_start);
+
+/* Empties a table that no hook is using. */
+void kprof_arc_table_clear(struct kprof_arc *table);
+
+/* Anywhere. Counts one call. Returns 0 if the arc is new and there is no room for it. */
+int kprof_arc_table_count(struct kprof_arc *table, uintfptr_t site, uintfptr_t callee);
+
+/* Returns 0 for a free slot. lowest_text is at or below every address in the table. */
+int kprof_arc_decode(const struct kprof_arc *arc, uintfptr_t lowest_text, uintfptr_t *site,
+                     uintfptr_t *callee);
+
+#endif

@@ -1,0 +1,96 @@
+/* kprof_init: checks the configuration and sets the arena up. */
+#include "core.h"
+
+#ifdef KPROF_CPU_SLOT
+#define HOOKS_READ_CPU_SLOT 1
+#else
+#define HOOKS_READ_CPU_SLOT 0
+#endif
+
+static int check_config(const struct kprof_config *config)
+{
+    if (!config || !config->arena)
+        return KPROF_EINVAL;
+    if ((uintfptr_t)config->arena % 8 != 0)
+        return KPROF_EALIGN;
+    if (config->arena_bytes < sizeof(struct kprof_arena))
+        return KPROF_ESMALL;
+    if (config->rate_hz > KPROF_MAX_RATE_HZ)
+        return KPROF_ECLOCK;
+    if (config->user_start > config->user_end)
+        return KPROF_EINVAL;
+    if ((config->cpu_slot != 0) != HOOKS_READ_CPU_SLOT)
+        return KPROF_ESLOT;
+    return 0;
+}
+
+static int build_arena(struct kprof_arena *arena, const struct kprof_config *config)
+{
+    struct kprof_image kernel;
+    int error;
+
+    kernel.name = config->name ? config->name : "kernel";
+    kernel.text_start = config->text_start;
+    kernel.text_end = config->text_end;
+    kernel.load_bias = config->load_bias;
+    kernel.build_id = config->build_id;
+    kernel.build_id_bytes = config->build_id_bytes;
+    kernel.elsewhere = 0;
+
+    kprof_zero(arena, sizeof *arena);
+    arena->layout = KPROF_ARENA_LAYOUT;
+    arena->machine = KPROF_MACHINE;
+    arena->word_bytes = KPROF_WIDE ? 8 : 4;
+    arena->sample_origin = (uintfptr_t)(config->text_start - 0x80000000u);
+    arena->lowest_text = arena->highest_text = config->text_start;
+    arena->user_start = config->user_start;
+    arena->user_end = config->user_end;
+
+    error = kprof_image_check(arena, &kernel);
+    if (!error)
+        error = kprof_markers_init(arena, config);
+    if (!error)
+        error = kprof_lay_out(arena, config);
+    if (error)
+        return error;
+    kprof_zero(arena + 1, arena->bytes - sizeof *arena);
+    kprof_image_install(arena, 0, &kernel);
+    return 0;
+}
+
+static void connect_hooks(struct kprof_arena *arena, const struct kprof_config *config)
+{
+    kprof_hook_init(kprof_arc_table_at(arena, 0)->arcs, arena->arc_slots, config->text_start);
+    kprof_arcs_reset(arena, 1);
+    for (unsigned cpu = 0; config->cpu_slot && cpu < arena->cpus.count; cpu++)
+        *config->cpu_slot(cpu) = (uintfptr_t)kprof_arc_table_at(arena, cpu)->arcs;
+}
+
+int kprof_init(const struct kprof_config *config)
+{
+    struct kprof_arena *arena;
+    int error = kprof_core.arena ? KPROF_EINITED : check_config(config);
+
+    if (error)
+        return error;
+    arena = config->arena;
+    error = build_arena(arena, config);
+    if (error)
+        return error;
+    connect_hooks(arena, config);
+
+    kprof_core.set_clock = config->set_clock;
+    kprof_core.current_cpu = config->current_cpu;
+    kprof_core.quiesce = config->quiesce;
+    kprof_core.copy_in = config->copy_in;
+    kprof_core.copy_out = config->copy_out;
+    kprof_core.wanted_hz = config->rate_hz;
+    if (config->set_clock && !config->rate_hz)
+        kprof_core.wanted_hz = KPROF_DEFAULT_RATE_HZ;
+    arena->rate_hz = kprof_core.wanted_hz;
+
+    arena->magic[0] = KPROF_ARENA_MAGIC_0;
+    arena->magic[1] = KPROF_ARENA_MAGIC_1;
+    KPROF_PUBLISH(&kprof_core.arena, arena);
+    return 0;
+}

@@ -1,0 +1,109 @@
+/* Divides the caller's memory among the tables. */
+#include "core.h"
+
+#define ARENA_BYTES_MAX 0x80000000u
+#define TABLE_SLOTS_MAX (1u << 24)
+#define RETIRED_SLOTS_PER_MODULE 256
+
+struct placer {
+    uintfptr_t base;
+    kprof_u64 used;
+};
+
+static kprof_u32 power_of_two(kprof_u32 at_least)
+{
+    kprof_u32 power = 1;
+
+    while (power < at_least)
+        power *= 2;
+    return power;
+}
+
+static void place(struct placer *placer, struct kprof_array *array, kprof_u32 count,
+                  kprof_u64 item_bytes, kprof_u32 alignment)
+{
+    kprof_u64 stride = (item_bytes + alignment - 1) & ~(kprof_u64)(alignment - 1);
+
+    placer->used += (0 - (placer->base + (uintfptr_t)placer->used)) & (alignment - 1);
+    array->offset = (kprof_u32)placer->used;
+    array->stride = (kprof_u32)stride;
+    array->count = count;
+    placer->used += stride * count;
+}
+
+/* Places everything for the slot counts now in the arena. Returns whether it fits. */
+static int place_tables(struct kprof_arena *arena, const struct kprof_config *config)
+{
+    struct placer placer = {(uintfptr_t)config->arena, sizeof *arena};
+    kprof_u32 cpus = arena->cpus.count;
+    kprof_u32 apart = cpus > 1 ? KPROF_CACHE_LINE : 8;
+
+    place(&placer, &arena->images, arena->images.count, sizeof(struct kprof_image_slot), 8);
+    place(&placer, &arena->retired, arena->retired.count, sizeof(struct kprof_entry), 8);
+    place(&placer, &arena->cpus, cpus,
+          sizeof(struct kprof_cpu) +
+              (kprof_u64)arena->sample_slots * sizeof(struct kprof_sample_slot),
+          apart);
+    place(&placer, &arena->coarse, cpus,
+          (kprof_u64)arena->coarse_bins * arena->images.count * sizeof(struct kprof_count), apart);
+    place(&placer, &arena->arc_tables, config->cpu_slot ? cpus : 1,
+          sizeof(struct kprof_arc_table) + (kprof_u64)arena->arc_slots * sizeof(struct kprof_arc),
+          KPROF_CACHE_LINE);
+    arena->bytes = (kprof_u32)placer.used;
+    return placer.used <= config->arena_bytes && placer.used <= ARENA_BYTES_MAX;
+}
+
+static int grow_table(struct kprof_arena *arena, const struct kprof_config *config, kprof_u32 *slots)
+{
+    *slots *= 2;
+    if (*slots <= TABLE_SLOTS_MAX && place_tables(arena, config))
+        return 1;
+    *slots /= 2;
+    return 0;
+}
+
+static kprof_u32 default_coarse_bins(kprof_size arena_bytes, kprof_u32 sets)
+{
+    kprof_u32 bins = 256;
+
+    /* No more than a quarter of the arena. */
+    while (bins > 16 && (kprof_u64)bins * sets * sizeof(struct kprof_count) > arena_bytes / 4)
+        bins /= 2;
+    return bins;
+}
+
+int kprof_lay_out(struct kprof_arena *arena, const struct kprof_config *config)
+{
+    kprof_u32 cpus = config->cpus ? config->cpus : 1;
+    kprof_u32 images = config->image_slots ? config->image_slots : 1;
+    kprof_u32 retired = config->retired_slots;
+    int grew;
+
+    if (cpus > KPROF_CPUS_MAX || images > KPROF_IMAGES_MAX || retired > TABLE_SLOTS_MAX ||
+        config->sample_slots > TABLE_SLOTS_MAX || config->arc_slots > TABLE_SLOTS_MAX ||
+        config->coarse_bins > TABLE_SLOTS_MAX)
+        return KPROF_EINVAL;
+    if (retired == 0)
+        retired = (images - 1) * RETIRED_SLOTS_PER_MODULE;
+
+    arena->cpus.count = cpus;
+    arena->images.count = images;
+    arena->retired.count = retired ? power_of_two(retired) : 0;
+    arena->coarse_bins = config->coarse_bins
+                             ? power_of_two(config->coarse_bins)
+                             : default_coarse_bins(config->arena_bytes, cpus * images);
+    arena->sample_slots = power_of_two(config->sample_slots);
+    arena->arc_slots = power_of_two(config->arc_slots);
+    if (arena->arc_slots < KPROF_ARC_GROUP_SLOTS)
+        arena->arc_slots = KPROF_ARC_GROUP_SLOTS;
+    if (!place_tables(arena, config))
+        return KPROF_ESMALL;
+
+    do {
+        grew = !config->sample_slots && grow_table(arena, config, &arena->sample_slots);
+        if (!config->arc_slots && (!grew || arena->arc_slots < arena->sample_slots))
+            grew |= grow_table(arena, config, &arena->arc_slots);
+    } while (grew);
+    place_tables(arena, config);
+    return 0;
+}

@@ -1,0 +1,68 @@
+/* Symbols for counts that belong to no function, and the regions of the kernel's entry stubs. */
+#include "core.h"
+
+/* Never called. Different results keep the linker from folding them into one. */
+#define DEFINE_MARKER(name, id) \
+    static KPROF_UNTRACED __attribute__((__aligned__(4))) int name(void) \
+    { \
+        return id; \
+    }
+
+DEFINE_MARKER(kprof_user, KPROF_MARKER_USER)
+DEFINE_MARKER(kprof_idle, KPROF_MARKER_IDLE)
+DEFINE_MARKER(kprof_coarse, KPROF_MARKER_COARSE)
+DEFINE_MARKER(kprof_outside, KPROF_MARKER_OUTSIDE)
+DEFINE_MARKER(kprof_missed, KPROF_MARKER_MISSED)
+DEFINE_MARKER(kprof_modules, KPROF_MARKER_ELSEWHERE)
+
+int kprof_markers_init(struct kprof_arena *arena, const struct kprof_config *config)
+{
+    kprof_u64 *markers = arena->markers;
+    uintfptr_t previous = 0;
+
+    markers[KPROF_MARKER_USER] = config->user;
+    markers[KPROF_MARKER_BTRAP] = config->btrap;
+    markers[KPROF_MARKER_BINTR] = config->bintr;
+    markers[KPROF_MARKER_EINTR] = config->eintr;
+    for (unsigned id = KPROF_MARKER_USER; id <= KPROF_MARKER_EINTR; id++) {
+        uintfptr_t marker = (uintfptr_t)markers[id];
+
+        if (marker == 0)
+            continue;
+        if (marker <= previous || marker < config->text_start || marker > config->text_end)
+            return KPROF_EMARKERS;
+        previous = marker;
+    }
+    if (previous != config->eintr)
+        return KPROF_EMARKERS;
+
+    arena->user_stubs = config->user != 0;
+    if (!config->user)
+        markers[KPROF_MARKER_USER] = (uintfptr_t)kprof_user;
+    markers[KPROF_MARKER_IDLE] = (uintfptr_t)kprof_idle;
+    markers[KPROF_MARKER_COARSE] = (uintfptr_t)kprof_coarse;
+    markers[KPROF_MARKER_OUTSIDE] = (uintfptr_t)kprof_outside;
+    markers[KPROF_MARKER_MISSED] = (uintfptr_t)kprof_missed;
+    markers[KPROF_MARKER_ELSEWHERE] = (uintfptr_t)kprof_modules;
+    return 0;
+}
+
+KPROF_INLINE int is_past_marker(const struct kprof_arena *arena, uintfptr_t pc, unsigned id)
+{
+    uintfptr_t marker = (uintfptr_t)arena->markers[id];
+
+    return marker != 0 && pc >= marker;
+}
+
+KPROF_UNTRACED enum kprof_origin kprof_stub_origin(const struct kprof_arena *arena, uintfptr_t pc)
+{
+    if (pc >= (uintfptr_t)arena->markers[KPROF_MARKER_EINTR])
+        return KPROF_FROM_SITE;
+    if (is_past_marker(arena, pc, KPROF_MARKER_BINTR))
+        return KPROF_FROM_INTERRUPT;
+    if (is_past_marker(arena, pc, KPROF_MARKER_BTRAP))
+        return KPROF_FROM_TRAP;
+    if (arena->user_stubs && is_past_marker(arena, pc, KPROF_MARKER_USER))
+        return KPROF_FROM_USER;
+    return KPROF_FROM_SITE;
+}

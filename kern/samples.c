@@ -1,0 +1,140 @@
+/* profclock: ticks by exact PC, and by coarse bin once that table is full. */
+#include "core.h"
+
+#define SAMPLE_PROBES 32
+
+KPROF_INLINE kprof_u32 sample_home(kprof_u32 key)
+{
+    kprof_u32 hash = key * KPROF_GOLDEN;
+
+    return hash ^ hash >> 16;
+}
+
+/* Each step is one longer than the last, which visits every slot of a power-of-two table. */
+KPROF_INLINE struct kprof_count *claim_sample_slot(struct kprof_arena *arena, unsigned cpu,
+                                                   kprof_u32 key)
+{
+    struct kprof_sample_slot *slots = kprof_cpu_at(arena, cpu)->samples;
+    kprof_u32 index = sample_home(key);
+
+    for (unsigned step = 1; key != 0 && step <= SAMPLE_PROBES; index += step++) {
+        struct kprof_sample_slot *slot = &slots[index & (arena->sample_slots - 1)];
+        kprof_u32 found = KPROF_PEEK(&slot->key);
+
+        if ((found == 0 && KPROF_SWAP_IF(&slot->key, &found, key)) || found == key)
+            return &slot->ticks;
+    }
+    return 0;
+}
+
+static KPROF_UNTRACED KPROF_NOINLINE void count_away_from_home(struct kprof_arena *arena,
+                                                               unsigned cpu, uintfptr_t pc,
+                                                               kprof_u32 ticks)
+{
+    kprof_u32 offset;
+    unsigned image = kprof_locate(arena, pc, &offset);
+    struct kprof_count *count = &kprof_cpu_at(arena, cpu)->counters[KPROF_TICKS_OUTSIDE];
+
+    if (image != KPROF_NO_IMAGE) {
+        count = claim_sample_slot(arena, cpu, (kprof_u32)(pc - (uintfptr_t)arena->sample_origin));
+        if (!count)
+            count = kprof_coarse_bin(arena, cpu, image, offset);
+    }
+    kprof_count_add(count, ticks);
+}
+
+KPROF_INLINE void count_kernel_ticks(struct kprof_arena *arena, unsigned cpu, uintfptr_t pc,
+                                     kprof_u32 ticks)
+{
+    uintfptr_t distance = pc - (uintfptr_t)arena->sample_origin;
+    kprof_u32 home = sample_home((kprof_u32)distance) & (arena->sample_slots - 1);
+    struct kprof_sample_slot *slot = &kprof_cpu_at(arena, cpu)->samples[home];
+
+    /* The comparison is as wide as an address, so a distant PC cannot pass for a near one. */
+    if (KPROF_LIKELY(KPROF_PEEK(&slot->key) == distance && distance != 0))
+        kprof_count_add(&slot->ticks, ticks);
+    else
+        count_away_from_home(arena, cpu, pc, ticks);
+}
+
+KPROF_INLINE void count_ticks(struct kprof_arena *arena, unsigned cpu, unsigned state,
+                              uintfptr_t pc, kprof_u32 ticks, kprof_u32 missed)
+{
+    struct kprof_count *counters;
+
+    if (KPROF_UNLIKELY(cpu >= arena->cpus.count)) {
+        cpu = 0;
+        if (arena->cpus.count > 1) {
+            kprof_count_add_wide(&kprof_cpu_at(arena, 0)->counters[KPROF_TICKS_BAD_CPU],
+                                 (kprof_u64)ticks + missed);
+            return;
+        }
+    }
+    counters = kprof_cpu_at(arena, cpu)->counters;
+    if (KPROF_UNLIKELY(missed))
+        kprof_count_add(&counters[KPROF_TICKS_MISSED], missed);
+    if (KPROF_LIKELY(state == KPROF_IN_KERNEL))
+        count_kernel_ticks(arena, cpu, pc, ticks);
+    else
+        kprof_count_add(&counters[state == KPROF_IN_USER ? KPROF_TICKS_USER : KPROF_TICKS_IDLE],
+                        ticks);
+}
+
+KPROF_UNTRACED void profclock(int cnt, int usermode, uintfptr_t pc)
+{
+    struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.sampling);
+
+    if (arena && cnt > 0)
+        count_ticks(arena, kprof_core.current_cpu ? kprof_core.current_cpu() : 0,
+                    usermode ? KPROF_IN_USER : KPROF_IN_KERNEL, pc, (kprof_u32)cnt, 0);
+}
+
+KPROF_UNTRACED void kprof_sample(const struct kprof_tick *tick)
+{
+    struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.sampling);
+
+    if (arena)
+        count_ticks(arena, tick->cpu, tick->state, tick->pc, tick->ticks ? tick->ticks : 1,
+                    tick->missed);
+}
+
+void kprof_samples_walk(struct kprof_arena *arena, unsigned cpu, kprof_visit_fn *visit,
+                        void *context)
+{
+    struct kprof_sample_slot *slots = kprof_cpu_at(arena, cpu)->samples;
+    struct kprof_entry entry;
+    struct kprof_live live;
+
+    kprof_zero(&entry, sizeof entry);
+    entry.record = KPROF_RECORD_SAMPLES;
+    entry.cpu = (kprof_u16)cpu;
+    for (kprof_u32 index = 0; index < arena->sample_slots; index++) {
+        kprof_u32 key = KPROF_PEEK(&slots[index].key);
+
+        if (key == 0)
+            continue;
+        live.count = &slots[index].ticks;
+        live.pc = live.site = (uintfptr_t)arena->sample_origin + key;
+        entry.image = (kprof_u16)kprof_locate(arena, live.pc, &entry.offset);
+        entry.count = kprof_count_read(live.count);
+        visit(context, &entry, &live);
+    }
+}
+
+void kprof_samples_reset(struct kprof_arena *arena, int free_slots)
+{
+    for (unsigned cpu = 0; cpu < arena->cpus.count; cpu++) {
+        struct kprof_cpu *tables = kprof_cpu_at(arena, cpu);
+        struct kprof_count *bins = kprof_coarse_bins(arena, cpu, 0);
+
+        for (unsigned counter = 0; counter < KPROF_TICK_COUNTERS; counter++)
+            kprof_count_take(&tables->counters[counter]);
+        for (kprof_u32 bin = 0; bin < arena->images_used * arena->coarse_bins; bin++)
+            kprof_count_take(&bins[bin]);
+        for (kprof_u32 index = 0; index < arena->sample_slots; index++) {
+            kprof_count_take(&tables->samples[index].ticks);
+            if (free_slots)
+                KPROF_POKE(&tables->samples[index].key, 0);
+        }
+    }
+}

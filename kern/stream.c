@@ -1,0 +1,100 @@
+#include "stream.h"
+
+/* The CRC-32 of zlib and PNG, four bits at a time: a table of 64 bytes rather than 1,024. */
+static kprof_u32 stream_checksum(const kprof_u8 *bytes, unsigned length)
+{
+#define CRC_BIT(crc) ((crc) >> 1 ^ ((crc)&1 ? 0xedb88320u : 0))
+#define CRC_NIBBLE(n) CRC_BIT(CRC_BIT(CRC_BIT(CRC_BIT(n))))
+#define CRC_FOUR(n) CRC_NIBBLE(n), CRC_NIBBLE((n) + 1), CRC_NIBBLE((n) + 2), CRC_NIBBLE((n) + 3)
+    static const kprof_u32 table[16] = {CRC_FOUR(0u), CRC_FOUR(4u), CRC_FOUR(8u), CRC_FOUR(12u)};
+    kprof_u32 crc = 0xffffffffu;
+
+    while (length--) {
+        crc ^= *bytes++;
+        crc = crc >> 4 ^ table[crc & 15];
+        crc = crc >> 4 ^ table[crc & 15];
+    }
+    return ~crc;
+}
+
+static void stream_store32(kprof_u8 *to, kprof_u32 value)
+{
+    for (unsigned byte = 0; byte < 4; byte++, value >>= 8)
+        to[byte] = (kprof_u8)value;
+}
+
+static void stream_write(struct kprof_stream *stream, const void *bytes, unsigned length)
+{
+    if (!stream->error && stream->write(stream->context, bytes, length) != 0)
+        stream->error = KPROF_EWRITE;
+}
+
+static void stream_flush(struct kprof_stream *stream)
+{
+    unsigned length = KPROF_RECORD_HEAD_BYTES + stream->used;
+
+    if (stream->kind == 0)
+        return;
+    stream_store32(stream->record, stream->kind | (kprof_u32)stream->used << 16);
+    stream_store32(stream->record + length, stream_checksum(stream->record, length));
+    stream_write(stream, stream->record, length + KPROF_RECORD_CHECK_BYTES);
+    stream->records++;
+    stream->kind = 0;
+}
+
+void kprof_stream_open(struct kprof_stream *stream, kprof_write_fn *write, void *context)
+{
+    KPROF_STATIC_ASSERT(version, KPROF_DUMP_VERSION == 1) __attribute__((__unused__));
+
+    stream->write = write;
+    stream->context = context;
+    stream->error = 0;
+    stream->records = 0;
+    stream->kind = 0;
+    stream->used = 0;
+    stream_write(stream, KPROF_DUMP_MAGIC "\1\0", KPROF_DUMP_MAGIC_BYTES + 2);
+}
+
+void kprof_stream_record(struct kprof_stream *stream, unsigned kind)
+{
+    stream_flush(stream);
+    stream->kind = kind;
+    stream->used = 0;
+}
+
+void kprof_stream_item(struct kprof_stream *stream, unsigned kind, unsigned subject, unsigned bytes)
+{
+    if (stream->kind == kind && stream->subject == subject &&
+        stream->used + bytes <= KPROF_PAYLOAD_MAX)
+        return;
+    kprof_stream_record(stream, kind);
+    stream->subject = subject;
+    kprof_stream_number(stream, subject);
+}
+
+static void stream_byte(struct kprof_stream *stream, kprof_u8 byte)
+{
+    stream->record[KPROF_RECORD_HEAD_BYTES + stream->used++] = byte;
+}
+
+void kprof_stream_number(struct kprof_stream *stream, kprof_u64 number)
+{
+    for (; number >= 0x80; number >>= 7)
+        stream_byte(stream, (kprof_u8)(number | 0x80));
+    stream_byte(stream, (kprof_u8)number);
+}
+
+void kprof_stream_string(struct kprof_stream *stream, const void *bytes, unsigned length)
+{
+    kprof_stream_number(stream, length);
+    for (unsigned index = 0; index < length; index++)
+        stream_byte(stream, ((const kprof_u8 *)bytes)[index]);
+}
+
+int kprof_stream_close(struct kprof_stream *stream)
+{
+    kprof_stream_record(stream, KPROF_RECORD_END);
+    kprof_stream_number(stream, stream->records);
+    stream_flush(stream);
+    return stream->error;
+}

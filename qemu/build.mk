@@ -1,0 +1,128 @@
+# Builds the reference kernel's objects and programs for $(ARCH). The launcher does the last
+# link of each run, because that takes in the user's own files.
+
+ifeq ($(ARCH),amd64)
+CROSS := x86_64-linux-gnu-
+NEWLIB_TARGET := x86_64-elf
+ARCH_FOLDERS := amd64 x86
+KERNEL_CPU_FLAGS := -mcmodel=kernel -mno-red-zone -mgeneral-regs-only
+KERNEL_BASE := 0xffffffff80000000
+HOOK_FLAGS := -pg -mfentry
+CPU_SLOT := %gs:8
+else ifeq ($(ARCH),i386)
+CROSS := i686-linux-gnu-
+NEWLIB_TARGET := i686-elf
+ARCH_FOLDERS := i386 x86
+KERNEL_CPU_FLAGS := -mgeneral-regs-only -mpreferred-stack-boundary=2
+KERNEL_BASE := 0x80000000
+HOOK_FLAGS := -pg -mfentry
+CPU_SLOT := %fs:4
+else ifeq ($(ARCH),powerpc)
+CROSS := powerpc-linux-gnu-
+NEWLIB_TARGET := powerpc-eabi
+ARCH_FOLDERS := powerpc
+KERNEL_CPU_FLAGS := -mcpu=e500mc -msoft-float -msdata=none
+USER_CPU_FLAGS := -mcpu=e500mc -mhard-float -mlong-double-64
+KERNEL_BASE := 0x80000000
+HOOK_FLAGS := -pg
+CPU_SLOT := 4(13)
+# A module is beyond the reach of a plain branch.
+MODULE_CFLAGS := -mlongcall
+MODULE_RELAX := -Wl,--relax
+else
+$(error ARCH is '$(ARCH)'; it must be amd64, i386 or powerpc)
+endif
+
+ifeq ($(PROFILE),arcs)
+PROFILE_FLAGS := $(HOOK_FLAGS) -DPROFILE_HOOKS
+else ifneq ($(PROFILE),none)
+$(error PROFILE is '$(PROFILE)'; it must be none or arcs)
+endif
+
+# Whether the hooks read a per-CPU slot is fixed when they are compiled.
+ifeq ($(lastword $(filter percpu=%,$(BOOTARGS))),percpu=0)
+VARIANT := $(PROFILE)-shared
+else
+VARIANT := $(PROFILE)
+SLOT_FLAGS := '-DKPROF_CPU_SLOT=$(CPU_SLOT)'
+endif
+
+GUEST := build/$(ARCH)
+NEWLIB := $(GUEST)/newlib
+KERNEL := $(GUEST)/$(VARIANT)
+
+GUEST_FLAGS = -O2 -g -std=gnu11 -nostdinc -fno-pie -fno-stack-protector -fno-omit-frame-pointer \
+	-fno-optimize-sibling-calls -Iinclude
+COMPILER_INCLUDE = $(eval COMPILER_INCLUDE := \
+	-isystem $(shell $(CROSS)gcc -print-file-name=include))$(COMPILER_INCLUDE)
+GUEST_LDFLAGS := -nostdlib -static -no-pie -Wl,--build-id=sha1 -Wl,-z,noexecstack \
+	-Wl,-z,max-page-size=4096
+
+CORE_FLAGS = $(GUEST_FLAGS) $(COMPILER_INCLUDE) -ffreestanding -fno-asynchronous-unwind-tables \
+	$(KERNEL_CPU_FLAGS) $(SLOT_FLAGS)
+KERNEL_FLAGS = $(CORE_FLAGS) $(PROFILE_FLAGS) -Iqemu/kernel -Iqemu/kernel/$(ARCH)
+KERNEL_LDFLAGS := $(GUEST_LDFLAGS) -T qemu/kernel/kernel.ld \
+	-Wl,--defsym=KERNEL_BASE=$(KERNEL_BASE),--defsym=LOAD_ADDRESS=0x100000
+MODULE_LDFLAGS := $(GUEST_LDFLAGS) -T qemu/modules/module.ld $(MODULE_RELAX) \
+	-Wl,--defsym=MODULE_BASE=$(KERNEL_BASE)+0x40000000
+USER_FLAGS = $(GUEST_FLAGS) -isystem $(NEWLIB)/include $(COMPILER_INCLUDE) $(USER_CPU_FLAGS) \
+	-D_LIBC_LIMITS_H_ -U__linux__ -U__linux -Ulinux -U__gnu_linux__ -U__unix__ -U__unix -Uunix \
+	-Iqemu/user/lib
+USER_LIBS := -Wl,--gc-sections -Wl,--undefined=_start -Wl,--start-group $(GUEST)/libsystem.a \
+	-L$(NEWLIB)/lib -lm -lc -lgcc -Wl,--end-group
+
+CORE_SOURCES := $(wildcard kern/*.c $(ARCH_FOLDERS:%=arch/%/*.c))
+KERNEL_SOURCES := $(wildcard qemu/kernel/*.c $(ARCH_FOLDERS:%=qemu/kernel/%/*.[cS]))
+MODULE_SOURCES := $(wildcard qemu/modules/*.c)
+SYSTEM_SOURCES := $(wildcard qemu/user/lib/*.c) qemu/user/lib/$(ARCH).S
+KGMON_SOURCES := $(wildcard userland/kgmon/*.c userland/profile/*.c)
+PROGRAM_SOURCES := $(wildcard qemu/user/bin/*.c)
+
+KERNEL_OBJECTS := $(patsubst %,$(KERNEL)/%.o,$(KERNEL_SOURCES) $(CORE_SOURCES))
+MODULE_OBJECTS := $(MODULE_SOURCES:%=$(KERNEL)/%.o)
+user_objects = $(1:%=$(GUEST)/user/%.o)
+USER_OBJECTS := $(call user_objects,$(SYSTEM_SOURCES) $(KGMON_SOURCES) $(PROGRAM_SOURCES))
+PROGRAMS := $(PROGRAM_SOURCES:qemu/user/bin/%.c=$(GUEST)/bin/%) $(GUEST)/bin/kgmon
+
+.PHONY: guest
+.SECONDARY: $(USER_OBJECTS)
+guest: $(KERNEL_OBJECTS) $(MODULE_OBJECTS) $(PROGRAMS)
+	@:
+
+$(NEWLIB)/built:
+	@qemu/newlib.sh $(NEWLIB) $(NEWLIB_TARGET) $(CROSS) $(USER_CPU_FLAGS)
+
+$(KERNEL)/%.o: FLAGS = $(CORE_FLAGS)
+$(KERNEL)/qemu/kernel/%.o: FLAGS = $(KERNEL_FLAGS)
+$(KERNEL)/qemu/modules/%.o: FLAGS = $(KERNEL_FLAGS) $(MODULE_CFLAGS)
+$(KERNEL)/%.o: % qemu/build.mk
+	$(call compile,$(CROSS)gcc $(FLAGS))
+
+$(GUEST)/user/%.o: % qemu/build.mk $(NEWLIB)/built
+	$(call compile,$(CROSS)gcc $(USER_FLAGS))
+
+$(GUEST)/libsystem.a: $(call user_objects,$(SYSTEM_SOURCES))
+	$(Q)rm -f $@ && $(CROSS)ar rcs $@ $^
+
+link_program = $(Q)mkdir -p $(@D) && \
+	$(CROSS)gcc $(GUEST_LDFLAGS) -o $@ $(filter %.o,$^) $(USER_LIBS)
+
+$(GUEST)/bin/kgmon: $(call user_objects,$(KGMON_SOURCES)) $(GUEST)/libsystem.a
+	$(link_program)
+
+$(GUEST)/bin/%: $(GUEST)/user/qemu/user/bin/%.c.o $(GUEST)/libsystem.a
+	$(link_program)
+
+-include $(patsubst %.o,%.d,$(KERNEL_OBJECTS) $(MODULE_OBJECTS) $(USER_OBJECTS))
+
+# The launcher reads these from its environment, where the user's text needs no quoting.
+LAUNCHER_SETTINGS := ARCH CROSS SMP ICOUNT TIMEOUT KERNEL_FLAGS KERNEL_LDFLAGS KERNEL_OBJECTS \
+	MODULE_LDFLAGS MODULE_OBJECTS USER_FLAGS GUEST_LDFLAGS USER_LIBS PROGRAMS
+USER_TEXT := CMD BOOTARGS OUT KERNEL_SRC USER_SRC USER_CFLAGS QEMU_FLAGS
+unexport $(USER_TEXT)
+$(foreach name,$(LAUNCHER_SETTINGS),$(eval launch: export KPROF_$(name) = $$($(name))))
+$(foreach name,$(USER_TEXT),$(eval launch: export KPROF_$(name) = $$(value $(name))))
+
+.PHONY: launch
+launch:
+	@PYTHONPATH=qemu $(PYTHON) -B -m launcher $(LAUNCH_OPTIONS)

@@ -1,0 +1,29 @@
+/* The build defines KERNEL_BASE and LOAD_ADDRESS. */
+ENTRY(boot_entry)
+PHDRS
+{
+    text PT_LOAD FLAGS(5);
+    data PT_LOAD FLAGS(6);
+    note PT_NOTE;
+}
+SECTIONS
+{
+    . = KERNEL_BASE + LOAD_ADDRESS;
+    .text : AT(LOAD_ADDRESS) {
+        text_start = .;
+        KEEP(*(.text.boot))
+        *(.text .text.* .glink)
+        . = ALIGN(16);
+        text_end = .;
+    } :text
+    .note.gnu.build-id : { build_id_note = .; *(.note.gnu.build-id) } :text :note
+    .rodata : { *(.rodata .rodata.* .sdata2 .sdata2.*) } :text
+    . = ALIGN(4096);
+    .data : { *(.data .data.* .sdata .sdata.* .got2 .got .got.plt) } :data
+    data_end = .;
+    .bss : { *(.sbss .sbss.* .bss .bss.* COMMON) } :data
+    . = ALIGN(4096);
+    kernel_end = .;
+    boot_entry = boot - KERNEL_BASE;
+    /DISCARD/ : { *(.eh_frame .note.GNU-stack .note.gnu.property .comment) }
+}

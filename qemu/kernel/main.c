@@ -1,0 +1,42 @@
+/* Boot, on the first CPU and then on the others. */
+#include "kernel.h"
+
+struct cpu cpus[CPUS_MAX];
+unsigned cpu_count;
+
+static struct cpu *starting_cpu;
+
+static void start_other_cpus(void)
+{
+    for (unsigned id = 1; id < cpu_count; id++) {
+        starting_cpu = &cpus[id];
+        machine_start_cpu(starting_cpu, (char *)boot_alloc(STACK_BYTES) + STACK_BYTES);
+        while (!starting_cpu->started)
+            cpu_relax();
+    }
+}
+
+void kernel_main(void)
+{
+    for (unsigned id = 0; id < CPUS_MAX; id++) {
+        cpus[id].self = &cpus[id];
+        cpus[id].id = id;
+    }
+    machine_init_cpu(&cpus[0]);
+    disk_init();
+    bootargs_check();
+    cpu_count = MIN(bootarg_number("cpus", 1), CPUS_MAX);
+    profclock_maskable = bootarg_is("clock", "maskable");
+    machine_init();
+    profile_init();
+    start_other_cpus();
+    proc_start_first();
+    scheduler();
+}
+
+void secondary_main(void)
+{
+    machine_init_cpu(starting_cpu);
+    this_cpu()->started = true;
+    scheduler();
+}

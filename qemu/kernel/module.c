@@ -1,0 +1,104 @@
+/* One loadable module at a time, linked for MODULE_BASE, a gigabyte above the kernel. */
+#include <kprof/kprof.h>
+
+#include "kernel.h"
+
+/* All under profile_mutex. */
+static const struct module *loaded;
+static char loaded_name[KPROF_NAME_MAX + 1];
+static uintptr_t loaded_text;
+static unsigned callers;
+
+static int read_module(const char *path, struct elf *elf)
+{
+    struct inode *inode;
+    int error = inode_open(path, 0, 0, &inode);
+
+    if (error)
+        return error;
+    error = elf_parse(inode, MODULE_BASE, MODULE_BASE + MODULE_BYTES, elf);
+    for (unsigned index = 0; !error && index < elf->segment_count; index++) {
+        const struct segment *segment = &elf->segments[index];
+        void *memory = memset((void *)segment->address, 0, segment->memory_bytes);
+
+        if (inode_read(inode, memory, segment->offset, segment->file_bytes) !=
+            (long)segment->file_bytes)
+            error = -ENOEXEC;
+    }
+    inode_close(inode);
+    return error;
+}
+
+static void name_after(const char *path)
+{
+    const char *name = base_name(path);
+    size_t length = 0;
+
+    for (; length < KPROF_NAME_MAX && name[length] && name[length] != '.'; length++)
+        loaded_name[length] = name[length];
+    loaded_name[length] = 0;
+}
+
+static void tell_kprof(const struct elf *elf)
+{
+    struct kprof_image image = {
+        .name = loaded_name,
+        .text_start = elf->text_start,
+        .text_end = elf->text_end,
+        .build_id = elf->build_id,
+        .build_id_bytes = elf->build_id_bytes,
+        .elsewhere = (uintfptr_t)loaded->elsewhere,
+    };
+    int error = kprof_add_image(&image);
+
+    if (error)
+        printk("module %s is not profiled: %s\n", loaded_name, kprof_strerror(error));
+}
+
+long module_load(const char *path)
+{
+    struct elf elf;
+    int error;
+
+    mutex_lock(&profile_mutex);
+    error = loaded ? -EBUSY : read_module(path, &elf);
+    if (!error) {
+        loaded = (const struct module *)elf.entry;
+        loaded_text = elf.text_start;
+        name_after(path);
+        tell_kprof(&elf);
+    }
+    mutex_unlock(&profile_mutex);
+    return error;
+}
+
+long module_unload(const char *name)
+{
+    int error;
+
+    mutex_lock(&profile_mutex);
+    error = !loaded || strcmp(name, loaded_name) != 0 ? -ENOENT : callers ? -EBUSY : 0;
+    if (!error) {
+        kprof_remove_image(loaded_text);
+        loaded = NULL;
+    }
+    mutex_unlock(&profile_mutex);
+    return error;
+}
+
+long module_run(long n, long *result)
+{
+    const struct module *module;
+
+    mutex_lock(&profile_mutex);
+    module = loaded;
+    callers += module != NULL;
+    mutex_unlock(&profile_mutex);
+    if (!module)
+        return -ENOENT;
+    *result = module->run(n);
+    mutex_lock(&profile_mutex);
+    callers--;
+    mutex_unlock(&profile_mutex);
+    return 0;
+}

@@ -1,0 +1,89 @@
+/* CPU set-up, traps and the TLB. */
+#include "kernel.h"
+
+#define TCR_DECREMENTER 0x04000000
+#define ESR_STORE 0x00800000
+#define MMUCSR0_FLUSH_TLB0 0x4
+#define MAS1_VALID_4K 0x80000100
+#define MAS2_COHERENT 0x04
+#define TLB0_WAYS 4
+
+/* From entry.S. */
+extern char first_return[];
+void vectors_init(void);
+
+void machine_init_cpu(struct cpu *cpu)
+{
+    cpu->masked = 1;
+    WRITE_SPR(SPR_CPU, cpu);
+    __asm__ volatile("mr 13, %0" : : "r"(cpu) : "memory");
+    vectors_init();
+    board_init_cpu();
+    WRITE_SPR(SPR_TCR, TCR_DECREMENTER);
+    WRITE_SPR(SPR_DEC, 1);
+    __asm__ volatile("wrteei 1" : : : "memory");
+}
+
+void trap_handler(struct frame *frame)
+{
+    switch (frame->vector) {
+    case VECTOR_DATA_TLB:
+    case VECTOR_DATA_STORAGE:
+        page_fault(frame, frame->address, frame->syndrome & ESR_STORE);
+        break;
+    case VECTOR_INSTRUCTION_TLB:
+    case VECTOR_INSTRUCTION_STORAGE:
+        page_fault(frame, frame->pc, false);
+        break;
+    default:
+        bad_trap(frame, frame->vector);
+    }
+}
+
+/* The kernel needs no page tables. */
+void machine_init_root(uintptr_t *root) /* NOLINT(readability-non-const-parameter) */
+{
+    (void)root;
+}
+
+void machine_activate(struct proc *proc)
+{
+    if (!proc)
+        return;
+    WRITE_CPU_FIELD(CPU_KERNEL_SP, user_frame(proc) + 1);
+    WRITE_SPR(SPR_MMUCSR0, MMUCSR0_FLUSH_TLB0);
+    __asm__ volatile("isync" : : : "memory");
+}
+
+void machine_map_page(uintptr_t address, uintptr_t pte)
+{
+    static unsigned victims[CPUS_MAX];
+
+    WRITE_SPR(SPR_MAS0, victims[this_cpu()->id]++ % TLB0_WAYS << 16);
+    WRITE_SPR(SPR_MAS1, MAS1_VALID_4K);
+    WRITE_SPR(SPR_MAS2, PAGE_DOWN(address) | MAS2_COHERENT);
+    WRITE_SPR(SPR_MAS3, pte);
+    __asm__ volatile("tlbwe; isync" : : : "memory");
+}
+
+void frame_init_user(struct frame *frame, uintptr_t pc, uintptr_t sp)
+{
+    /* The link word holds the return address of the handler that is running now. */
+    *frame = (struct frame){
+        .callee_link = frame->callee_link, .gpr[1] = sp, .pc = pc, .msr = MSR_EE | MSR_PR | MSR_FP};
+}
+
+/* context_switch returns to the address in the link word above its own frame. */
+uintptr_t context_init(struct frame *frame)
+{
+    uintptr_t *sp = memset((char *)frame - SWITCH_FRAME_BYTES, 0, SWITCH_FRAME_BYTES);
+
+    sp[0] = (uintptr_t)frame;
+    frame->callee_link = (uintptr_t)first_return;
+    return (uintptr_t)sp;
+}
+
+void fpu_init(struct fpu *fpu)
+{
+    *fpu = (struct fpu){0};
+}

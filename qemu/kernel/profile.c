@@ -1,0 +1,98 @@
+/* The port: all that this kernel gives kprof, besides the clock and the markers. */
+#include <kprof/kprof.h>
+
+#include "kernel.h"
+
+#define DEFAULT_SAMPLE_SLOTS 32768
+#define DEFAULT_ARC_SLOTS 16384
+#define ARENA_BYTES (48u << 20)
+#define QUIESCE_MS 200
+
+extern char user[], btrap[], bintr[], eintr[];
+
+struct mutex profile_mutex;
+
+static unsigned current_cpu(void)
+{
+    return this_cpu()->id;
+}
+
+#ifdef KPROF_CPU_SLOT
+static uintfptr_t *cpu_slot(unsigned cpu)
+{
+    return &cpus[cpu].kprof_slot;
+}
+#endif
+
+static bool changes_in_time(const volatile unsigned *word, unsigned from, unsigned *patience)
+{
+    for (; *word == from; --*patience) {
+        if (*patience == 0)
+            return false;
+        sleep_ms(1);
+    }
+    return true;
+}
+
+/*
+ * A hook that began with interrupts on is over once its process has slept or left the kernel.
+ * One that began with them off is over once its CPU has taken a tick.
+ */
+static int quiesce(void)
+{
+    unsigned patience = QUIESCE_MS;
+
+    for (struct proc *proc = procs; proc < procs + PROCS_MAX; proc++) {
+        unsigned phase = proc->phase;
+
+        if (proc != this_proc() && phase % 2 && !changes_in_time(&proc->phase, phase, &patience))
+            return 0;
+    }
+    for (struct cpu *cpu = cpus; cpu < cpus + cpu_count; cpu++)
+        if (!changes_in_time(&cpu->ticks, cpu->ticks, &patience))
+            return 0;
+    return 1;
+}
+
+void profile_init(void)
+{
+    struct kprof_config config = {
+        .arena = boot_alloc(ARENA_BYTES),
+        .arena_bytes = ARENA_BYTES,
+        .text_start = (uintfptr_t)text_start,
+        .text_end = (uintfptr_t)text_end,
+        .build_id = &build_id_note[4],
+        .build_id_bytes = build_id_note[1],
+        .cpus = cpu_count,
+        .sample_slots = bootarg_number("samples", DEFAULT_SAMPLE_SLOTS),
+        .arc_slots = bootarg_number("arcs", DEFAULT_ARC_SLOTS),
+        .image_slots = 8,
+        .user = (uintfptr_t)user,
+        .btrap = (uintfptr_t)btrap,
+        .bintr = (uintfptr_t)bintr,
+        .eintr = (uintfptr_t)eintr,
+        .user_end = USER_END,
+        .set_clock = profclock_set_rate,
+        .current_cpu = current_cpu,
+#ifdef KPROF_CPU_SLOT
+        .cpu_slot = cpu_slot,
+#endif
+        .quiesce = quiesce,
+        .copy_in = copy_from_user,
+        .copy_out = copy_to_user,
+    };
+    int error = kprof_init(&config);
+
+    if (error)
+        panic("kprof_init: %s", kprof_strerror(error));
+}
+
+long profile_control(uintptr_t request)
+{
+    int result;
+
+    mutex_lock(&profile_mutex);
+    result = kprof_control(request, this_proc()->uid == 0);
+    mutex_unlock(&profile_mutex);
+    return result;
+}

@@ -1,0 +1,1 @@
+"""Runs the reference kernel under QEMU, for `make run` and `make shell`."""

@@ -1,0 +1,59 @@
+"""Links, boots, collects and reports."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from . import disk, emulator, link, results
+from .settings import RunError, Settings, read_settings
+
+
+def check_ending(settings: Settings, in_time: bool, aftermath: disk.Aftermath) -> None:
+    log = f"the console log is {settings.out / 'console.log'}"
+    if aftermath.state == disk.PANICKED:
+        raise RunError(f"the kernel panicked; {log}")
+    if aftermath.state != disk.HALTED and not in_time:
+        raise RunError(f"time ran out after {settings.timeout} s; raise TIMEOUT if need be; {log}")
+    if aftermath.state != disk.HALTED:
+        raise RunError(f"QEMU ended before the kernel halted; {log}")
+    if aftermath.wait_status != 0:
+        raise RunError(f"a guest command failed; {log}")
+
+
+def run(settings: Settings, scratch: Path) -> None:
+    stage, memory = scratch / "stage", scratch / "memory"
+    order = emulator.byte_order(settings.arch)
+    results.clear_results(settings.out)
+    link.link_all(settings, scratch, stage)
+    files = {f"/bin/{path.name}": path.read_bytes() for path in sorted((stage / "bin").iterdir())}
+    files["/etc/rc"] = os.fsencode(settings.commands) + b"\n"
+    disk.create_memory(memory, order, settings.bootargs, files)
+    if settings.interactive:
+        print("Type `ls /bin` for the commands, and `exit` to end.", flush=True)
+    try:
+        in_time = emulator.run_qemu(settings, stage / "kernel.elf", memory, stage / "console.log")
+    finally:
+        aftermath = disk.read_aftermath(memory, order)
+        results.add_guest_files(stage, aftermath.files)
+        results.publish(stage, settings.out)
+    check_ending(settings, in_time, aftermath)
+    results.print_profile(settings, sorted(aftermath.files))
+
+
+def main() -> int:
+    try:
+        settings = read_settings(interactive="--shell" in sys.argv[1:])
+        with tempfile.TemporaryDirectory(prefix="kprof-") as scratch:
+            run(settings, Path(scratch))
+    except (RunError, OSError, subprocess.CalledProcessError) as error:
+        print(f"kprof: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,71 @@
+"""The variables of `make run`, checked."""
+
+import os
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+CPUS_MAX = 8
+
+
+class RunError(Exception):
+    """A failure that the user can act on."""
+
+
+def text(name: str) -> str:
+    return os.environ.get(f"KPROF_{name}", "")
+
+
+def words(name: str) -> list[str]:
+    try:
+        return shlex.split(text(name))
+    except ValueError as error:
+        raise RunError(f"{name}: {error}") from error
+
+
+def number(name: str, lowest: int, highest: int) -> int:
+    value = text(name).strip()
+    if not (value.isascii() and value.isdigit() and lowest <= int(value) <= highest):
+        raise RunError(f"{name} is '{value}'; it must be a number from {lowest} to {highest}")
+    return int(value)
+
+
+def source_files(name: str) -> list[Path]:
+    """One file, whose name may hold blanks, or several between blanks."""
+    whole = Path(text(name)).expanduser()
+    files = [whole] if whole.is_file() else [Path(word).expanduser() for word in text(name).split()]
+    if not all(file.is_file() for file in files):
+        raise RunError(f"{name}: no such file: {text(name)}")
+    return files
+
+
+@dataclass(frozen=True)
+class Settings:
+    arch: str
+    cross: str
+    cpus: int
+    icount: bool
+    timeout: int
+    out: Path
+    commands: str
+    bootargs: str
+    kernel_sources: list[Path]
+    user_sources: list[Path]
+    interactive: bool
+
+
+def read_settings(interactive: bool) -> Settings:
+    cpus = number("SMP", 1, CPUS_MAX)
+    return Settings(
+        arch=text("ARCH"),
+        cross=text("CROSS"),
+        cpus=cpus,
+        icount=number("ICOUNT", 0, 1) == 1,
+        timeout=number("TIMEOUT", 1, 1_000_000),
+        out=Path(text("OUT") or f"build/{text('ARCH')}/out").expanduser(),
+        commands="sh" if interactive else text("CMD"),
+        bootargs=" ".join([*text("BOOTARGS").split(), f"cpus={cpus}"]),
+        kernel_sources=source_files("KERNEL_SRC"),
+        user_sources=source_files("USER_SRC"),
+        interactive=interactive,
+    )

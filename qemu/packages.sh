@@ -1,0 +1,69 @@
+#!/bin/sh
+# Makes sure that the Debian packages of the named groups are installed.
+# PACKAGES=install (the default) installs what is missing, check only lists it, skip does nothing.
+set -eu
+
+native=$(dpkg --print-architecture 2>/dev/null || true)
+
+compiler_for() {
+    if [ "$1" = "$native" ]; then echo gcc; else echo "gcc-$2-linux-gnu"; fi
+}
+
+packages_of() {
+    case $1 in
+    run) echo gcc libc6-dev python3 newlib-source xz-utils ;;
+    amd64) echo "$(compiler_for amd64 x86-64)" qemu-system-x86 ;;
+    i386) echo "$(compiler_for i386 i686)" qemu-system-x86 ;;
+    powerpc) echo gcc-powerpc-linux-gnu qemu-system-ppc ;;
+    test) echo g++ libcmocka-dev python3-pytest python3-pytest-xdist ;;
+    bench) echo qemu-user libc6-dev-i386-cross libc6-dev-powerpc-cross ;;
+    lint) echo clang-format clang-tidy libcmocka-dev flake8 mypy shellcheck mandoc ;;
+    *)
+        echo "packages.sh: no group named $1" >&2
+        exit 2
+        ;;
+    esac
+}
+
+give_up() {
+    echo "kprof: $1. Install them, then try again:" >&2
+    echo "    apt-get install --no-install-recommends$missing" >&2
+    echo "If you have the same tools from elsewhere, add PACKAGES=skip." >&2
+    exit 1
+}
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then
+        DEBIAN_FRONTEND=noninteractive "$@"
+    else
+        sudo env DEBIAN_FRONTEND=noninteractive "$@"
+    fi
+}
+
+can_be_root() {
+    [ "$(id -u)" -eq 0 ] && return
+    command -v sudo >/dev/null && { sudo -n true 2>/dev/null || { [ -t 0 ] && sudo -v; }; }
+}
+
+[ "${PACKAGES:-install}" != skip ] || exit 0
+
+wanted=$(for group in "$@"; do packages_of "$group"; done)
+# shellcheck disable=SC2086 # one argument for each package
+installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' $wanted 2>/dev/null || true)
+missing=
+for package in $wanted; do
+    if ! echo "$installed" | grep -qxF "installed $package"; then
+        case "$missing " in *" $package "*) ;; *) missing="$missing $package" ;; esac
+    fi
+done
+[ -n "$missing" ] || exit 0
+
+echo "kprof: these Debian packages are missing:$missing"
+[ "${PACKAGES:-install}" = install ] || give_up "PACKAGES=$PACKAGES forbids installing them"
+command -v apt-get >/dev/null || give_up "this system has no apt-get"
+can_be_root || give_up "installing them needs root"
+echo "kprof: installing them"
+as_root apt-get -qq update || echo "kprof: using the package lists as they are" >&2
+# shellcheck disable=SC2086
+as_root apt-get -q -y -o DPkg::Lock::Timeout=120 install --no-install-recommends $missing ||
+    give_up "apt-get failed"

@@ -1,0 +1,42 @@
+/* The status line, table use and losses. */
+#include <stdio.h>
+
+#include "kgmon.h"
+
+static void print_samples(const struct kprof_status *status)
+{
+    const kprof_u64 *counters = status->counters;
+    unsigned long long kernel =
+        status->exact_ticks + status->coarse_ticks + counters[KPROF_TICKS_OUTSIDE];
+    unsigned long long user = counters[KPROF_TICKS_USER], idle = counters[KPROF_TICKS_IDLE];
+
+    printf("  samples: %llu at %lu Hz (kernel %llu, user %llu, idle %llu); %lu of %lu slots used\n",
+           kernel + user + idle, (unsigned long)status->rate_hz, kernel, user, idle,
+           (unsigned long)status->sample_slots_used, (unsigned long)status->sample_slots);
+}
+
+static bool print_loss(unsigned long long count, const char *explanation)
+{
+    if (count && explanation)
+        printf("  lost: %llu %s\n", count, explanation);
+    return count && explanation;
+}
+
+void print_status(const struct kprof_status *status)
+{
+    bool lost;
+
+    printf("kgmon: kernel profiling is %s.\n", status->mode ? "running" : "off");
+    print_samples(status);
+    printf("  calls: %llu; %lu of %lu slots used\n", (unsigned long long)status->calls,
+           (unsigned long)status->arc_slots_used, (unsigned long)status->arc_slots);
+    if (status->cpus > 1)
+        printf("  cpus: %lu, %s\n", (unsigned long)status->cpus,
+               status->arc_tables > 1 ? "each with its own tables; the fullest are shown"
+                                      : "sharing one arc table");
+    lost = print_loss(status->coarse_ticks, coarse_explanation);
+    for (unsigned id = 0; id < sizeof status->counters / sizeof *status->counters; id++)
+        lost |= print_loss(status->counters[id], loss_explanation(id));
+    if (!lost)
+        puts("  lost: nothing");
+}

@@ -1,0 +1,48 @@
+#include "gmon_encode.h"
+
+static void put_number(const struct gmon_stream *stream, uint64_t number, unsigned bytes)
+{
+    for (unsigned index = 0; index < bytes; index++)
+        putc((uint8_t)(number >> 8 * (stream->big_endian ? bytes - 1 - index : index)),
+             stream->file);
+}
+
+void gmon_put_header(const struct gmon_stream *stream)
+{
+    fputs("gmon", stream->file);
+    put_number(stream, 1, 4);
+    for (int spare = 0; spare < 3; spare++)
+        put_number(stream, 0, 4);
+}
+
+void gmon_put_histogram(const struct gmon_stream *stream, uint64_t low, uint64_t high,
+                        uint32_t bins, uint32_t rate_hz)
+{
+    static const char unit[15] = "seconds";
+
+    put_number(stream, GMON_TAG_HISTOGRAM, 1);
+    put_number(stream, low, stream->word_bytes);
+    put_number(stream, high, stream->word_bytes);
+    put_number(stream, bins, 4);
+    put_number(stream, rate_hz, 4);
+    fwrite(unit, 1, sizeof unit, stream->file);
+    put_number(stream, 's', 1);
+}
+
+void gmon_put_bin(const struct gmon_stream *stream, uint16_t ticks)
+{
+    put_number(stream, ticks, 2);
+}
+
+void gmon_put_arc(const struct gmon_stream *stream, uint64_t site, uint64_t callee, uint64_t calls)
+{
+    while (calls) {
+        uint64_t part = calls < UINT32_MAX ? calls : UINT32_MAX;
+
+        put_number(stream, GMON_TAG_ARC, 1);
+        put_number(stream, site, stream->word_bytes);
+        put_number(stream, callee, stream->word_bytes);
+        put_number(stream, part, 4);
+        calls -= part;
+    }
+}

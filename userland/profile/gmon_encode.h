@@ -1,0 +1,30 @@
+/* The records of a GNU gmon.out file. Errors show in the stream's error flag. */
+#ifndef GMON_ENCODE_H
+#define GMON_ENCODE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define GMON_TAG_HISTOGRAM 0
+#define GMON_TAG_ARC 1
+#define GMON_TAG_BLOCKS 2
+
+/* gprof takes the word size and byte order from the executable, so these must match it. */
+struct gmon_stream {
+    FILE *file;
+    unsigned word_bytes;
+    bool big_endian;
+};
+
+void gmon_put_header(const struct gmon_stream *stream);
+
+/* Follow it with gmon_put_bin for each bin. The bins' width must be even. */
+void gmon_put_histogram(const struct gmon_stream *stream, uint64_t low, uint64_t high,
+                        uint32_t bins, uint32_t rate_hz);
+void gmon_put_bin(const struct gmon_stream *stream, uint16_t ticks);
+
+/* A count beyond 32 bits becomes several records, which gprof sums. */
+void gmon_put_arc(const struct gmon_stream *stream, uint64_t site, uint64_t callee, uint64_t calls);
+
+#endif

@@ -1,0 +1,18 @@
+/* One image of a profile as a gmon.out file. */
+#ifndef GMON_WRITE_H
+#define GMON_WRITE_H
+
+#include <stdio.h>
+
+#include "profile.h"
+
+/* What found no symbol to be billed to. */
+struct gmon_omissions {
+    uint64_t ticks, calls;
+};
+
+/* cpu may be ALL_CPUS. Returns null, or why the profile cannot be put in this format. */
+const char *gmon_write(FILE *file, const struct profile *profile, uint32_t image, uint32_t cpu,
+                       struct gmon_omissions *omitted);
+
+#endif

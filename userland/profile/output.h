@@ -1,0 +1,20 @@
+/* An output file that replaces its earlier self only once it is whole. It needs no allocator. */
+#ifndef OUTPUT_H
+#define OUTPUT_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+struct output {
+    FILE *file;
+    const char *path;
+    char temporary[FILENAME_MAX]; /* empty when writing straight to a device or pipe */
+};
+
+/* These return false with errno set, and leave nothing behind. */
+bool output_open(struct output *output, const char *path, unsigned mode);
+bool output_commit(struct output *output);
+
+void output_discard(struct output *output);
+
+#endif
