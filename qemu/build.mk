@@ -27,7 +27,6 @@ KERNEL_BASE := 0x80000000
 HOOK_FLAGS := -pg
 CPU_SLOT := 4(13)
 # A module is beyond the reach of a plain branch.
-MODULE_CFLAGS := -mlongcall
 MODULE_RELAX := -Wl,--relax
 else
 $(error ARCH is '$(ARCH)'; it must be amd64, i386 or powerpc)
@@ -93,8 +92,7 @@ $(NEWLIB)/built:
 	@qemu/newlib.sh $(NEWLIB) $(NEWLIB_TARGET) $(CROSS) $(USER_CPU_FLAGS)
 
 $(KERNEL)/%.o: FLAGS = $(CORE_FLAGS)
-$(KERNEL)/qemu/kernel/%.o: FLAGS = $(KERNEL_FLAGS)
-$(KERNEL)/qemu/modules/%.o: FLAGS = $(KERNEL_FLAGS) $(MODULE_CFLAGS)
+$(KERNEL)/qemu/%.o: FLAGS = $(KERNEL_FLAGS)
 $(KERNEL)/%.o: % qemu/build.mk
 	$(call compile,$(CROSS)gcc $(FLAGS))
 

@@ -16,6 +16,8 @@ KPROF_UNTRACED void kprof_mpic_timer_arm(volatile void *timer, kprof_u32 counts)
     /* The timer reloads when the inhibit bit falls. */
     mpic_set_base_count(timer, MPIC_COUNT_INHIBIT | counts);
     mpic_set_base_count(timer, counts);
+    /* It has no one-shot mode, but this count applies from the next reload on. */
+    mpic_set_base_count(timer, MPIC_COUNT_INHIBIT - 1);
 }
 
 KPROF_UNTRACED void kprof_mpic_timer_stop(volatile void *timer)

@@ -25,14 +25,14 @@ void kprof_pacer_start(struct kprof_pacer *pacer, kprof_u64 counter_hz, unsigned
 unsigned kprof_pacer_advance(struct kprof_pacer *pacer, kprof_u64 now);
 
 /*
- * x86: channel 0 of the 8254, which an I/O APIC can deliver as an NMI. It interrupts after
- * `counts` (limited to 2..65535), and again as often until it is armed anew or stopped.
+ * x86: channel 0 of the 8254, which an I/O APIC can deliver as an NMI. It interrupts once,
+ * after `counts` (limited to 1..65535). Stopping it brings one last interrupt.
  */
 #define KPROF_PIT_HZ 1193182u
 void kprof_pit_arm(kprof_u32 counts);
 void kprof_pit_stop(void);
 
-/* powerpc: an MPIC global timer, given the mapped address of its registers. Repeats likewise. */
+/* powerpc: an MPIC global timer, given the mapped address of its registers. Also once. */
 void kprof_mpic_timer_arm(volatile void *timer, kprof_u32 counts);
 void kprof_mpic_timer_stop(volatile void *timer);
 

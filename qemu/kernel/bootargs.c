@@ -6,6 +6,7 @@ static const struct {
 } known[] = {
     {"clock", "|nmi|maskable|"}, {"percpu", "|0|1|"}, {"patch", "|0|1|"},
     {"arcs", NULL},              {"samples", NULL},   {"cpus", NULL},
+    {"icount", "|0|1|"},
 };
 
 static size_t word_length(const char *text)

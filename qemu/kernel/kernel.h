@@ -78,6 +78,7 @@ static inline struct frame *user_frame(struct proc *proc)
 extern uint64_t cycles_hz;
 extern char cpu_idle_end[];
 void machine_init(void);
+void machine_start_silent_timer(unsigned hz); /* one that interrupts nobody */
 void machine_init_cpu(struct cpu *cpu);
 void machine_start_cpu(struct cpu *cpu, void *stack_top);
 void machine_activate(struct proc *proc); /* its memory and kernel stack; null for none */

@@ -4,10 +4,15 @@
 struct cpu cpus[CPUS_MAX];
 unsigned cpu_count;
 
+#define INTERLEAVE_HZ 100000
+
 static struct cpu *starting_cpu;
 
 static void start_other_cpus(void)
 {
+    /* With icount, QEMU runs one CPU at a time and moves to the next only when a timer expires. */
+    if (cpu_count > 1 && bootarg_is("icount", "1"))
+        machine_start_silent_timer(INTERLEAVE_HZ);
     for (unsigned id = 1; id < cpu_count; id++) {
         starting_cpu = &cpus[id];
         machine_start_cpu(starting_cpu, (char *)boot_alloc(STACK_BYTES) + STACK_BYTES);

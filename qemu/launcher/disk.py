@@ -44,7 +44,7 @@ def blocks_for(length: int) -> int:
 
 def create_memory(path: Path, order: str, bootargs: str, files: dict[str, bytes]) -> None:
     if len(os.fsencode(bootargs)) >= BOOTARGS_BYTES:
-        raise RunError(f"BOOTARGS is too long; it has room for {BOOTARGS_BYTES - 8} bytes")
+        raise RunError(f"BOOTARGS is too long; it has room for about {BOOTARGS_BYTES} bytes")
     with path.open("w+b") as file:
         file.truncate(MEMORY_BYTES)
         memory = mmap.mmap(file.fileno(), MEMORY_BYTES)

@@ -56,15 +56,16 @@ class Settings:
 
 def read_settings(interactive: bool) -> Settings:
     cpus = number("SMP", 1, CPUS_MAX)
+    icount = number("ICOUNT", 0, 1)
     return Settings(
         arch=text("ARCH"),
         cross=text("CROSS"),
         cpus=cpus,
-        icount=number("ICOUNT", 0, 1) == 1,
+        icount=icount == 1,
         timeout=number("TIMEOUT", 1, 1_000_000),
         out=Path(text("OUT") or f"build/{text('ARCH')}/out").expanduser(),
         commands="sh" if interactive else text("CMD"),
-        bootargs=" ".join([*text("BOOTARGS").split(), f"cpus={cpus}"]),
+        bootargs=" ".join([*text("BOOTARGS").split(), f"cpus={cpus}", f"icount={icount}"]),
         kernel_sources=source_files("KERNEL_SRC"),
         user_sources=source_files("USER_SRC"),
         interactive=interactive,

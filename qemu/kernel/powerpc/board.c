@@ -15,6 +15,7 @@
 #define MPIC_TIMER REGISTER(0x41100)
 #define MPIC_TIMER_VECTOR REGISTER(0x41120)
 #define MPIC_TIMER_DESTINATION REGISTER(0x41130)
+#define MPIC_MASKED_TIMER_PERIOD REGISTER(0x41150)
 #define RESET_CONTROL REGISTER(0xe00b0)
 
 #define UART_RECEIVED 0x01
@@ -47,6 +48,11 @@ void machine_init(void)
     MPIC_SIGNAL_VECTOR = MPIC_PRIORITY | MPIC_PROFCLOCK_VECTOR;
     MPIC_TIMER_VECTOR = MPIC_PRIORITY | MPIC_PROFCLOCK_VECTOR;
     MPIC_TIMER_DESTINATION = 1;
+}
+
+void machine_start_silent_timer(unsigned hz)
+{
+    MPIC_MASKED_TIMER_PERIOD = MPIC_TIMER_HZ / hz;
 }
 
 /* The ePAPR spin table: 32 bytes for each CPU, beginning with a 64-bit entry address. */

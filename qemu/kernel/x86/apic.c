@@ -7,6 +7,9 @@
 #define REGISTER(physical) (*(volatile uint32_t *)(intptr_t)(int32_t)(physical))
 #define IOAPIC_SELECT REGISTER(0xfec00000)
 #define IOAPIC_DATA REGISTER(0xfec00010)
+#define HPET_CONFIGURATION REGISTER(0xfed00010)
+#define HPET_TIMER_CONFIGURATION REGISTER(0xfed00100)
+#define HPET_TIMER_PERIOD REGISTER(0xfed00108)
 #define APIC_END_OF_INTERRUPT REGISTER(0xfee000b0)
 #define APIC_SPURIOUS REGISTER(0xfee000f0)
 #define APIC_COMMAND REGISTER(0xfee00300)
@@ -28,6 +31,9 @@
 #define DELIVER_ASSERT 0x4000
 #define DELIVER_TO_OTHERS 0xc0000
 #define IOAPIC_PIT_ROUTE (0x10 + 2 * 2)
+#define HPET_HZ 100000000u /* QEMU's */
+#define HPET_PERIODIC_32_BITS 0x14c
+#define HPET_TO_MASKED_PIN (23 << 9)
 #define PIC_MASK_PRIMARY 0x21
 #define PIC_MASK_SECONDARY 0xa1
 #define CALIBRATION_COUNTS (APIC_TIMER_HZ / 100)
@@ -109,6 +115,13 @@ void machine_init(void)
     calibrate_cycles();
     IOAPIC_SELECT = IOAPIC_PIT_ROUTE;
     IOAPIC_DATA = profclock_delivery();
+}
+
+void machine_start_silent_timer(unsigned hz)
+{
+    HPET_TIMER_CONFIGURATION = HPET_PERIODIC_32_BITS | HPET_TO_MASKED_PIN;
+    HPET_TIMER_PERIOD = HPET_HZ / hz;
+    HPET_CONFIGURATION = 1;
 }
 
 static void send_to_cpu(unsigned id, uint32_t command)
