@@ -43,7 +43,8 @@ enum kprof_origin kprof_stub_origin(const struct kprof_arena *arena, uintfptr_t 
 /* images.c. kprof_locate may be called anywhere; it gives KPROF_NO_IMAGE for a stray address. */
 unsigned kprof_locate(struct kprof_arena *arena, uintfptr_t pc, kprof_u32 *offset);
 int kprof_image_check(const struct kprof_arena *arena, const struct kprof_image *image);
-void kprof_image_install(struct kprof_arena *arena, unsigned index, const struct kprof_image *image);
+void kprof_image_install(struct kprof_arena *arena, unsigned index,
+                         const struct kprof_image *image);
 
 /* A claimed slot of a live table. */
 struct kprof_live {
@@ -52,12 +53,15 @@ struct kprof_live {
 };
 
 /* Visits each entry, under the lock. `live` is null for a retired one. */
-typedef void kprof_visit_fn(void *context, struct kprof_entry *entry, const struct kprof_live *live);
+typedef void kprof_visit_fn(void *context, struct kprof_entry *entry,
+                            const struct kprof_live *live);
 
 /* samples.c and arcs.c */
-void kprof_samples_walk(struct kprof_arena *arena, unsigned cpu, kprof_visit_fn *visit, void *context);
+void kprof_samples_walk(struct kprof_arena *arena, unsigned cpu, kprof_visit_fn *visit,
+                        void *context);
 void kprof_samples_reset(struct kprof_arena *arena, int free_slots);
-void kprof_arcs_walk(struct kprof_arena *arena, unsigned table, kprof_visit_fn *visit, void *context);
+void kprof_arcs_walk(struct kprof_arena *arena, unsigned table, kprof_visit_fn *visit,
+                     void *context);
 void kprof_arcs_reset(struct kprof_arena *arena, int free_slots);
 
 /* retired.c. Under the lock. */

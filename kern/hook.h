@@ -45,7 +45,8 @@ extern struct kprof_hook kprof_hook __attribute__((__visibility__("hidden")));
 #define KPROF_HOOK_MASK "kprof_hook+" KPROF_STRING(__SIZEOF_POINTER__)
 #define KPROF_HOOK_TABLE "kprof_hook+2*" KPROF_STRING(__SIZEOF_POINTER__)
 
-/* Called by a hook that did not find the arc in its home group. Not for the table code to define. */
+/* Called by a hook that did not find the arc in its home group. Not for the table code to define.
+ */
 void kprof_arc_miss(uintfptr_t site, uintfptr_t callee, struct kprof_arc *table)
     __attribute__((__visibility__("hidden")));
 

@@ -53,7 +53,8 @@ static int place_tables(struct kprof_arena *arena, const struct kprof_config *co
     return placer.used <= config->arena_bytes && placer.used <= ARENA_BYTES_MAX;
 }
 
-static int grow_table(struct kprof_arena *arena, const struct kprof_config *config, kprof_u32 *slots)
+static int grow_table(struct kprof_arena *arena, const struct kprof_config *config,
+                      kprof_u32 *slots)
 {
     *slots *= 2;
     if (*slots <= TABLE_SLOTS_MAX && place_tables(arena, config))

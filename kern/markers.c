@@ -2,10 +2,10 @@
 #include "core.h"
 
 /* Never called. Different results keep the linker from folding them into one. */
-#define DEFINE_MARKER(name, id) \
+#define DEFINE_MARKER(name, id)                                          \
     static KPROF_UNTRACED __attribute__((__aligned__(4))) int name(void) \
-    { \
-        return id; \
+    {                                                                    \
+        return id;                                                       \
     }
 
 DEFINE_MARKER(kprof_user, KPROF_MARKER_USER)

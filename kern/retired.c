@@ -46,7 +46,8 @@ static int store_retired(struct kprof_arena *arena, const struct kprof_entry *en
 }
 
 /* Where a count goes that has no image, or finds the retired table full. */
-static struct kprof_count *fallback_count(struct kprof_arena *arena, const struct kprof_entry *entry)
+static struct kprof_count *fallback_count(struct kprof_arena *arena,
+                                          const struct kprof_entry *entry)
 {
     int outside = entry->image == KPROF_NO_IMAGE;
 

@@ -27,9 +27,8 @@ KPROF_INLINE struct kprof_count *claim_sample_slot(struct kprof_arena *arena, un
     return 0;
 }
 
-static KPROF_UNTRACED KPROF_NOINLINE void count_away_from_home(struct kprof_arena *arena,
-                                                               unsigned cpu, uintfptr_t pc,
-                                                               kprof_u32 ticks)
+static KPROF_UNTRACED KPROF_NOINLINE void
+count_away_from_home(struct kprof_arena *arena, unsigned cpu, uintfptr_t pc, kprof_u32 ticks)
 {
     kprof_u32 offset;
     unsigned image = kprof_locate(arena, pc, &offset);

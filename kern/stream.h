@@ -27,7 +27,8 @@ void kprof_stream_record(struct kprof_stream *stream, unsigned kind);
  * Makes room for an item of at most that many bytes in a list about `subject`, a CPU or an image.
  * It continues the open record if it can.
  */
-void kprof_stream_item(struct kprof_stream *stream, unsigned kind, unsigned subject, unsigned bytes);
+void kprof_stream_item(struct kprof_stream *stream, unsigned kind, unsigned subject,
+                       unsigned bytes);
 
 void kprof_stream_number(struct kprof_stream *stream, kprof_u64 number);
 void kprof_stream_string(struct kprof_stream *stream, const void *bytes, unsigned length);

@@ -25,26 +25,26 @@ typedef __SIZE_TYPE__ kprof_size;
 typedef __UINTPTR_TYPE__ uintfptr_t;
 
 /* Functions that return int give 0, or one of these. */
-#define KPROF_ERRORS(X) \
-    X(KPROF_EINVAL, -1, "invalid argument") \
-    X(KPROF_EPERM, -2, "permission denied") \
-    X(KPROF_EFAULT, -3, "bad address") \
-    X(KPROF_EBUSY, -4, "another profiling request is in progress") \
-    X(KPROF_ENOINIT, -5, "kprof_init has not succeeded") \
-    X(KPROF_EINITED, -6, "kprof_init has already succeeded") \
-    X(KPROF_ESMALL, -7, "the arena is too small for the tables") \
-    X(KPROF_EALIGN, -8, "the arena is not aligned to 8 bytes") \
-    X(KPROF_ERANGE, -9, "the text range is empty or backwards") \
+#define KPROF_ERRORS(X)                                                                            \
+    X(KPROF_EINVAL, -1, "invalid argument")                                                        \
+    X(KPROF_EPERM, -2, "permission denied")                                                        \
+    X(KPROF_EFAULT, -3, "bad address")                                                             \
+    X(KPROF_EBUSY, -4, "another profiling request is in progress")                                 \
+    X(KPROF_ENOINIT, -5, "kprof_init has not succeeded")                                           \
+    X(KPROF_EINITED, -6, "kprof_init has already succeeded")                                       \
+    X(KPROF_ESMALL, -7, "the arena is too small for the tables")                                   \
+    X(KPROF_EALIGN, -8, "the arena is not aligned to 8 bytes")                                     \
+    X(KPROF_ERANGE, -9, "the text range is empty or backwards")                                    \
     X(KPROF_EMARKERS, -10, "markers must lie in the text, in the order user, btrap, bintr, eintr") \
-    X(KPROF_EREACH, -11, "all profiled text must lie within 2047 MiB") \
-    X(KPROF_EOVERLAP, -12, "the range overlaps another image") \
-    X(KPROF_EFULL, -13, "the image table is full; a reset frees the slots of removed images") \
-    X(KPROF_ENOIMAGE, -14, "no image starts at that address") \
-    X(KPROF_ERATE, -15, "samples at another rate exist; reset first") \
-    X(KPROF_ECLOCK, -16, "the profiling clock cannot run at that rate") \
-    X(KPROF_EWRITE, -17, "the write callback failed") \
-    X(KPROF_ESPACE, -18, "the buffer is too small") \
-    X(KPROF_ENOTSUP, -19, "this kernel was built or configured without that feature") \
+    X(KPROF_EREACH, -11, "all profiled text must lie within 2047 MiB")                             \
+    X(KPROF_EOVERLAP, -12, "the range overlaps another image")                                     \
+    X(KPROF_EFULL, -13, "the image table is full; a reset frees the slots of removed images")      \
+    X(KPROF_ENOIMAGE, -14, "no image starts at that address")                                      \
+    X(KPROF_ERATE, -15, "samples at another rate exist; reset first")                              \
+    X(KPROF_ECLOCK, -16, "the profiling clock cannot run at that rate")                            \
+    X(KPROF_EWRITE, -17, "the write callback failed")                                              \
+    X(KPROF_ESPACE, -18, "the buffer is too small")                                                \
+    X(KPROF_ENOTSUP, -19, "this kernel was built or configured without that feature")              \
     X(KPROF_ESLOT, -20, "KPROF_CPU_SLOT and the cpu_slot callback must be given together")
 
 #define KPROF_ERROR_ENUMERATOR(name, value, text) name = (value),
@@ -53,7 +53,7 @@ enum kprof_error {
 };
 
 #define KPROF_ERROR_CASE(name, value, text) \
-    case name: \
+    case name:                              \
         return text;
 
 /* Callable from anywhere. */

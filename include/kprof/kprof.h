@@ -21,17 +21,17 @@ struct kprof_config {
     uintfptr_t text_start;  /* the kernel's code is [text_start, text_end) */
     uintfptr_t text_end;
 
-    const char *name;      /* default "kernel" */
-    uintfptr_t load_bias;  /* run-time address minus link address */
-    const void *build_id;  /* lets the host refuse the wrong ELF file */
+    const char *name;     /* default "kernel" */
+    uintfptr_t load_bias; /* run-time address minus link address */
+    const void *build_id; /* lets the host refuse the wrong ELF file */
     unsigned build_id_bytes;
 
     /* Slot counts are rounded up to a power of two. */
-    unsigned cpus;          /* sets of tables; default 1, which any number of CPUs may share */
-    unsigned sample_slots;  /* distinct PCs for each CPU; default: what fits */
-    unsigned arc_slots;     /* distinct (call site, callee) pairs for each CPU; default: what fits */
-    unsigned coarse_bins;   /* for each image and CPU; default 16 to 256, by arena size */
-    unsigned image_slots;   /* the kernel and its modules; default 1 */
+    unsigned cpus;         /* sets of tables; default 1, which any number of CPUs may share */
+    unsigned sample_slots; /* distinct PCs for each CPU; default: what fits */
+    unsigned arc_slots;    /* distinct (call site, callee) pairs for each CPU; default: what fits */
+    unsigned coarse_bins;  /* for each image and CPU; default 16 to 256, by arena size */
+    unsigned image_slots;  /* the kernel and its modules; default 1 */
     unsigned retired_slots; /* PCs and arcs of removed images; default 256 for each module slot */
 
     /* Addresses of the KPROF_MARKERs around the entry stubs: see kprof/asm.h. */

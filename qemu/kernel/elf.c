@@ -50,9 +50,9 @@ int elf_parse(struct inode *inode, uintptr_t lowest, uintptr_t highest, struct e
 {
     struct elf_header header;
 
-    if (!read_exactly(inode, &header, 0, sizeof header) || memcmp(header.ident, "\177ELF", 4) != 0 ||
-        header.type != ELF_EXECUTABLE || header.machine != ELF_MACHINE ||
-        header.entry < lowest || header.entry >= highest)
+    if (!read_exactly(inode, &header, 0, sizeof header) ||
+        memcmp(header.ident, "\177ELF", 4) != 0 || header.type != ELF_EXECUTABLE ||
+        header.machine != ELF_MACHINE || header.entry < lowest || header.entry >= highest)
         return -ENOEXEC;
     *elf = (struct elf){.entry = header.entry};
     for (unsigned index = 0; index < header.segment_count; index++) {

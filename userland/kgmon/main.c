@@ -63,8 +63,9 @@ static void parse_option(struct options *options, int option)
         options->reset = true;
         break;
     case 'c':
-        options->cpu =
-            strcmp(optarg, "all") == 0 ? EACH_CPU : parse_number('c', optarg, 0, KPROF_CPUS_MAX - 1);
+        options->cpu = strcmp(optarg, "all") == 0
+                           ? EACH_CPU
+                           : parse_number('c', optarg, 0, KPROF_CPUS_MAX - 1);
         break;
     case 'f':
         options->rate_hz = parse_number('f', optarg, 1, KPROF_MAX_RATE_HZ);

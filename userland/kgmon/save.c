@@ -62,7 +62,8 @@ static char *gmon_path(const struct profile *profile, uint32_t image, uint32_t c
     return path;
 }
 
-static bool save_image(const struct profile *profile, uint32_t image, uint32_t cpu, const char *path)
+static bool save_image(const struct profile *profile, uint32_t image, uint32_t cpu,
+                       const char *path)
 {
     struct gmon_omissions omitted;
     struct output output;

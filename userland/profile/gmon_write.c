@@ -6,8 +6,8 @@
 
 #include "gmon_encode.h"
 
-#define BIN_BYTES 2          /* the finest that gprof takes */
-#define EMPTY_BINS_MAX 128   /* a longer gap starts a new histogram */
+#define BIN_BYTES 2            /* the finest that gprof takes */
+#define EMPTY_BINS_MAX 128     /* a longer gap starts a new histogram */
 #define CALLS_MAX (1ull << 48) /* 65,536 records for one arc */
 
 struct bin {
@@ -58,7 +58,8 @@ static void collect_ticks(struct writer *writer)
             bill(writer, sample->address, sample->ticks);
     }
     for (enum kprof_counter id = 0; is_kernel && id <= KPROF_TICKS_BAD_CPU; id++)
-        bill_marker(writer, marker_of_counter[id], profile_counter(writer->profile, writer->cpu, id));
+        bill_marker(writer, marker_of_counter[id],
+                    profile_counter(writer->profile, writer->cpu, id));
 }
 
 static int compare_bins(const void *a, const void *b)
@@ -86,7 +87,8 @@ static uint64_t merge_bins(struct writer *writer)
     return largest;
 }
 
-/* gprof's sum for a bin wraps at 2^32. Beyond that, fewer ticks at a lower rate keep the seconds. */
+/* gprof's sum for a bin wraps at 2^32. Beyond that, fewer ticks at a lower rate keep the seconds.
+ */
 static bool rescale_bins(struct writer *writer, uint64_t largest)
 {
     uint64_t old_hz = writer->rate_hz, new_hz, carried = 0;

@@ -34,7 +34,10 @@ void segments_init(struct cpu *cpu)
     table[SELECTOR_TSS / 8] = (sizeof(struct task_state) - 1) | (task & 0xffffff) << 16 |
                               (uint64_t)0x89 << 40 | (task & 0xff000000) << 32;
     table[SELECTOR_TSS / 8 + 1] = task >> 32;
-    __asm__ volatile("lgdt %0; lidt %1; ltr %w2" : : "m"(gdt), "m"(idt), "r"(SELECTOR_TSS) : "memory");
+    __asm__ volatile("lgdt %0; lidt %1; ltr %w2"
+                     :
+                     : "m"(gdt), "m"(idt), "r"(SELECTOR_TSS)
+                     : "memory");
     __asm__ volatile("wrmsr"
                      :
                      : "c"(MSR_GS_BASE), "a"((uint32_t)(uintptr_t)cpu),

@@ -78,6 +78,7 @@ void interrupt_handler(struct frame *frame)
 
     if (frame->was_masked) {
         defer(PENDING_TICK);
+        WRITE_SPR(SPR_DEC, TICK_CYCLES); /* in case cpu_relax is about to wait for this one */
         return;
     }
     if (__atomic_exchange_n(&cpu->pending, 0, __ATOMIC_RELAXED) & PENDING_PROFCLOCK)
@@ -125,7 +126,7 @@ void proftimer_signal_other_cpus(void)
 void uart_put(char byte)
 {
     while (!(UART_STATUS & UART_CAN_SEND))
-        cpu_relax();
+        continue;
     UART_DATA = (uint8_t)byte;
 }
 

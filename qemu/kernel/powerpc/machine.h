@@ -68,7 +68,8 @@ struct fpu {
     uint64_t registers[32], status;
 };
 
-#define WRITE_SPR(number, value) __asm__ volatile("mtspr %0, %1" : : "i"(number), "r"(value) : "memory")
+#define WRITE_SPR(number, value) \
+    __asm__ volatile("mtspr %0, %1" : : "i"(number), "r"(value) : "memory")
 
 /* One instruction each, so that the thread cannot move to another CPU halfway. */
 #define READ_CPU_FIELD(variable, offset) \
@@ -113,9 +114,11 @@ static inline void irq_enable(void)
         WRITE_SPR(SPR_DEC, 1);
 }
 
+/* Halts for a microsecond. QEMU has no other way to hand a spinning CPU's turn to the next. */
 static inline void cpu_relax(void)
 {
-    __asm__ volatile("" : : : "memory");
+    WRITE_SPR(SPR_DEC, 400);
+    __asm__ volatile("wait" : : : "memory");
 }
 
 static inline uint64_t cycles(void)

@@ -10,7 +10,8 @@
 
 /* From boot.S and entry.S. */
 extern uintptr_t boot_root[];
-extern char trap_stubs[], nmi_stub[], tick_stub[], profclock_stub[], spurious_stub[], syscall_stub[];
+extern char trap_stubs[], nmi_stub[], tick_stub[], profclock_stub[], spurious_stub[],
+    syscall_stub[];
 extern char first_return[];
 
 void machine_init_cpu(struct cpu *cpu)

@@ -116,7 +116,8 @@ static _Noreturn void exec_stage(struct stage *stage)
     if (stage->input)
         move_fd(open(stage->input, O_RDONLY), STDIN_FILENO, stage->input);
     if (stage->output)
-        move_fd(open(stage->output, O_WRONLY | O_CREAT | O_TRUNC, 0644), STDOUT_FILENO, stage->output);
+        move_fd(open(stage->output, O_WRONLY | O_CREAT | O_TRUNC, 0644), STDOUT_FILENO,
+                stage->output);
     for (; words[1] && strchr(words[0], '='); words++)
         putenv(words[0]);
     execvp(words[0], words);

@@ -35,7 +35,8 @@ _READ_WRITE_RETURN_TYPE read(int fd, void *to, size_t bytes)
 
 _READ_WRITE_RETURN_TYPE write(int fd, const void *from, size_t bytes)
 {
-    return (_READ_WRITE_RETURN_TYPE)checked_syscall(SYS_WRITE, (uintptr_t)fd, (uintptr_t)from, bytes);
+    return (_READ_WRITE_RETURN_TYPE)checked_syscall(SYS_WRITE, (uintptr_t)fd, (uintptr_t)from,
+                                                    bytes);
 }
 
 off_t lseek(int fd, off_t offset, int whence)
@@ -51,8 +52,9 @@ int fstat(int fd, struct stat *status)
 
     if (checked_syscall(SYS_FILE_INFO, (uintptr_t)fd, (uintptr_t)&info, 0) < 0)
         return -1;
-    *status = (struct stat){
-        .st_mode = types[info.kind] | info.mode, .st_size = (off_t)info.size, .st_uid = (uid_t)info.owner};
+    *status = (struct stat){.st_mode = types[info.kind] | info.mode,
+                            .st_size = (off_t)info.size,
+                            .st_uid = (uid_t)info.owner};
     return 0;
 }
 
