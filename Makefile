@@ -23,9 +23,17 @@ compile = $(Q)mkdir -p $(@D) && $(1) $(WARNINGS) -MMD -MP -c -o $@ $<
 # Builds on every core, and keeps two runs from building the same files at once.
 build = mkdir -p build && flock build/lock $(MAKE) $(if $(findstring -j,$(MAKEFLAGS)),,-j$$(nproc))
 
-.PHONY: all run shell clean help
+.PHONY: all host run shell clean help
 
+# The core as the host's compiler builds it, which needs nothing installed.
 all: host
+host: $(patsubst %,build/host/%.o,$(wildcard kern/*.c userland/profile/*.c))
+	@:
+
+build/host/%.o: %
+	$(call compile,$(CC) -O2 -g -Iinclude $(CPPFLAGS) $(CFLAGS))
+
+-include $(wildcard build/host/*/*.d build/host/*/*/*.d)
 
 run: TIMEOUT ?= 120
 shell: TIMEOUT ?= 3600
@@ -42,3 +50,4 @@ help:
 	@cat docs/make-help.txt
 
 include qemu/build.mk
+include tests/build.mk

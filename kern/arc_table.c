@@ -11,6 +11,11 @@ KPROF_INLINE uintfptr_t arc_hash(uintfptr_t site, uintfptr_t callee)
 
 #if KPROF_WIDE
 
+KPROF_INLINE int arc_matches(struct kprof_arc *arc, uintfptr_t site, uintfptr_t callee)
+{
+    return KPROF_PEEK(&arc->key) == arc_hash(site, callee);
+}
+
 /* Whether the slot is this arc's, by now. */
 KPROF_INLINE int arc_claim(struct kprof_arc *arc, uintfptr_t site, uintfptr_t callee)
 {
@@ -34,6 +39,11 @@ int kprof_arc_decode(const struct kprof_arc *arc, uintfptr_t lowest_text, uintfp
 }
 
 #else
+
+KPROF_INLINE int arc_matches(struct kprof_arc *arc, uintfptr_t site, uintfptr_t callee)
+{
+    return KPROF_PEEK(&arc->callee) == callee && KPROF_PEEK(&arc->site) == site;
+}
 
 KPROF_INLINE int arc_claim_word(kprof_u32 *word, kprof_u32 value)
 {
@@ -81,14 +91,37 @@ void kprof_arc_table_clear(struct kprof_arc *table)
 #endif
 }
 
+/* An odd number of groups, so that a search visits each before it repeats. */
+KPROF_INLINE uintfptr_t arc_stride(uintfptr_t hash)
+{
+    return ((kprof_u32)hash * KPROF_GOLDEN >> 16 | 1) * (uintfptr_t)KPROF_ARC_GROUP_SLOTS;
+}
+
+KPROF_UNTRACED int kprof_arc_table_count_known(struct kprof_arc *table, uintfptr_t site,
+                                               uintfptr_t callee)
+{
+    uintfptr_t hash = arc_hash(site, callee);
+    uintfptr_t first =
+        (hash / KPROF_ARC_SLOT_BYTES + arc_stride(hash)) & (kprof_hook.mask / KPROF_ARC_SLOT_BYTES);
+
+    for (unsigned neighbour = 0; neighbour < KPROF_ARC_GROUP_SLOTS; neighbour++) {
+        struct kprof_arc *arc = &table[first ^ neighbour];
+
+        if (arc_matches(arc, site, callee)) {
+            kprof_count_add(&arc->calls, 1);
+            return 1;
+        }
+    }
+    return 0;
+}
+
 KPROF_UNTRACED int kprof_arc_table_count(struct kprof_arc *table, uintfptr_t site,
                                          uintfptr_t callee)
 {
     uintfptr_t hash = arc_hash(site, callee);
     uintfptr_t last = kprof_hook.mask / KPROF_ARC_SLOT_BYTES;
     uintfptr_t home = hash / KPROF_ARC_SLOT_BYTES;
-    /* An odd number of groups, so that the search visits each before it repeats. */
-    uintfptr_t stride = ((kprof_u32)hash * KPROF_GOLDEN >> 16 | 1) * KPROF_ARC_GROUP_SLOTS;
+    uintfptr_t stride = arc_stride(hash);
 
     for (unsigned group = 0; group < KPROF_ARC_GROUPS_TRIED; group++, home += stride) {
         for (unsigned neighbour = 0; neighbour < KPROF_ARC_GROUP_SLOTS; neighbour++) {
@@ -99,6 +132,8 @@ KPROF_UNTRACED int kprof_arc_table_count(struct kprof_arc *table, uintfptr_t sit
                 return 1;
             }
         }
+        if (group == last / KPROF_ARC_GROUP_SLOTS)
+            break;
     }
     return 0;
 }

@@ -23,8 +23,8 @@ KPROF_INLINE uintfptr_t attributed_site(struct kprof_arena *arena, uintfptr_t si
 }
 
 /* Return addresses are looked up less one: a call may be the last instruction of its image. */
-KPROF_UNTRACED __attribute__((__used__)) void kprof_arc_miss(uintfptr_t site, uintfptr_t callee,
-                                                             struct kprof_arc *table)
+static KPROF_UNTRACED KPROF_NOINLINE void count_new_arc(uintfptr_t site, uintfptr_t callee,
+                                                        struct kprof_arc *table)
 {
     struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.arena);
     struct kprof_arc_table *head =
@@ -35,6 +35,13 @@ KPROF_UNTRACED __attribute__((__used__)) void kprof_arc_miss(uintfptr_t site, ui
         kprof_count_add(&head->outside, 1);
     else if (!kprof_arc_table_count(table, attributed_site(arena, site, callee), callee))
         kprof_count_add(&head->dropped, 1);
+}
+
+KPROF_UNTRACED __attribute__((__used__)) void kprof_arc_miss(uintfptr_t site, uintfptr_t callee,
+                                                             struct kprof_arc *table)
+{
+    if (!kprof_arc_table_count_known(table, site, callee))
+        count_new_arc(site, callee, table);
 }
 
 static void resolve_caller(struct kprof_arena *arena, uintfptr_t site, uintfptr_t callee,

@@ -59,6 +59,9 @@ void kprof_arc_table_clear(struct kprof_arc *table);
 /* Anywhere. Counts one call. Returns 0 if the arc is new and there is no room for it. */
 int kprof_arc_table_count(struct kprof_arc *table, uintfptr_t site, uintfptr_t callee);
 
+/* Anywhere. A short cut: counts the call only if its arc is in the group after its home. */
+int kprof_arc_table_count_known(struct kprof_arc *table, uintfptr_t site, uintfptr_t callee);
+
 /* Returns 0 for a free slot. lowest_text is at or below every address in the table. */
 int kprof_arc_decode(const struct kprof_arc *arc, uintfptr_t lowest_text, uintfptr_t *site,
                      uintfptr_t *callee);

@@ -116,7 +116,7 @@ $(GUEST)/bin/%: $(GUEST)/user/qemu/user/bin/%.c.o $(GUEST)/libsystem.a
 # The launcher reads these from its environment, where the user's text needs no quoting.
 LAUNCHER_SETTINGS := ARCH CROSS SMP ICOUNT TIMEOUT KERNEL_FLAGS KERNEL_LDFLAGS KERNEL_OBJECTS \
 	MODULE_LDFLAGS MODULE_OBJECTS USER_FLAGS GUEST_LDFLAGS USER_LIBS PROGRAMS
-USER_TEXT := CMD BOOTARGS OUT KERNEL_SRC USER_SRC USER_CFLAGS QEMU_FLAGS
+USER_TEXT := CMD BOOTARGS OUT KERNEL_SRC KERNEL_CFLAGS USER_SRC USER_CFLAGS QEMU_FLAGS
 unexport $(USER_TEXT)
 $(foreach name,$(LAUNCHER_SETTINGS),$(eval launch: export KPROF_$(name) = $$($(name))))
 $(foreach name,$(USER_TEXT),$(eval launch: export KPROF_$(name) = $$(value $(name))))

@@ -21,7 +21,7 @@ unsigned profclock_set_rate(unsigned hz)
     return hz;
 }
 
-static void profclock_drive(void)
+static KPROF_UNTRACED void profclock_drive(void)
 {
     unsigned hz = __atomic_load_n(&wanted_hz, __ATOMIC_SEQ_CST), passed;
     uint64_t now = cycles();
@@ -44,7 +44,7 @@ static void profclock_drive(void)
     proftimer_arm(pacer.due > now ? pacer.due - now : 0);
 }
 
-void profclock_interrupt(struct frame *frame)
+KPROF_UNTRACED void profclock_interrupt(struct frame *frame)
 {
     struct cpu *cpu = this_cpu();
     struct kprof_tick tick = {.pc = frame->pc, .cpu = cpu->id};

@@ -35,7 +35,8 @@ def link_all(settings: Settings, scratch: Path, stage: Path) -> None:
     programs = stage / "bin"
     programs.mkdir(parents=True)
     kernel = stage / "kernel.elf"
-    extra = compile_sources(settings, settings.kernel_sources, words("KERNEL_FLAGS"), scratch)
+    flags = [*words("KERNEL_FLAGS"), *words("KERNEL_CFLAGS")]
+    extra = compile_sources(settings, settings.kernel_sources, flags, scratch)
     build(settings, kernel, [*words("KERNEL_LDFLAGS"), *words("KERNEL_OBJECTS"), *extra, "-lgcc"],
           "the kernel")
 

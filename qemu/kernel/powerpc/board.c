@@ -103,7 +103,7 @@ void external_handler(struct frame *frame)
     MPIC_END_OF_INTERRUPT = 0;
 }
 
-void proftimer_arm(uint64_t delay)
+KPROF_UNTRACED void proftimer_arm(uint64_t delay)
 {
     kprof_mpic_timer_arm(&MPIC_TIMER, (uint32_t)(delay / (TIMEBASE_HZ / MPIC_TIMER_HZ)) + 1);
 }
@@ -118,7 +118,7 @@ void proftimer_signal_first_cpu(void)
     MPIC_SIGNAL = 1;
 }
 
-void proftimer_signal_other_cpus(void)
+KPROF_UNTRACED void proftimer_signal_other_cpus(void)
 {
     MPIC_SIGNAL = (1u << cpu_count) - 2;
 }

@@ -144,7 +144,7 @@ void machine_start_cpu(struct cpu *cpu, void *stack_top)
     send_to_cpu(cpu->id, DELIVER_STARTUP | TRAMPOLINE / PAGE_BYTES);
 }
 
-void proftimer_arm(uint64_t delay)
+KPROF_UNTRACED void proftimer_arm(uint64_t delay)
 {
     kprof_pit_arm((uint32_t)(delay * pit_counts_per_cycle >> 32) + 1);
 }
@@ -160,7 +160,7 @@ void proftimer_signal_first_cpu(void)
 }
 
 /* From the NMI handler, so it leaves the destination register alone. */
-void proftimer_signal_other_cpus(void)
+KPROF_UNTRACED void proftimer_signal_other_cpus(void)
 {
     APIC_COMMAND = DELIVER_TO_OTHERS | DELIVER_ASSERT | profclock_delivery();
 }

@@ -1,0 +1,102 @@
+"""`make bench`: what profiling costs and how true it is. Exits 1 if a target is missed."""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import accuracy
+from harness import ARCHES, CROSS, PLUGIN, ROOT, output_of, read_instruction_counts, run_guest
+
+ROUNDS = 6400
+ONE, MANY, LEAF, NO_SAMPLES, SAMPLES = range(5)
+USER_QEMU = {"amd64": "qemu-x86_64", "i386": "qemu-i386", "powerpc": "qemu-ppc"}
+TARGETS = {"amd64": (14, 5), "i386": (22, 5), "powerpc": (34, 11)}
+misses = []
+
+
+def row(label, ours, target=None, peer=None):
+    missed = target is not None and round(ours, 1) > target
+    if missed:
+        misses.append(label)
+    print(f"  {label:<44}{ours:8.2f}{'' if target is None else target:>8}"
+          f"{'' if peer is None else format(peer, '.2f'):>9}{'  MISSED' * missed}", flush=True)
+
+
+def kernel_costs(arch, folder, source="kernel_costs.c", **variables):
+    """Instructions for each round of each pattern: with profiling off, and then on."""
+    each = "".join(f"kbench extra {what};" for what in range(5))
+    run = run_guest(arch, folder / "out", f"{each} kgmon -b -f 1; {each}",
+                    kernel=f"../bench/{source}", **variables)
+    costs = [total / ROUNDS for total in run.extras()]
+    return costs[:5], costs[5:]
+
+
+def glibc_costs(arch, folder):
+    """Returns added(pattern, on), counted by the plugin under qemu-user."""
+    for name, flags in (("plain", []), ("hooked", ["-pg"])):
+        output_of(CROSS[arch] + "gcc", "-O2", "-static", "-fno-pie", "-fno-omit-frame-pointer",
+                  "-fno-optimize-sibling-calls", f"-I{ROOT / 'include'}", *flags,
+                  ROOT / "tests/bench/glibc_costs.c", "-o", folder / name)
+
+    def executed(name, pattern, calls, on):
+        output_of(USER_QEMU[arch], "-plugin", f"{PLUGIN},out=counts", name, pattern, calls, on,
+                  cwd=folder)
+        return sum(read_instruction_counts(folder / "counts").values())
+
+    def per_call(name, pattern, on):
+        return (executed(name, pattern, 3 * ROUNDS, on)
+                - executed(name, pattern, 2 * ROUNDS, on)) / ROUNDS
+    return lambda pattern, on: per_call("hooked", pattern, on) - per_call("plain", pattern, on)
+
+
+def report_hooks(arch, folder):
+    on_target, off_target = TARGETS[arch]
+    glibc = glibc_costs(arch, folder)
+    peer = glibc(ONE, 1), glibc(MANY, 1), glibc(ONE, 0), glibc(LEAF, 1)
+    plain, _ = kernel_costs(arch, folder, PROFILE="none")
+    variants = {"_mcount" if arch == "powerpc" else "__fentry__": {},
+                "shared table": {"BOOTARGS": "percpu=0"}}
+    if arch != "powerpc":
+        variants["mcount"] = {"KERNEL_CFLAGS": "-mno-fentry"}
+    print(f"\n{arch + ': instructions added':<46}{'kprof':>8}{'target':>8}{'glibc':>9}")
+    for name, variables in variants.items():
+        off, on = kernel_costs(arch, folder, **variables)
+        many_target = 18 if arch == "amd64" else round(on[ONE] - plain[ONE]) + 6
+        row(f"{name}, on", on[ONE] - plain[ONE], on_target, peer[0])
+        row(f"{name}, 64 callees at one site", on[MANY] - plain[MANY], many_target, peer[1])
+        row(f"{name}, off", off[ONE] - plain[ONE], off_target, peer[2])
+        row(f"{name}, on, leaf and its new frame", on[LEAF] - plain[LEAF], peer=peer[3])
+    _, on = kernel_costs(arch, folder)
+    # The stand-in that is subtracted has a call and a return, which are ours to pay for.
+    stand_in = {"amd64": 2, "i386": 2, "powerpc": 6}[arch]
+    row("one sample, mean over 3,200 PCs", on[SAMPLES] - on[NO_SAMPLES] + stand_in,
+        60 if arch == "amd64" else None)
+
+
+def report_accuracy(arch, folder):
+    verdict = accuracy.judge(arch, folder)
+    print(f"{arch}: % by which shares differ from the plugin's, on {verdict.samples} samples")
+    row("unmaskable clock", 100 * verdict.difference, 2)
+    row("a perfect sampler's average", 100 * verdict.perfect)
+    row("maskable clock", 100 * accuracy.judge(arch, folder, "clock=maskable").difference)
+    for group, (sampled, executed) in verdict.apart.items():
+        print(f"  left out: {group}, {sampled:.2%} of samples and {executed:.2%} of instructions")
+
+
+def report_run_time(arch, folder):
+    start = time.monotonic()
+    run_guest(arch, folder / "out", None)
+    row("seconds for `make run`, all built", time.monotonic() - start, 15)
+
+
+def main():
+    for arch in sys.argv[1:] or ARCHES:
+        with tempfile.TemporaryDirectory() as folder:
+            for report in (report_hooks, report_run_time, report_accuracy):
+                report(arch, Path(folder))
+    return 1 if misses else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,54 @@
+# Tests, benchmarks and linters.
+
+PLUGIN := build/tests/count_instructions.so
+TEST_ARCHES := $(if $(filter file,$(origin ARCH)),$(ARCHES),$(ARCH))
+TESTS ?= tests
+
+-include tests/hosted/build.mk
+
+$(PLUGIN): tests/plugin/count_instructions.c
+	$(Q)mkdir -p $(@D) && $(CC) -O2 -shared -fPIC $(WARNINGS) -o $@ $<
+
+.PHONY: test bench guests
+guests:
+	@+for arch in $(ARCHES); do $(build) guest ARCH=$$arch || exit; done
+
+test:
+	@qemu/packages.sh run $(ARCHES) test
+	@+$(build) host hosted-tests $(PLUGIN)
+	@$(MAKE) guests
+	@$(PYTHON) -B -m pytest -c tests/pytest.ini -q -n $$(nproc) $(TESTS) $(if $(K),-k '$(K)')
+
+bench:
+	@qemu/packages.sh run $(TEST_ARCHES) bench
+	@+$(build) $(PLUGIN)
+	@PYTHONPATH=tests $(PYTHON) -B tests/bench/bench.py $(TEST_ARCHES)
+
+# What clang needs to read each group of files: "FLAGS : FILES" lines for tests/compile_commands.py.
+GCC_ONLY := -pg -mfentry -msdata=none -mpreferred-stack-boundary=2 -mlong-double-64
+clang_flags = --target=$(CROSS:-=) $(filter-out $(GCC_ONLY),$(1))
+KERNEL_TEST_SOURCES = $(shell grep -l kbench_extra tests/guest/*.c tests/bench/*.c)
+
+.PHONY: lint guest-sources compile_commands.json
+guest-sources:
+	@echo "$(call clang_flags,$(KERNEL_FLAGS)) : $(CORE_SOURCES) $(filter %.c,$(KERNEL_SOURCES)) \
+		$(MODULE_SOURCES) $(KERNEL_TEST_SOURCES)"
+	@echo "$(call clang_flags,$(USER_FLAGS)) : $(filter %.c,$(SYSTEM_SOURCES)) $(PROGRAM_SOURCES) \
+		$(filter-out $(KERNEL_TEST_SOURCES),$(wildcard tests/guest/*.c))"
+
+# Each file appears once: under the first architecture that builds it, or else under the host.
+compile_commands.json:
+	@{ for arch in $(ARCHES); do $(MAKE) -s guest-sources ARCH=$$arch; done; \
+		echo "-Iinclude : $$(find userland tests -name '*.c' | xargs)"; } | \
+		$(PYTHON) tests/compile_commands.py > $@
+
+FOLDERS := include kern arch userland qemu tests
+lint:
+	@qemu/packages.sh run $(ARCHES) lint
+	@$(MAKE) guests compile_commands.json
+	find $(FOLDERS) -name '*.[ch]' | xargs clang-format --dry-run --Werror
+	find $(FOLDERS) -name '*.c' | xargs -P $$(nproc) -n 8 clang-tidy --quiet 2>build/clang-tidy.log
+	$(PYTHON) -m flake8 qemu tests
+	$(PYTHON) -m mypy --strict --cache-dir build/mypy qemu/launcher
+	shellcheck .ci/run qemu/*.sh
+	mandoc -T lint -W warning docs/man/*

@@ -1,0 +1,6 @@
+#include "calls.h"
+
+long kbench_extra(long n)
+{
+    return run_calls(n);
+}
