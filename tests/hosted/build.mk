@@ -1,0 +1,38 @@
+# The core and the profile code, run on the host. test_hosted.py runs what this builds.
+
+HOSTED_PRODUCT := $(wildcard kern/*.c userland/profile/*.c)
+HOSTED_CASES := $(wildcard tests/hosted/*.c)
+HOSTED_SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+HOSTED_LIBS := -lcmocka -lz -lm -pthread
+HOSTED_PROGRAMS :=
+
+# $(1): the program's name; $(2): flags for compiling and linking; $(3): sources.
+define hosted_program
+HOSTED_PROGRAMS += build/hosted/$(1)/run
+build/hosted/$(1)/run: $(3:%=build/hosted/$(1)/%.o)
+	$$(Q)$$(CC) $(2) -o $$@ $$^ $$(HOSTED_LIBS)
+build/hosted/$(1)/%.o: % tests/hosted/build.mk
+	$$(Q)mkdir -p $$(@D) && $$(CC) -O1 -g -Iinclude $(2) $$(HOSTED_FLAGS) -MMD -MP -c -o $$@ $$<
+build/hosted/$(1)/%.o: HOSTED_FLAGS = $$(WARNINGS)
+build/hosted/$(1)/tests/%.o: HOSTED_FLAGS = -Wall -Wextra -Werror -iquote .
+-include $(3:%=build/hosted/$(1)/%.d)
+endef
+
+$(eval $(call hosted_program,wide,$(HOSTED_SANITIZE),$(HOSTED_PRODUCT) $(HOSTED_CASES)))
+$(eval $(call hosted_program,narrow,$(HOSTED_SANITIZE) -DKPROF_WIDE=0,\
+	$(HOSTED_PRODUCT) $(HOSTED_CASES)))
+
+# The real hooks save no vector register, and so can call no sanitizer.
+ifeq ($(shell uname -m),x86_64)
+HOSTED_HOOKS := $(HOSTED_PRODUCT) arch/amd64/hooks.c tests/hosted/main.c tests/hosted/fixture.c \
+	$(wildcard tests/hosted/amd64/*.c)
+$(eval $(call hosted_program,mcount,-fno-pie -no-pie,$(HOSTED_HOOKS)))
+$(eval $(call hosted_program,fentry,-fno-pie -no-pie -mfentry,$(HOSTED_HOOKS)))
+build/hosted/mcount/kern/%.o build/hosted/fentry/kern/%.o: \
+	HOSTED_FLAGS = $(WARNINGS) -O2 -ffreestanding -mgeneral-regs-only
+$(patsubst %,build/hosted/%/tests/hosted/amd64/traced.c.o,mcount fentry): HOSTED_FLAGS += -pg
+endif
+
+.PHONY: hosted-tests
+hosted-tests: $(HOSTED_PROGRAMS)
+	@:

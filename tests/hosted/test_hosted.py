@@ -1,0 +1,29 @@
+"""Runs each cmocka case as one pytest case. `make hosted-tests` builds the programs."""
+
+import platform
+import subprocess
+from pathlib import Path
+
+import pytest
+
+BUILD = Path(__file__).resolve().parents[2] / "build" / "hosted"
+PROGRAMS = ["wide", "narrow"] + (["mcount", "fentry"] if platform.machine() == "x86_64" else [])
+
+
+def run(program, argument):
+    return subprocess.run([BUILD / program / "run", argument], stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, text=True, errors="replace", timeout=120)
+
+
+def cases():
+    for program in PROGRAMS:
+        listing = run(program, "--list")
+        assert listing.returncode == 0 and listing.stdout, listing.stdout
+        for case in listing.stdout.split():
+            yield program, case
+
+
+@pytest.mark.parametrize("program, case", list(cases()))
+def test_hosted(program, case):
+    result = run(program, case)
+    assert result.returncode == 0, result.stdout
