@@ -39,7 +39,7 @@ struct kprof_arena {
     kprof_u32 user_stubs;          /* [I] whether the `user` marker opens a region of stubs */
 
     kprof_u64 sample_origin;             /* [I] a sample's key is its distance from this */
-    kprof_u64 lowest_text, highest_text; /* [C] over every image there has been */
+    kprof_u64 lowest_text, highest_text; /* [C] over every image that a key may refer to */
     kprof_u64 user_start, user_end;      /* [I] */
     kprof_u64 markers[KPROF_MARKERS];    /* [I] */
 };

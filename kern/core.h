@@ -42,6 +42,7 @@ enum kprof_origin kprof_stub_origin(const struct kprof_arena *arena, uintfptr_t 
 
 /* images.c. kprof_locate may be called anywhere; it gives KPROF_NO_IMAGE for a stray address. */
 unsigned kprof_locate(struct kprof_arena *arena, uintfptr_t pc, kprof_u32 *offset);
+void kprof_forget_old_ranges(struct kprof_arena *arena); /* once no key refers to them */
 int kprof_image_check(const struct kprof_arena *arena, const struct kprof_image *image);
 void kprof_image_install(struct kprof_arena *arena, unsigned index,
                          const struct kprof_image *image);

@@ -42,6 +42,18 @@ static void note_range(struct kprof_arena *arena, uintfptr_t start, uintfptr_t e
         arena->highest_text = end;
 }
 
+void kprof_forget_old_ranges(struct kprof_arena *arena)
+{
+    arena->lowest_text = arena->highest_text = kprof_image_at(arena, 0)->text_start;
+    for (unsigned index = 0; index < arena->images_used; index++) {
+        struct kprof_image_slot *slot = kprof_image_at(arena, index);
+        uintfptr_t start = (uintfptr_t)slot->text_start;
+
+        if (slot->state == KPROF_SLOT_LIVE)
+            note_range(arena, start, start + slot->text_bytes);
+    }
+}
+
 int kprof_image_check(const struct kprof_arena *arena, const struct kprof_image *image)
 {
     if (!image || !image->name || !image->name[0] || image->build_id_bytes > KPROF_BUILD_ID_MAX ||

@@ -71,7 +71,7 @@ KPROF_INLINE void count_ticks(struct kprof_arena *arena, unsigned cpu, unsigned 
     }
     counters = kprof_cpu_at(arena, cpu)->counters;
     if (KPROF_UNLIKELY(missed))
-        kprof_count_add(&counters[KPROF_TICKS_MISSED], missed);
+        kprof_count_add_wide(&counters[KPROF_TICKS_MISSED], missed);
     if (KPROF_LIKELY(state == KPROF_IN_KERNEL))
         count_kernel_ticks(arena, cpu, pc, ticks);
     else
@@ -88,13 +88,25 @@ KPROF_UNTRACED void profclock(int cnt, int usermode, uintfptr_t pc)
                     usermode ? KPROF_IN_USER : KPROF_IN_KERNEL, pc, (kprof_u32)cnt, 0);
 }
 
+static KPROF_UNTRACED KPROF_NOINLINE void count_in_steps(struct kprof_arena *arena,
+                                                         const struct kprof_tick *tick)
+{
+    kprof_u32 left = tick->ticks, missed = tick->missed;
+
+    for (kprof_u32 step; left; left -= step, missed = 0) {
+        step = left < KPROF_COUNT_STEP_MAX ? left : KPROF_COUNT_STEP_MAX;
+        count_ticks(arena, tick->cpu, tick->state, tick->pc, step, missed);
+    }
+}
+
 KPROF_UNTRACED void kprof_sample(const struct kprof_tick *tick)
 {
     struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.sampling);
 
-    if (arena)
-        count_ticks(arena, tick->cpu, tick->state, tick->pc, tick->ticks ? tick->ticks : 1,
-                    tick->missed);
+    if (arena && KPROF_LIKELY(tick->ticks <= 1))
+        count_ticks(arena, tick->cpu, tick->state, tick->pc, 1, tick->missed);
+    else if (arena)
+        count_in_steps(arena, tick);
 }
 
 void kprof_samples_walk(struct kprof_arena *arena, unsigned cpu, kprof_visit_fn *visit,

@@ -77,6 +77,8 @@ int kprof_reset(void)
     kprof_samples_reset(arena, quiet);
     kprof_arcs_reset(arena, quiet);
     kprof_retired_reset(arena);
+    if (quiet)
+        kprof_forget_old_ranges(arena);
     open_gates(arena->mode);
     return kprof_unlock(0);
 }

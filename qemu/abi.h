@@ -35,12 +35,13 @@ enum syscall_number {
     SYSCALLS
 };
 
-#define ABI_ERRORS(X)                                                                         \
-    X(EPERM, 1)                                                                               \
-    X(ENOENT, 2) X(ESRCH, 3) X(EINTR, 4) X(E2BIG, 7) X(ENOEXEC, 8) X(EBADF, 9) X(ECHILD, 10)  \
-        X(EAGAIN, 11) X(ENOMEM, 12) X(EACCES, 13) X(EFAULT, 14) X(EBUSY, 16) X(EEXIST, 17)    \
-            X(EINVAL, 22) X(EMFILE, 24) X(EFBIG, 27) X(ENOSPC, 28) X(ESPIPE, 29) X(EPIPE, 32) \
-                X(ENOSYS, 88) X(ENAMETOOLONG, 91)
+/* clang-format off */
+#define ABI_ERRORS(X) \
+    X(EPERM, 1) X(ENOENT, 2) X(ESRCH, 3) X(EINTR, 4) X(E2BIG, 7) X(ENOEXEC, 8) X(EBADF, 9) \
+    X(ECHILD, 10) X(EAGAIN, 11) X(ENOMEM, 12) X(EACCES, 13) X(EFAULT, 14) X(EBUSY, 16) \
+    X(EEXIST, 17) X(EINVAL, 22) X(EMFILE, 24) X(EFBIG, 27) X(ENOSPC, 28) X(ESPIPE, 29) \
+    X(EPIPE, 32) X(ENOSYS, 88) X(ENAMETOOLONG, 91)
+/* clang-format on */
 
 #define OPEN_ACCESS 0x3 /* 0 read, 1 write, 2 both */
 #define OPEN_APPEND 0x8

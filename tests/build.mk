@@ -4,7 +4,7 @@ PLUGIN := build/tests/count_instructions.so
 TEST_ARCHES := $(if $(filter file,$(origin ARCH)),$(ARCHES),$(ARCH))
 TESTS ?= tests
 
--include tests/hosted/build.mk
+include tests/hosted/build.mk
 
 $(PLUGIN): tests/plugin/count_instructions.c
 	$(Q)mkdir -p $(@D) && $(CC) -O2 -shared -fPIC $(WARNINGS) -o $@ $<
@@ -26,7 +26,7 @@ bench:
 
 # What clang needs to read each group of files: "FLAGS : FILES" lines for tests/compile_commands.py.
 GCC_ONLY := -pg -mfentry -msdata=none -mpreferred-stack-boundary=2 -mlong-double-64
-clang_flags = --target=$(CROSS:-=) $(filter-out $(GCC_ONLY),$(1))
+clang_flags = --target=$(CROSS:-=) -Wno-unknown-attributes $(filter-out $(GCC_ONLY),$(1))
 KERNEL_TEST_SOURCES = $(shell grep -l kbench_extra tests/guest/*.c tests/bench/*.c)
 
 .PHONY: lint guest-sources compile_commands.json
@@ -39,7 +39,7 @@ guest-sources:
 # Each file appears once: under the first architecture that builds it, or else under the host.
 compile_commands.json:
 	@{ for arch in $(ARCHES); do $(MAKE) -s guest-sources ARCH=$$arch; done; \
-		echo "-Iinclude : $$(find userland tests -name '*.c' | xargs)"; } | \
+		echo "-I. -Iinclude -Wno-unknown-attributes : $$(find userland tests -name '*.c' | xargs)"; } | \
 		$(PYTHON) tests/compile_commands.py > $@
 
 FOLDERS := include kern arch userland qemu tests
@@ -47,7 +47,8 @@ lint:
 	@qemu/packages.sh run $(ARCHES) lint
 	@$(MAKE) guests compile_commands.json
 	find $(FOLDERS) -name '*.[ch]' | xargs clang-format --dry-run --Werror
-	find $(FOLDERS) -name '*.c' | xargs -P $$(nproc) -n 8 clang-tidy --quiet 2>build/clang-tidy.log
+	@# One file at a time: clang-tidy 14 misreads va_list in every file after its first.
+	find $(FOLDERS) -name '*.c' | xargs -P $$(nproc) -n 1 clang-tidy --quiet 2>build/clang-tidy.log
 	$(PYTHON) -m flake8 qemu tests
 	$(PYTHON) -m mypy --strict --cache-dir build/mypy qemu/launcher
 	shellcheck .ci/run qemu/*.sh

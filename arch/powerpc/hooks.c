@@ -4,7 +4,7 @@
  * GCC calls it before the prologue, with the call site saved at 4(r1). Only r0, r11, r12, ctr and
  * cr0 are free. It returns through ctr, with the site back in lr. A hit needs no lock and no
  * masking: keys never change, and kern/count.h explains the carry. As for any lwarx, the kernel
- * must cancel the reservation when it switches threads.
+ * must cancel the reservation on every return from an interrupt.
  */
 #include "../../kern/hook.h"
 
@@ -41,6 +41,7 @@ __asm__(
     "    lwz 0, " KPROF_HOOK_GATE "@l(12)\n"
     "    cmpwi 0, " KPROF_STRING(KPROF_GATE_ARCS) "\n"
     "    bnectr\n"
+    "    isync\n" /* a branch alone does not keep the loads below after that of the gate */
 
     "    mflr 0\n"
     "    mulli 0, 0, " KPROF_STRING(KPROF_ARC_MULTIPLIER) "\n"

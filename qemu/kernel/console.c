@@ -55,7 +55,7 @@ static void put_formatted(const char *format, va_list arguments)
                                : (unsigned long)va_arg(arguments, unsigned),
                        *format == 'u' ? 10 : 16);
         } else {
-            uart_put(*format == 'c' ? (char)va_arg(arguments, int) : *format);
+            uart_put((char)(*format == 'c' ? va_arg(arguments, int) : *format));
         }
     }
 }

@@ -53,7 +53,7 @@ def create_memory(path: Path, order: str, bootargs: str, files: dict[str, bytes]
         for number, (name, data) in enumerate(files.items()):
             blocks = range(index + 1, index + 1 + blocks_for(len(data)))
             if len(os.fsencode(name)) >= PATH_BYTES:
-                raise RunError(f"{name}: the guest's file names have at most {PATH_BYTES - 1} bytes")
+                raise RunError(f"{name}: a guest's file name has at most {PATH_BYTES - 1} bytes")
             if len(blocks) > FILE_BLOCKS or blocks.stop > BLOCKS:
                 raise RunError(f"{name} is too large for the guest's disk")
             struct.pack_into(order + INODE, memory, inode_offset(number),

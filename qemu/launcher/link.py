@@ -53,6 +53,6 @@ def link_all(settings: Settings, scratch: Path, stage: Path) -> None:
         own_flags = words("USER_CFLAGS")
         objects = compile_sources(settings, [source], [*words("USER_FLAGS"), *own_flags], scratch)
         output = programs / source.stem
-        build(settings, output, [*words("GUEST_LDFLAGS"), *objects, *own_flags, *words("USER_LIBS")],
-              source)
+        arguments = [*words("GUEST_LDFLAGS"), *objects, *own_flags, *words("USER_LIBS")]
+        build(settings, output, arguments, source)
         reveal_clones(settings, output)

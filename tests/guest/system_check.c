@@ -46,8 +46,9 @@ static void check_preemption(void)
     double step, sum = 0;
     int status = -1;
 
-    while (spinner == 0)
-        continue;
+    if (spinner == 0)
+        for (;;)
+            continue;
     adder = fork();
     step = adder ? 0.5 : 0.25;
     for (int round = 0; round < 2000000; round++)

@@ -54,7 +54,7 @@ def test_users_text_stays_text(tmp_path):
     source.parent.mkdir()
     source.write_bytes(b'\xef\xbb\xbf#include <stdio.h>\r\nint main(void) { int unused;\r\n'
                        b'return puts(WORD) < 0; }\r\n')
-    run = run_guest("amd64", tmp_path / "out, with 'blanks'", """echo '$(x) `y` #; é' > z; "it's" """,
+    run = run_guest("amd64", tmp_path / "a, 'b'", """echo '$(x) `y` #; é' > z; "it's" """,
                     USER_SRC=source, USER_CFLAGS="""'-DWORD="a b"'""")
     assert (run.out / "z").read_text() == "$(x) `y` #; é\n"
     assert "a b\n" in run.output

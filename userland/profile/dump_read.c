@@ -268,6 +268,9 @@ static char *read_records(struct reader *reader, const uint8_t *bytes, size_t le
         return format_text("the dump holds %llu of its %llu records",
                            (unsigned long long)reader->records,
                            (unsigned long long)reader->records_written);
+    if (offset != length)
+        return format_text("%llu bytes follow the end of the dump",
+                           (unsigned long long)(length - offset));
     return reader->slots[0].known ? NULL : format_text("the dump names no kernel");
 }
 

@@ -27,9 +27,11 @@ void *vector_grow(void *items, size_t *room, size_t item_bytes);
          : (void)0,                                                                  \
      (vector).items[(vector).count++] = (__VA_ARGS__))
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared */
 #define EACH(item, vector)                                   \
     for (__typeof__(&*(vector).items) item = (vector).items; \
          (item) && (item) < (vector).items + (vector).count; (item)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define SORT(vector, compare)                                                                  \
     ((vector).count                                                                            \

@@ -1,7 +1,7 @@
 #include "profile.h"
 
 const char coarse_explanation[] =
-    "samples have no exact PC: the sample table was full; give it more slots";
+    "samples have no exact PC: a table was full; raise sample_slots or retired_slots";
 
 void profile_free(struct profile *profile)
 {
@@ -37,7 +37,7 @@ const char *loss_explanation(enum kprof_counter id)
     case KPROF_TICKS_BAD_CPU:
         return "samples came from an unknown CPU; raise cpus in the configuration";
     case KPROF_CALLS_DROPPED:
-        return "calls were dropped: the arc table was full; give it more slots";
+        return "calls were dropped: a table was full; raise arc_slots or retired_slots";
     case KPROF_CALLS_OUTSIDE:
         return "calls went to code outside the text range; check text_start and text_end";
     default:

@@ -104,34 +104,36 @@ FUNCTION first_return
     b return_from_trap
 END first_return
 
+/* A sample that falls due with MSR[EE] off is billed to the code we return to, so that is brief. */
 FUNCTION return_from_trap
-    wrteei 0
     lmw %r22, FRAME_CR(%r1)
-    stw %r28, CPU_MASKED(%r13)
-    lwz %r0, CPU_PENDING(%r13)
-    cmpwi %r28, 0
-    cmpwi %cr1, %r0, 0
-    bne 1f
-    beq %cr1, 1f
-    li %r0, 1
-    mtspr SPR_DEC, %r0
     /* Kernel code may resume on another CPU than it left, and keeps that one's r13. */
-1:  andi. %r0, %r27, MSR_PR
-    bne 2f
+    andi. %r0, %r27, MSR_PR
+    bne 1f
     stw %r13, GPR(13)(%r1)
     /* Cancels any reservation, which the interrupted code must not take for its own. */
-2:  addi %r3, %r1, FRAME_VECTOR
+1:  addi %r3, %r1, FRAME_VECTOR
     stwcx. %r29, 0, %r3
-    mtcr %r22
     mtlr %r23
     mtctr %r24
     mtxer %r25
+    lwz %r0, GPR(0)(%r1)
+    neg %r4, %r28
+    wrteei 0
+    stw %r28, CPU_MASKED(%r13)
+    lwz %r3, CPU_PENDING(%r13)
+    cmplw %r3, %r4
+    bgt- 3f
+2:  mtcr %r22
     mtsrr0 %r26
     mtsrr1 %r27
-    lwz %r0, GPR(0)(%r1)
     lmw %r2, GPR(2)(%r1)
     lwz %r1, GPR(1)(%r1)
     rfi
+    /* Unmasking with something pending: the decrementer replays it. */
+3:  li %r3, 1
+    mtspr SPR_DEC, %r3
+    b 2b
 END return_from_trap
 
 FUNCTION context_switch

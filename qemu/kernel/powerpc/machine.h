@@ -125,7 +125,7 @@ static inline uint64_t cycles(void)
 {
     uint32_t high, low, again;
 
-    do
+    do /* NOLINT(bugprone-infinite-loop): it does not see what the assembly writes */
         __asm__ volatile("mfspr %0, 269; mfspr %1, 268; mfspr %2, 269"
                          : "=r"(high), "=r"(low), "=r"(again));
     while (high != again);

@@ -202,7 +202,7 @@ int main(int argc, char **argv)
     if (jobs < 1 || jobs > JOBS_MAX || argc > 3)
         bad_usage();
     for (const struct workload *workload = workloads; workload->name; workload++) {
-        if (argc > 1 ? strcmp(argv[0], workload->name) == 0 : workload->standard) {
+        if (argv[0] ? strcmp(argv[0], workload->name) == 0 : workload->standard) {
             run_workload(workload, argc > 2 ? parse_number(argv[1]) : workload->n, jobs);
             ran = true;
         }
