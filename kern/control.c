@@ -68,11 +68,10 @@ static int is_well_formed(const struct kprof_request *request)
 int kprof_control(uintfptr_t request, int privileged)
 {
     struct kprof_request copy;
+    int error = kprof_can_copy();
 
-    if (!KPROF_ACQUIRE(&kprof_core.arena))
-        return KPROF_ENOINIT;
-    if (!kprof_core.copy_in || !kprof_core.copy_out)
-        return KPROF_ENOTSUP;
+    if (error)
+        return error;
     if (request > (uintfptr_t)-1 - sizeof copy || kprof_core.copy_in(&copy, request, sizeof copy))
         return KPROF_EFAULT;
     if (!privileged && copy.op != KPROF_OP_STATUS)

@@ -26,6 +26,13 @@ struct kprof_core {
 };
 extern struct kprof_core kprof_core;
 
+KPROF_INLINE int kprof_can_copy(void)
+{
+    if (!KPROF_ACQUIRE(&kprof_core.arena))
+        return KPROF_ENOINIT;
+    return kprof_core.copy_in && kprof_core.copy_out ? 0 : KPROF_ENOTSUP;
+}
+
 /* state.c. The lock never waits. kprof_unlock returns its argument. */
 int kprof_lock(void);
 int kprof_unlock(int result);

@@ -99,10 +99,22 @@ static KPROF_UNTRACED KPROF_NOINLINE void count_in_steps(struct kprof_arena *are
     }
 }
 
+/* Missed periods count too: they passed in the kernel, on behalf of the same user PC. */
+static KPROF_UNTRACED KPROF_NOINLINE void bill_process(const struct kprof_tick *tick)
+{
+    uintfptr_t pc = tick->state == KPROF_IN_USER ? tick->pc : tick->user_pc;
+
+    addupc_intr(tick->process, pc, tick->ticks ? tick->ticks : 1);
+    if (tick->missed)
+        addupc_intr(tick->process, pc, tick->missed);
+}
+
 KPROF_UNTRACED void kprof_sample(const struct kprof_tick *tick)
 {
     struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.sampling);
 
+    if (KPROF_UNLIKELY(tick->process && kprof_process_is_profiled(tick->process)))
+        bill_process(tick);
     if (arena && KPROF_LIKELY(tick->ticks <= 1))
         count_ticks(arena, tick->cpu, tick->state, tick->pc, 1, tick->missed);
     else if (arena)

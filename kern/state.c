@@ -97,9 +97,16 @@ static int has_samples(struct kprof_arena *arena)
 
 static int change_rate(struct kprof_arena *arena, unsigned hz)
 {
-    KPROF_POKE(&arena->rate_hz, hz);
+    int error;
+
+    /* Until the clock has changed, a process's ticks count for the shorter of the two periods. */
+    if (hz > KPROF_PEEK(&arena->rate_hz))
+        KPROF_POKE(&arena->rate_hz, hz);
     KPROF_POKE(&kprof_core.wanted_hz, hz);
-    return kprof_clock_adjust(0);
+    error = kprof_clock_adjust(0);
+    if (KPROF_PEEK(&kprof_core.clock_users) == 0)
+        KPROF_POKE(&arena->rate_hz, hz);
+    return error;
 }
 
 int kprof_set_rate(unsigned hz)

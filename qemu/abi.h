@@ -28,7 +28,9 @@ enum syscall_number {
     SYS_DUP2,
     SYS_SLEEP,
     SYS_CLOCK,
-    SYS_KPROF, /* returns a KPROF_E code instead */
+    SYS_KPROF, /* these three return a KPROF_E code instead */
+    SYS_PROFIL,
+    SYS_PROFIL_QUERY,
     SYS_KBENCH,
     SYS_MODLOAD,
     SYS_MODUNLOAD,

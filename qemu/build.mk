@@ -5,7 +5,8 @@ ifeq ($(ARCH),amd64)
 CROSS := x86_64-linux-gnu-
 NEWLIB_TARGET := x86_64-elf
 ARCH_FOLDERS := amd64 x86
-KERNEL_CPU_FLAGS := -mcmodel=kernel -mno-red-zone -mgeneral-regs-only
+NO_FLOATS := -mgeneral-regs-only
+KERNEL_CPU_FLAGS := -mcmodel=kernel -mno-red-zone
 KERNEL_BASE := 0xffffffff80000000
 HOOK_FLAGS := -pg -mfentry
 CPU_SLOT := %gs:8
@@ -13,7 +14,8 @@ else ifeq ($(ARCH),i386)
 CROSS := i686-linux-gnu-
 NEWLIB_TARGET := i686-elf
 ARCH_FOLDERS := i386 x86
-KERNEL_CPU_FLAGS := -mgeneral-regs-only -mpreferred-stack-boundary=2
+NO_FLOATS := -mgeneral-regs-only
+KERNEL_CPU_FLAGS := -mpreferred-stack-boundary=2
 KERNEL_BASE := 0x80000000
 HOOK_FLAGS := -pg -mfentry
 CPU_SLOT := %fs:4
@@ -21,7 +23,8 @@ else ifeq ($(ARCH),powerpc)
 CROSS := powerpc-linux-gnu-
 NEWLIB_TARGET := powerpc-eabi
 ARCH_FOLDERS := powerpc
-KERNEL_CPU_FLAGS := -mcpu=e500mc -msoft-float -msdata=none
+NO_FLOATS := -msoft-float
+KERNEL_CPU_FLAGS := -mcpu=e500mc -msdata=none
 USER_CPU_FLAGS := -mcpu=e500mc -mhard-float -mlong-double-64
 KERNEL_BASE := 0x80000000
 HOOK_FLAGS := -pg
@@ -58,7 +61,7 @@ GUEST_LDFLAGS := -nostdlib -static -no-pie -Wl,--build-id=sha1 -Wl,-z,noexecstac
 	-Wl,-z,max-page-size=4096
 
 CORE_FLAGS = $(GUEST_FLAGS) $(COMPILER_INCLUDE) -ffreestanding -fno-asynchronous-unwind-tables \
-	$(KERNEL_CPU_FLAGS) $(SLOT_FLAGS)
+	$(KERNEL_CPU_FLAGS) $(NO_FLOATS) $(SLOT_FLAGS)
 KERNEL_FLAGS = $(CORE_FLAGS) $(PROFILE_FLAGS) -Iqemu/kernel -Iqemu/kernel/$(ARCH)
 KERNEL_LDFLAGS := $(GUEST_LDFLAGS) -T qemu/kernel/kernel.ld \
 	-Wl,--defsym=KERNEL_BASE=$(KERNEL_BASE),--defsym=LOAD_ADDRESS=0x100000
@@ -66,21 +69,26 @@ MODULE_LDFLAGS := $(GUEST_LDFLAGS) -T qemu/modules/module.ld $(MODULE_RELAX) \
 	-Wl,--defsym=MODULE_BASE=$(KERNEL_BASE)+0x40000000
 USER_FLAGS = $(GUEST_FLAGS) -isystem $(NEWLIB)/include $(COMPILER_INCLUDE) $(USER_CPU_FLAGS) \
 	-D_LIBC_LIMITS_H_ -U__linux__ -U__linux -Ulinux -U__gnu_linux__ -U__unix__ -U__unix -Uunix \
-	-Iqemu/user/lib
-USER_LIBS := -Wl,--gc-sections -Wl,--undefined=_start -Wl,--start-group $(GUEST)/libsystem.a \
-	-L$(NEWLIB)/lib -lm -lc -lgcc -Wl,--end-group
+	-Iqemu/user/lib -Iuserland/libgmon
+USER_LIBS := -Wl,--gc-sections -Wl,--undefined=_start -Wl,--start-group $(GUEST)/libgmon.a \
+	$(GUEST)/libsystem.a -L$(NEWLIB)/lib -lm -lc -lgcc -Wl,--end-group
 
 CORE_SOURCES := $(wildcard kern/*.c $(ARCH_FOLDERS:%=arch/%/*.c))
 KERNEL_SOURCES := $(wildcard qemu/kernel/*.c $(ARCH_FOLDERS:%=qemu/kernel/%/*.[cS]))
 MODULE_SOURCES := $(wildcard qemu/modules/*.c)
 SYSTEM_SOURCES := $(wildcard qemu/user/lib/*.c) qemu/user/lib/$(ARCH).S
 KGMON_SOURCES := $(wildcard userland/kgmon/*.c userland/profile/*.c)
+HOOK_SOURCES := arch/$(ARCH)/hooks.c kern/arc_table.c userland/libgmon/count_call.c
+LIBGMON_SOURCES := $(sort $(wildcard userland/libgmon/*.c) $(HOOK_SOURCES)) \
+	userland/profile/gmon_encode.c userland/profile/output.c
 PROGRAM_SOURCES := $(wildcard qemu/user/bin/*.c)
 
 KERNEL_OBJECTS := $(patsubst %,$(KERNEL)/%.o,$(KERNEL_SOURCES) $(CORE_SOURCES))
 MODULE_OBJECTS := $(MODULE_SOURCES:%=$(KERNEL)/%.o)
 user_objects = $(1:%=$(GUEST)/user/%.o)
-USER_OBJECTS := $(call user_objects,$(SYSTEM_SOURCES) $(KGMON_SOURCES) $(PROGRAM_SOURCES))
+USER_OBJECTS := $(call user_objects,$(sort $(SYSTEM_SOURCES) $(KGMON_SOURCES) $(LIBGMON_SOURCES) \
+	$(PROGRAM_SOURCES)))
+LIBRARIES := $(GUEST)/libsystem.a $(GUEST)/libgmon.a
 PROGRAMS := $(PROGRAM_SOURCES:qemu/user/bin/%.c=$(GUEST)/bin/%) $(GUEST)/bin/kgmon
 
 .PHONY: guest
@@ -96,19 +104,23 @@ $(KERNEL)/qemu/%.o: FLAGS = $(KERNEL_FLAGS)
 $(KERNEL)/%.o: % qemu/build.mk
 	$(call compile,$(CROSS)gcc $(FLAGS))
 
+# The hook saves no floating-point register, so the code behind it must use none.
+$(call user_objects,$(HOOK_SOURCES)): FLAGS = $(NO_FLOATS)
 $(GUEST)/user/%.o: % qemu/build.mk $(NEWLIB)/built
-	$(call compile,$(CROSS)gcc $(USER_FLAGS))
+	$(call compile,$(CROSS)gcc $(USER_FLAGS) $(FLAGS))
 
 $(GUEST)/libsystem.a: $(call user_objects,$(SYSTEM_SOURCES))
+$(GUEST)/libgmon.a: $(call user_objects,$(LIBGMON_SOURCES))
+$(LIBRARIES):
 	$(Q)rm -f $@ && $(CROSS)ar rcs $@ $^
 
 link_program = $(Q)mkdir -p $(@D) && \
 	$(CROSS)gcc $(GUEST_LDFLAGS) -o $@ $(filter %.o,$^) $(USER_LIBS)
 
-$(GUEST)/bin/kgmon: $(call user_objects,$(KGMON_SOURCES)) $(GUEST)/libsystem.a
+$(GUEST)/bin/kgmon: $(call user_objects,$(KGMON_SOURCES)) $(LIBRARIES)
 	$(link_program)
 
-$(GUEST)/bin/%: $(GUEST)/user/qemu/user/bin/%.c.o $(GUEST)/libsystem.a
+$(GUEST)/bin/%: $(GUEST)/user/qemu/user/bin/%.c.o $(LIBRARIES)
 	$(link_program)
 
 -include $(patsubst %.o,%.d,$(KERNEL_OBJECTS) $(MODULE_OBJECTS) $(USER_OBJECTS))

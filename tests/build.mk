@@ -34,6 +34,7 @@ guest-sources:
 	@echo "$(call clang_flags,$(KERNEL_FLAGS)) : $(CORE_SOURCES) $(filter %.c,$(KERNEL_SOURCES)) \
 		$(MODULE_SOURCES) $(KERNEL_TEST_SOURCES)"
 	@echo "$(call clang_flags,$(USER_FLAGS)) : $(filter %.c,$(SYSTEM_SOURCES)) $(PROGRAM_SOURCES) \
+		$(LIBGMON_SOURCES) \
 		$(filter-out $(KERNEL_TEST_SOURCES),$(wildcard tests/guest/*.c))"
 
 # Each file appears once: under the first architecture that builds it, or else under the host.

@@ -11,6 +11,7 @@
 #include "base.h"
 #include "control.h"
 #include "format.h"
+#include "profil.h"
 
 KPROF_BEGIN_DECLS
 
@@ -37,7 +38,7 @@ struct kprof_config {
     /* Addresses of the KPROF_MARKERs around the entry stubs: see kprof/asm.h. */
     uintfptr_t user, btrap, bintr, eintr;
 
-    /* Calls from [user_start, user_end) come from `user`. */
+    /* User space: calls from it come from `user`, and profil buffers must lie in it. */
     uintfptr_t user_start, user_end;
 
     /*
@@ -67,7 +68,8 @@ struct kprof_config {
      */
     int (*quiesce)(void);
 
-    /* Copy from and to the calling process, for kprof_control. Return 0, or nonzero on a fault. */
+    /* Copy from and to the calling process, for kgmon and profil. Return 0, or nonzero on a fault.
+     */
     int (*copy_in)(void *to, uintfptr_t from, kprof_size bytes);
     int (*copy_out)(uintfptr_t to, const void *from, kprof_size bytes);
 };
@@ -121,6 +123,9 @@ struct kprof_tick {
     unsigned cpu;    /* counted from 0 */
     unsigned ticks;  /* to bill to pc; 0 means 1 */
     unsigned missed; /* earlier periods that passed without an interrupt */
+
+    struct kprof_process *process; /* the running one, if it may have called profil */
+    uintfptr_t user_pc;            /* in kernel mode: where that process entered the kernel */
 };
 
 /* Anywhere. The long form of profclock. */

@@ -95,6 +95,7 @@ static int switch_program(struct proc *proc, struct space *space, const char *pa
 
     if (error)
         return error;
+    kprof_process_release(&proc->profil);
     proc->space = *space;
     *space = old;
     machine_activate(proc);

@@ -2,6 +2,8 @@
 #ifndef KERNEL_H
 #define KERNEL_H
 
+#include <kprof/profil.h>
+
 #include "../abi.h"
 #include "cpu.h"
 #include "machine.h"
@@ -64,12 +66,13 @@ struct proc {
     volatile unsigned phase; /* odd while it can be preempted in kernel code */
     struct space space;
     struct file *files[FILES_PER_PROC];
+    struct kprof_process profil;
     uintptr_t saved_sp;
     struct fpu fpu;
     char stack[STACK_BYTES] __attribute__((aligned(16)));
 };
 
-static inline struct frame *user_frame(struct proc *proc)
+static inline KPROF_UNTRACED struct frame *user_frame(struct proc *proc)
 {
     return (struct frame *)(proc->stack + STACK_BYTES) - 1;
 }
@@ -93,7 +96,8 @@ void fpu_save(struct fpu *fpu);
 void fpu_restore(const struct fpu *fpu);
 void cpu_idle(void); /* entered and left with interrupts off */
 void uart_put(char byte);
-int uart_get(void); /* -1 if nothing has come */
+int uart_get(void);        /* -1 if nothing has come */
+void interrupt_self(void); /* leads to resume_user, once interrupts are on */
 void proftimer_arm(uint64_t delay);
 void proftimer_stop(void);
 void proftimer_signal_first_cpu(void);
@@ -233,7 +237,8 @@ long kbench_extra(long n); /* from KERNEL_SRC */
 void syscall_handler(struct frame *frame);
 void page_fault(struct frame *frame, uintptr_t address, bool write);
 void bad_trap(struct frame *frame, unsigned number);
-void timer_tick(struct frame *frame);
+void timer_tick(void);
+void resume_user(struct frame *frame); /* ends every maskable interrupt */
 
 /* vm.c */
 bool space_create(struct space *space);

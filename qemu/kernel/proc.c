@@ -65,6 +65,7 @@ long proc_fork(void)
     for (unsigned fd = 0; fd < FILES_PER_PROC; fd++)
         child->files[fd] = parent->files[fd] ? file_share(parent->files[fd]) : NULL;
     child->uid = parent->uid;
+    kprof_process_fork(&child->profil, &parent->profil);
     fpu_save(&child->fpu);
     *user_frame(child) = *user_frame(parent);
     frame_set_result(user_frame(child), 0);
@@ -84,6 +85,7 @@ void proc_exit(int status)
         disk_record_end(false, status);
         machine_power_off();
     }
+    kprof_process_release(&proc->profil);
     for (unsigned fd = 0; fd < FILES_PER_PROC; fd++)
         fd_close(fd);
     proc->space.root = NULL;

@@ -61,5 +61,12 @@ KPROF_UNTRACED void profclock_interrupt(struct frame *frame)
         tick.state = KPROF_IN_USER;
     else if (frame->pc >= (uintptr_t)cpu_idle && frame->pc < (uintptr_t)cpu_idle_end)
         tick.state = KPROF_IN_IDLE;
+    if (cpu->proc) {
+        tick.process = &cpu->proc->profil;
+        tick.user_pc = user_frame(cpu->proc)->pc;
+    }
     kprof_sample(&tick);
+    /* This handler may be an NMI's, so an ordinary interrupt has to apply the queued tick. */
+    if (tick.state == KPROF_IN_USER && kprof_process_is_profiled(tick.process))
+        interrupt_self();
 }

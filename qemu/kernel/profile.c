@@ -71,6 +71,7 @@ void profile_init(void)
         .btrap = (uintfptr_t)btrap,
         .bintr = (uintfptr_t)bintr,
         .eintr = (uintfptr_t)eintr,
+        .user_start = USER_START,
         .user_end = USER_END,
         .set_clock = profclock_set_rate,
         .current_cpu = current_cpu,

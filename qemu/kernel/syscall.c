@@ -109,6 +109,11 @@ long syscall_dispatch(struct frame *frame)
         return read_clock(argument[0]);
     case SYS_KPROF:
         return profile_control(argument[0]);
+    case SYS_PROFIL:
+        return kprof_profil(&this_proc()->profil, argument[0], argument[1], argument[2],
+                            (unsigned)argument[3]);
+    case SYS_PROFIL_QUERY:
+        return kprof_profil_query(&this_proc()->profil, argument[0]);
     case SYS_KBENCH:
         return run_kbench(argument[0], (long)argument[1], argument[2]);
     case SYS_EXEC:

@@ -13,6 +13,8 @@ static void leave_to_user(void)
 
     if (proc->signal)
         proc_exit(proc->signal);
+    if (kprof_process_is_profiled(&proc->profil))
+        addupc_task(&proc->profil, 0, 0);
     irq_disable();
     proc->phase++;
 }
@@ -50,10 +52,14 @@ void bad_trap(struct frame *frame, unsigned number)
     proc_exit(SIGNAL_ILLEGAL);
 }
 
-void timer_tick(struct frame *frame)
+void timer_tick(void)
 {
     this_cpu()->ticks++;
     sched_tick();
+}
+
+void resume_user(struct frame *frame)
+{
     if (frame_is_user(frame)) {
         enter_from_user();
         leave_to_user();

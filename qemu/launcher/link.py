@@ -54,5 +54,7 @@ def link_all(settings: Settings, scratch: Path, stage: Path) -> None:
         objects = compile_sources(settings, [source], [*words("USER_FLAGS"), *own_flags], scratch)
         output = programs / source.stem
         arguments = [*words("GUEST_LDFLAGS"), *objects, *own_flags, *words("USER_LIBS")]
+        if "-pg" in own_flags:
+            arguments.append("-Wl,--undefined=kprof_gmon_start")
         build(settings, output, arguments, source)
         reveal_clones(settings, output)

@@ -1,17 +1,21 @@
 """The output folder, and the summary on the terminal."""
 
 import json
+import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+from .emulator import byte_order
 from .settings import Settings
 
 # Names what the last run left, so that the next one removes that and nothing of the user's.
 MANIFEST = ".kprof-results"
 TOP_FUNCTIONS = 15
 GPROF_HEADING_LINES = 5
+GMON_FIRST_ADDRESS = 21
+USER_END = 0x40000000
 
 
 def clear_results(out: Path) -> None:
@@ -40,12 +44,25 @@ def publish(stage: Path, out: Path) -> None:
         shutil.move(stage / name, out / name)
 
 
+def profiled_elf(settings: Settings, gmon: Path) -> Path:
+    """kgmon and a -pg program both write gmon.out. The first address in it tells which did."""
+    with gmon.open("rb") as file:
+        file.seek(GMON_FIRST_ADDRESS)
+        word = file.read(8 if settings.arch == "amd64" else 4)
+    address = int.from_bytes(word, "big" if byte_order(settings.arch) == ">" else "little")
+    programs = [source.stem for source in settings.user_sources]
+    if address >= USER_END or not programs:
+        return settings.out / "kernel.elf"
+    return settings.out / "bin" / max(programs, key=settings.commands.rfind)
+
+
 def print_profile(settings: Settings, written: list[str]) -> None:
     out = settings.out
     if "gmon.out" in written:
-        command = [f"{settings.cross}gprof", str(out / "kernel.elf"), str(out / "gmon.out")]
+        gmon = out / "gmon.out"
+        command = [f"{settings.cross}gprof", str(profiled_elf(settings, gmon)), str(gmon)]
         report = subprocess.run([*command, "--brief", "--flat-profile"], stdout=subprocess.PIPE,
                                 text=True, errors="replace")
         print("", *report.stdout.splitlines()[:GPROF_HEADING_LINES + TOP_FUNCTIONS], sep="\n")
-        print(f"\nThe whole report: {subprocess.list2cmdline(command)}")
+        print(f"\nThe whole report: {shlex.join(command)}")
     print(f"Results are in {out}: {' '.join(['kernel.elf', 'bin/', 'console.log', *written])}")

@@ -61,7 +61,8 @@ TEST(phases_are_uniform_and_independent_of_the_one_before)
         kprof_pacer_advance(&pacer, pacer.due);
     }
     for (int n = 0; n < 64; n++) {
-        double excess = pairs[n / 8][n % 8] - 1000.0;
+        int row = n / 8;
+        double excess = pairs[row][n % 8] - 1000.0;
 
         chi_square += excess * excess / 1000;
     }

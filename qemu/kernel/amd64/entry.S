@@ -48,6 +48,7 @@ ENTRY trap_entry, trap_handler
 KPROF_MARKER bintr
 VECTOR_STUB tick_stub, VECTOR_TICK, interrupt_entry
 VECTOR_STUB profclock_stub, VECTOR_PROFCLOCK, interrupt_entry
+VECTOR_STUB self_stub, VECTOR_SELF, interrupt_entry
 ENTRY interrupt_entry, interrupt_handler
 
 /* An NMI can find the user's %gs in kernel mode, so it asks the base itself. Ours is negative. */

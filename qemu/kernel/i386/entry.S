@@ -42,6 +42,7 @@ ENTRY trap_entry, trap_handler
 KPROF_MARKER bintr
 VECTOR_STUB tick_stub, VECTOR_TICK, interrupt_entry
 VECTOR_STUB profclock_stub, VECTOR_PROFCLOCK, interrupt_entry
+VECTOR_STUB self_stub, VECTOR_SELF, interrupt_entry
 ENTRY interrupt_entry, interrupt_handler
 VECTOR_STUB nmi_stub, VECTOR_NMI, nmi_entry
 ENTRY nmi_entry, nmi_handler, RESTORE_AND_RETURN

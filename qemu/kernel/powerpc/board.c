@@ -69,6 +69,11 @@ static void defer(uintptr_t what)
     __atomic_fetch_or(&this_cpu()->pending, what, __ATOMIC_RELAXED);
 }
 
+void interrupt_self(void)
+{
+    defer(PENDING_TICK);
+}
+
 /* The decrementer: a tick, or the replay of an interrupt that found the CPU masked. */
 void interrupt_handler(struct frame *frame)
 {
@@ -89,7 +94,8 @@ void interrupt_handler(struct frame *frame)
         *next = now - *next < TICK_CYCLES ? *next + TICK_CYCLES : now + TICK_CYCLES;
     WRITE_SPR(SPR_DEC, (uint32_t)(*next - now) + 1);
     if (due)
-        timer_tick(frame);
+        timer_tick();
+    resume_user(frame);
 }
 
 void external_handler(struct frame *frame)

@@ -29,6 +29,7 @@
 #define DELIVER_INIT 0x500
 #define DELIVER_STARTUP 0x600
 #define DELIVER_ASSERT 0x4000
+#define DELIVER_TO_SELF 0x40000
 #define DELIVER_TO_OTHERS 0xc0000
 #define IOAPIC_PIT_ROUTE (0x10 + 2 * 2)
 #define HPET_HZ 100000000u /* QEMU's */
@@ -142,6 +143,11 @@ void machine_start_cpu(struct cpu *cpu, void *stack_top)
     boot_main = secondary_main;
     send_to_cpu(cpu->id, DELIVER_INIT);
     send_to_cpu(cpu->id, DELIVER_STARTUP | TRAMPOLINE / PAGE_BYTES);
+}
+
+void interrupt_self(void)
+{
+    APIC_COMMAND = DELIVER_TO_SELF | DELIVER_ASSERT | VECTOR_SELF;
 }
 
 KPROF_UNTRACED void proftimer_arm(uint64_t delay)

@@ -10,7 +10,7 @@
 
 /* From boot.S and entry.S. */
 extern uintptr_t boot_root[];
-extern char trap_stubs[], nmi_stub[], tick_stub[], profclock_stub[], spurious_stub[],
+extern char trap_stubs[], nmi_stub[], tick_stub[], profclock_stub[], self_stub[], spurious_stub[],
     syscall_stub[];
 extern char first_return[];
 
@@ -22,6 +22,7 @@ void machine_init_cpu(struct cpu *cpu)
         gate_set(VECTOR_NMI, nmi_stub, 0);
         gate_set(VECTOR_TICK, tick_stub, 0);
         gate_set(VECTOR_PROFCLOCK, profclock_stub, 0);
+        gate_set(VECTOR_SELF, self_stub, 0);
         gate_set(VECTOR_SPURIOUS, spurious_stub, 0);
         gate_set(VECTOR_SYSCALL, syscall_stub, 3);
     }
@@ -44,9 +45,10 @@ void interrupt_handler(struct frame *frame)
 {
     apic_end_of_interrupt();
     if (frame->vector == VECTOR_TICK)
-        timer_tick(frame);
-    else
+        timer_tick();
+    else if (frame->vector == VECTOR_PROFCLOCK)
         profclock_interrupt(frame);
+    resume_user(frame);
 }
 
 void nmi_handler(struct frame *frame)

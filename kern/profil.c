@@ -1,0 +1,101 @@
+/* The profil system call, and a process's use of the clock from fork to exit. */
+#include "process.h"
+
+int startprofclock(struct kprof_process *process)
+{
+    kprof_u32 inactive = 0;
+    int error;
+
+    if (!KPROF_ACQUIRE(&kprof_core.arena))
+        return KPROF_ENOINIT;
+    if (kprof_process_is_profiled(process))
+        return 0;
+    error = kprof_clock_adjust(1);
+    /* Only a running clock tells its true rate. */
+    if (!error && process->status.rate_hz == 0)
+        process->status.rate_hz = KPROF_PEEK(&kprof_core.arena->rate_hz);
+    if (error || !KPROF_SWAP_IF(&process->status.active, &inactive, 1))
+        kprof_clock_adjust(-1);
+    return error;
+}
+
+void stopprofclock(struct kprof_process *process)
+{
+    if (__atomic_exchange_n(&process->status.active, 0, __ATOMIC_SEQ_CST))
+        kprof_clock_adjust(-1);
+}
+
+static int is_in_user_space(uintfptr_t buffer, kprof_size bytes)
+{
+    const struct kprof_arena *arena = kprof_core.arena;
+    uintfptr_t end = buffer + bytes;
+    kprof_u8 byte;
+
+    if (end < buffer)
+        return 0;
+    if (arena->user_end)
+        return buffer >= arena->user_start && end <= arena->user_end;
+    /* The port gave no range, so its copy_in has to be the judge. */
+    return bytes == 0 ||
+           (!kprof_core.copy_in(&byte, buffer, 1) && !kprof_core.copy_in(&byte, end - 1, 1));
+}
+
+int kprof_profil(struct kprof_process *process, uintfptr_t buffer, kprof_size bytes,
+                 uintfptr_t offset, unsigned scale)
+{
+    int error = kprof_can_copy();
+
+    if (error)
+        return error;
+    if (scale > KPROF_SCALE_MAX)
+        return KPROF_EINVAL;
+    if (scale && !is_in_user_space(buffer, bytes))
+        return KPROF_EFAULT;
+    if (!kprof_process_lock(process))
+        return KPROF_EBUSY;
+
+    if (scale == 0)
+        stopprofclock(process);
+    /* The ticks so far belong to the old buffer. */
+    kprof_apply_queue(process);
+    if (scale)
+        error = startprofclock(process);
+    process->buffer = buffer;
+    process->bytes = bytes;
+    process->offset = offset;
+    process->scale = error ? 0 : scale;
+    kprof_process_unlock(process);
+    return error;
+}
+
+int kprof_profil_query(struct kprof_process *process, uintfptr_t to)
+{
+    int error = kprof_can_copy();
+
+    if (error)
+        return error;
+    if (to > (uintfptr_t)-1 - sizeof process->status ||
+        kprof_core.copy_out(to, &process->status, sizeof process->status))
+        return KPROF_EFAULT;
+    return 0;
+}
+
+void kprof_process_fork(struct kprof_process *child, const struct kprof_process *parent)
+{
+    kprof_zero(child, sizeof *child);
+    child->status.rate_hz = parent->status.rate_hz;
+    if (!kprof_process_is_profiled(parent))
+        return;
+    child->buffer = parent->buffer;
+    child->bytes = parent->bytes;
+    child->offset = parent->offset;
+    child->scale = parent->scale;
+    if (startprofclock(child) != 0)
+        child->scale = 0;
+}
+
+void kprof_process_release(struct kprof_process *process)
+{
+    stopprofclock(process);
+    kprof_zero(process, sizeof *process);
+}
