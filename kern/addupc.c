@@ -12,6 +12,7 @@
 #define CONVERTED_TICKS_MAX (1u << 22) /* keeps the product within 64 bits */
 #define USER_COUNTER_MAX 0xffffu
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the atomic builtin writes it */
 KPROF_INLINE void add_saturating(kprof_u32 *sum, kprof_u32 ticks)
 {
     kprof_u32 old = KPROF_PEEK(sum);

@@ -34,7 +34,7 @@ static void record_some_of_everything(void)
     assert_ok(add_module("module", MODULE));
     profclock(1, 0, MODULE);
     for (unsigned n = 1; n <= 40; n++) {
-        profclock(100 * n, n % 10 == 0, TEXT + 1000 * n);
+        profclock((int)(100 * n), n % 10 == 0, TEXT + 1000 * n);
         call(TEXT + n, TEXT + 1000 * n);
     }
     assert_ok(kprof_remove_image(MODULE));

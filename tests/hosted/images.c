@@ -2,7 +2,7 @@
 
 static void run_module(uintfptr_t start, unsigned times)
 {
-    profclock(times, 0, start + 4);
+    profclock((int)(times), 0, start + 4);
     call_times(times, TEXT + 8, start + 16);
     call_times(times, start + 32, TEXT + 64);
 }

@@ -24,7 +24,7 @@ static void record(uint64_t *seed)
     unsigned from = from_module ? model.loaded : 0, to = to_module ? model.loaded : 0;
     unsigned ticks = 1 + random_below(seed, INT32_MAX);
 
-    profclock(ticks, 0, address(to_module, place));
+    profclock((int)ticks, 0, address(to_module, place));
     call(address(from_module, site) + 8, address(to_module, place));
     if (model.mode & KPROF_SAMPLES)
         model.ticks[to][place] += ticks;

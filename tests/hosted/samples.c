@@ -21,7 +21,7 @@ TEST(full_table_spills_into_the_right_coarse_bins)
     config.sample_slots = config.coarse_bins = 16;
     begin(KPROF_SAMPLES);
     for (unsigned n = 0; n < 256; n++)
-        profclock(1 + n / 16, 0, TEXT + 256 * n);
+        profclock((int)(1 + n / 16), 0, TEXT + 256 * n);
     read_back();
     EACH (sample, profile.samples) {
         assert_true(sample->coarse_bytes == 0 || sample->coarse_bytes == 4096);

@@ -123,7 +123,7 @@ static void *record_primes(void *thread)
         unsigned key = random_below(&seed, 8);
 
         in_flight++;
-        profclock(primes[key], 0, pc(key));
+        profclock((int)(primes[key]), 0, pc(key));
         call(site(key), pc(key));
         in_flight--;
     }

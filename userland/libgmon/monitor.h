@@ -11,7 +11,8 @@
 
 struct monitor {
     uintptr_t low, high; /* the profiled text */
-    uint16_t *bins;      /* null unless monstartup has succeeded */
+    void *memory;
+    uint16_t *bins; /* null unless monstartup has succeeded */
     size_t bin_count, arc_slots;
     struct kprof_count dropped_calls, outside_calls;
 };

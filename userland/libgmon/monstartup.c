@@ -72,6 +72,7 @@ void monstartup(unsigned long low_pc, unsigned long high_pc)
         kprof_monitor_warn("no memory for the profile");
         return;
     }
+    monitor->memory = memory;
     memory += -(uintptr_t)memory % KPROF_CACHE_LINE;
     kprof_hook_init((void *)memory, (kprof_u32)monitor->arc_slots, monitor->low);
     kprof_arc_table_clear(kprof_hook.table);
