@@ -17,7 +17,7 @@ struct cost {
 };
 
 struct routine {
-    const struct location *home; /* its lowest known one, which names its file */
+    const struct location *home; /* names its file */
     size_t last_trace;           /* counted from 1 */
     uint64_t outermost_ticks;
     bool called, named;
@@ -57,12 +57,27 @@ static struct cost *calls_between(struct writer *writer, uint32_t caller, uint32
     return cost_at(writer, caller, callee, NULL);
 }
 
+static bool is_header(const char *file)
+{
+    const char *extension = strrchr(file, '.');
+
+    return extension && extension[1] == 'h';
+}
+
+/* Code from a header was most likely inlined into a function that lives elsewhere. */
+static bool is_better_home(const struct location *location, const struct location *home)
+{
+    if (is_header(location->file) != is_header(home->file))
+        return is_header(home->file);
+    return location->address < home->address;
+}
+
 static void find_homes(struct writer *writer)
 {
     EACH (location, writer->analysis->locations) {
         struct routine *routine = &writer->routines[location->function];
 
-        if (location->file && (!routine->home || location->address < routine->home->address))
+        if (location->file && (!routine->home || is_better_home(location, routine->home)))
             routine->home = location;
     }
 }
