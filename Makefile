@@ -4,7 +4,7 @@ ARCH ?= amd64
 PROFILE ?= arcs
 SMP ?= 1
 ICOUNT ?= 1
-CMD ?= kgmon -b; kbench; kgmon -h -p
+CMD ?= kgmon -b -g; kbench; kgmon -h -p -P
 PACKAGES ?= install
 export PACKAGES
 
@@ -23,24 +23,16 @@ compile = $(Q)mkdir -p $(@D) && $(1) $(WARNINGS) -MMD -MP -c -o $@ $<
 # Builds on every core, and keeps two runs from building the same files at once.
 build = mkdir -p build && flock build/lock $(MAKE) $(if $(findstring -j,$(MAKEFLAGS)),,-j$$(nproc))
 
-.PHONY: all host run shell clean help
+.PHONY: all run shell clean help
 
-# The core as the host's compiler builds it, which needs nothing installed.
 all: host
-host: $(patsubst %,build/host/%.o,$(wildcard kern/*.c userland/profile/*.c))
-	@:
-
-build/host/%.o: %
-	$(call compile,$(CC) -O2 -g -Iinclude $(CPPFLAGS) $(CFLAGS))
-
--include $(wildcard build/host/*/*.d build/host/*/*/*.d)
 
 run: TIMEOUT ?= 120
 shell: TIMEOUT ?= 3600
 shell: LAUNCH_OPTIONS := --shell
 run shell:
-	@qemu/packages.sh run $(ARCH)
-	@+$(build) guest
+	@qemu/packages.sh host run $(ARCH)
+	@+$(build) host guest
 	@$(MAKE) launch TIMEOUT='$(TIMEOUT)' LAUNCH_OPTIONS=$(LAUNCH_OPTIONS)
 
 clean:
@@ -49,5 +41,6 @@ clean:
 help:
 	@cat docs/make-help.txt
 
+include userland/build.mk
 include qemu/build.mk
 include tests/build.mk

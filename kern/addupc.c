@@ -4,7 +4,7 @@
  * a held slot by, so nobody waits.
  */
 #include "divide.h"
-#include "process.h"
+#include "profil.h"
 
 #define SLOT_HELD 0xffffffffu
 #define QUEUED_TICKS_MAX 0x3fffffffu

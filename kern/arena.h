@@ -36,7 +36,14 @@ struct kprof_arena {
     struct kprof_array cpus;       /* [I] of struct kprof_cpu */
     struct kprof_array coarse;     /* [I] for each CPU, coarse_bins counts for each image slot */
     struct kprof_array arc_tables; /* [I] of struct kprof_arc_table */
-    kprof_u32 user_stubs;          /* [I] whether the `user` marker opens a region of stubs */
+    struct kprof_array stacks;     /* [I] for each CPU, stack_slots of struct kprof_node */
+    struct kprof_array programs;   /* [I] of struct kprof_image_slot */
+    struct kprof_array processes;  /* [I] of struct kprof_process_slot */
+    kprof_u32 stack_slots;         /* [I] */
+    kprof_u32 programs_used, processes_used; /* [A] */
+    kprof_u32 epoch;                         /* [C] changes when those two are emptied */
+    kprof_u32 padding;
+    kprof_u32 user_stubs; /* [I] whether the `user` marker opens a region of stubs */
 
     kprof_u64 sample_origin;             /* [I] a sample's key is its distance from this */
     kprof_u64 lowest_text, highest_text; /* [C] over every image that a key may refer to */
@@ -70,6 +77,7 @@ struct kprof_sample_slot {
 
 struct kprof_cpu {
     struct kprof_count counters[KPROF_TICK_COUNTERS]; /* [A] */
+    struct kprof_count stacks_dropped;                /* [A] */
     struct kprof_sample_slot samples[];
 };
 
@@ -77,6 +85,21 @@ struct kprof_arc_table {
     struct kprof_count dropped, outside; /* [A] */
     kprof_u8 padding[KPROF_CACHE_LINE - 2 * sizeof(struct kprof_count)];
     struct kprof_arc arcs[]; /* aligned to a cache line */
+};
+
+#define KPROF_STACK_SLOTS_MAX (1u << 18)
+#define KPROF_STACK_IMAGES_MAX 255u /* as an image number: none */
+
+/* [A] throughout. The two key words are zero until claimed; stacks.h unpacks the first. */
+struct kprof_node {
+    struct kprof_count ticks;
+    uintfptr_t value; /* one more than the offset, address or thread */
+    kprof_u32 link;
+};
+
+struct kprof_process_slot {
+    kprof_u32 is_ready, id, parent_id, flags;
+    char name[KPROF_NAME_MAX + 1];
 };
 
 #define KPROF_NO_IMAGE 0xffffu

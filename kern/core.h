@@ -23,6 +23,8 @@ struct kprof_core {
     int (*quiesce)(void);
     int (*copy_in)(void *to, uintfptr_t from, kprof_size bytes);
     int (*copy_out)(uintfptr_t to, const void *from, kprof_size bytes);
+    int (*peek_user)(uintfptr_t address, uintfptr_t *word);
+    int (*read_trap_frame)(uintfptr_t stub_sp, struct kprof_registers *registers);
 };
 extern struct kprof_core kprof_core;
 
@@ -77,6 +79,20 @@ void kprof_retire_range(struct kprof_arena *arena, uintfptr_t start, kprof_u32 b
 int kprof_has_retired_counts(struct kprof_arena *arena, unsigned image);
 void kprof_retired_walk(struct kprof_arena *arena, kprof_visit_fn *visit, void *context);
 void kprof_retired_reset(struct kprof_arena *arena);
+
+/* stacks.c. kprof_count_stack may be called anywhere, and returns 0 if the table is full. */
+int kprof_count_stack(struct kprof_arena *arena, unsigned cpu, const struct kprof_tick *tick,
+                      kprof_u32 ticks);
+int kprof_stacks_name_image(struct kprof_arena *arena, unsigned image);
+void kprof_stacks_tally(struct kprof_arena *arena, struct kprof_status *status);
+void kprof_stacks_reset(struct kprof_arena *arena, int free_slots);
+
+/* process.c. Only while no sample is in flight. */
+void kprof_processes_reset(struct kprof_arena *arena);
+
+/* profil.c */
+void kprof_profil_inherit(struct kprof_process *child, const struct kprof_process *parent);
+void kprof_profil_end(struct kprof_process *process);
 
 /* status.c. Under the lock. */
 void kprof_tally(struct kprof_arena *arena, struct kprof_status *status);

@@ -32,25 +32,28 @@ static void dump_pair(struct kprof_stream *stream, unsigned kind, unsigned subje
     kprof_stream_number(stream, value);
 }
 
-static void dump_image(struct kprof_stream *stream, struct kprof_arena *arena, unsigned index)
+void kprof_dump_image(struct kprof_stream *stream, const struct kprof_image_slot *image,
+                      unsigned number, unsigned flags)
 {
-    const struct kprof_image_slot *image = kprof_image_at(arena, index);
-    const volatile char *name = image->name; /* volatile: no call to strlen */
-    unsigned name_bytes = 0;
-
-    if (image->state == KPROF_SLOT_FREE)
-        return;
-    while (name[name_bytes])
-        name_bytes++;
     kprof_stream_record(stream, KPROF_RECORD_IMAGE);
-    kprof_stream_number(stream, index);
-    kprof_stream_number(stream, image->state == KPROF_SLOT_REMOVED ? KPROF_IMAGE_REMOVED : 0);
+    kprof_stream_number(stream, number);
+    kprof_stream_number(stream, flags);
     kprof_stream_number(stream, image->text_start);
     kprof_stream_number(stream, image->text_bytes);
     kprof_stream_number(stream, image->load_bias);
-    kprof_stream_string(stream, image->name, name_bytes);
+    kprof_stream_name(stream, image->name);
     kprof_stream_string(stream, image->build_id, image->build_id_bytes);
+}
 
+static void dump_kernel_image(struct kprof_stream *stream, struct kprof_arena *arena,
+                              unsigned index)
+{
+    const struct kprof_image_slot *image = kprof_image_at(arena, index);
+
+    if (image->state == KPROF_SLOT_FREE)
+        return;
+    kprof_dump_image(stream, image, index,
+                     image->state == KPROF_SLOT_REMOVED ? KPROF_IMAGE_REMOVED : 0);
     dump_pair(stream, KPROF_RECORD_MARKERS, index, KPROF_MARKER_ELSEWHERE, image->elsewhere);
     for (unsigned id = 0; index == 0 && id < KPROF_MARKERS; id++)
         dump_pair(stream, KPROF_RECORD_MARKERS, 0, id, arena->markers[id]);
@@ -110,6 +113,8 @@ static void dump_cpu(struct kprof_stream *stream, struct kprof_arena *arena, uns
     for (unsigned id = 0; id < KPROF_TICK_COUNTERS; id++)
         dump_pair(stream, KPROF_RECORD_COUNTERS, cpu, id,
                   kprof_count_read(&kprof_cpu_at(arena, cpu)->counters[id]));
+    dump_pair(stream, KPROF_RECORD_COUNTERS, cpu, KPROF_STACKS_DROPPED,
+              kprof_count_read(&kprof_cpu_at(arena, cpu)->stacks_dropped));
     kprof_samples_walk(arena, cpu, dump_entry, stream);
     for (unsigned image = 0; image < arena->images_used; image++)
         if (kprof_image_at(arena, image)->state != KPROF_SLOT_FREE)
@@ -140,11 +145,12 @@ int kprof_dump(kprof_write_fn *write, void *context)
     kprof_stream_open(&stream, write, context);
     dump_system(&stream, arena);
     for (unsigned image = 0; image < arena->images_used; image++)
-        dump_image(&stream, arena, image);
+        dump_kernel_image(&stream, arena, image);
     for (unsigned cpu = 0; cpu < arena->cpus.count; cpu++)
         dump_cpu(&stream, arena, cpu);
     for (unsigned table = 0; table < arena->arc_tables.count; table++)
         dump_arc_table(&stream, arena, table);
     kprof_retired_walk(arena, dump_entry, &stream);
+    kprof_dump_stacks(&stream, arena);
     return kprof_unlock(kprof_stream_close(&stream));
 }

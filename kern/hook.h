@@ -41,6 +41,13 @@ struct kprof_hook {
 };
 extern struct kprof_hook kprof_hook __attribute__((__visibility__("hidden")));
 
+/* Unwind tables for the hooks, whenever the compiler writes them for C. */
+#ifdef __GCC_HAVE_DWARF2_CFI_ASM
+#define KPROF_CFI(directive) ".cfi_" directive "\n"
+#else
+#define KPROF_CFI(directive) ""
+#endif
+
 #define KPROF_HOOK_GATE "kprof_hook"
 #define KPROF_HOOK_MASK "kprof_hook+" KPROF_STRING(__SIZEOF_POINTER__)
 #define KPROF_HOOK_TABLE "kprof_hook+2*" KPROF_STRING(__SIZEOF_POINTER__)

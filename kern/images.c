@@ -174,7 +174,9 @@ static int remove_image(struct kprof_arena *arena, uintfptr_t text_start)
     slot = kprof_image_at(arena, index);
     kprof_retire_range(arena, text_start, slot->text_bytes);
     KPROF_PUBLISH(&slot->state,
-                  kprof_has_retired_counts(arena, index) ? KPROF_SLOT_REMOVED : KPROF_SLOT_FREE);
+                  kprof_has_retired_counts(arena, index) || kprof_stacks_name_image(arena, index)
+                      ? KPROF_SLOT_REMOVED
+                      : KPROF_SLOT_FREE);
     return 0;
 }
 

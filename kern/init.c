@@ -55,6 +55,7 @@ static int build_arena(struct kprof_arena *arena, const struct kprof_config *con
         return error;
     kprof_zero(arena + 1, arena->bytes - sizeof *arena);
     kprof_image_install(arena, 0, &kernel);
+    kprof_processes_reset(arena);
     return 0;
 }
 
@@ -84,6 +85,8 @@ int kprof_init(const struct kprof_config *config)
     kprof_core.quiesce = config->quiesce;
     kprof_core.copy_in = config->copy_in;
     kprof_core.copy_out = config->copy_out;
+    kprof_core.peek_user = config->peek_user;
+    kprof_core.read_trap_frame = config->read_trap_frame;
     kprof_core.wanted_hz = config->rate_hz;
     if (config->set_clock && !config->rate_hz)
         kprof_core.wanted_hz = KPROF_DEFAULT_RATE_HZ;

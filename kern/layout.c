@@ -3,6 +3,7 @@
 
 #define ARENA_BYTES_MAX 0x80000000u
 #define TABLE_SLOTS_MAX (1u << 24)
+#define PROCESS_SLOTS_MAX 65000
 #define RETIRED_SLOTS_PER_MODULE 256
 
 struct placer {
@@ -49,6 +50,10 @@ static int place_tables(struct kprof_arena *arena, const struct kprof_config *co
     place(&placer, &arena->arc_tables, config->cpu_slot ? cpus : 1,
           sizeof(struct kprof_arc_table) + (kprof_u64)arena->arc_slots * sizeof(struct kprof_arc),
           KPROF_CACHE_LINE);
+    place(&placer, &arena->stacks, arena->stack_slots ? cpus : 0,
+          (kprof_u64)arena->stack_slots * sizeof(struct kprof_node), apart);
+    place(&placer, &arena->programs, arena->programs.count, sizeof(struct kprof_image_slot), 8);
+    place(&placer, &arena->processes, arena->processes.count, sizeof(struct kprof_process_slot), 8);
     arena->bytes = (kprof_u32)placer.used;
     return placer.used <= config->arena_bytes && placer.used <= ARENA_BYTES_MAX;
 }
@@ -73,6 +78,20 @@ static kprof_u32 default_coarse_bins(kprof_size arena_bytes, kprof_u32 sets)
     return bins;
 }
 
+static int size_stack_tables(struct kprof_arena *arena, const struct kprof_config *config)
+{
+    if (config->stack_slots == 0)
+        return 1;
+    if (config->stack_slots > KPROF_STACK_SLOTS_MAX || config->process_slots > PROCESS_SLOTS_MAX ||
+        config->program_slots > KPROF_STACK_IMAGES_MAX ||
+        config->image_slots > KPROF_STACK_IMAGES_MAX)
+        return 0;
+    arena->stack_slots = power_of_two(config->stack_slots);
+    arena->processes.count = config->process_slots ? config->process_slots : 256;
+    arena->programs.count = config->program_slots ? config->program_slots : 32;
+    return 1;
+}
+
 int kprof_lay_out(struct kprof_arena *arena, const struct kprof_config *config)
 {
     kprof_u32 cpus = config->cpus ? config->cpus : 1;
@@ -82,7 +101,7 @@ int kprof_lay_out(struct kprof_arena *arena, const struct kprof_config *config)
 
     if (cpus > KPROF_CPUS_MAX || images > KPROF_IMAGES_MAX || retired > TABLE_SLOTS_MAX ||
         config->sample_slots > TABLE_SLOTS_MAX || config->arc_slots > TABLE_SLOTS_MAX ||
-        config->coarse_bins > TABLE_SLOTS_MAX)
+        config->coarse_bins > TABLE_SLOTS_MAX || !size_stack_tables(arena, config))
         return KPROF_EINVAL;
     if (retired == 0)
         retired = (images - 1) * RETIRED_SLOTS_PER_MODULE;

@@ -1,5 +1,5 @@
 /* The profil system call, and a process's use of the clock from fork to exit. */
-#include "process.h"
+#include "profil.h"
 
 int startprofclock(struct kprof_process *process)
 {
@@ -80,9 +80,8 @@ int kprof_profil_query(struct kprof_process *process, uintfptr_t to)
     return 0;
 }
 
-void kprof_process_fork(struct kprof_process *child, const struct kprof_process *parent)
+void kprof_profil_inherit(struct kprof_process *child, const struct kprof_process *parent)
 {
-    kprof_zero(child, sizeof *child);
     child->status.rate_hz = parent->status.rate_hz;
     if (!kprof_process_is_profiled(parent))
         return;
@@ -94,8 +93,8 @@ void kprof_process_fork(struct kprof_process *child, const struct kprof_process 
         child->scale = 0;
 }
 
-void kprof_process_release(struct kprof_process *process)
+void kprof_profil_end(struct kprof_process *process)
 {
     stopprofclock(process);
-    kprof_zero(process, sizeof *process);
+    kprof_zero(process, __builtin_offsetof(struct kprof_process, id));
 }

@@ -88,37 +88,58 @@ KPROF_UNTRACED void profclock(int cnt, int usermode, uintfptr_t pc)
                     usermode ? KPROF_IN_USER : KPROF_IN_KERNEL, pc, (kprof_u32)cnt, 0);
 }
 
-static KPROF_UNTRACED KPROF_NOINLINE void count_in_steps(struct kprof_arena *arena,
-                                                         const struct kprof_tick *tick)
+/* Missed periods count too: they passed in the kernel, on behalf of the same user PC. */
+KPROF_INLINE void bill_process(const struct kprof_tick *tick, kprof_u32 ticks)
 {
-    kprof_u32 left = tick->ticks, missed = tick->missed;
+    uintfptr_t pc = tick->state == KPROF_IN_USER ? tick->pc : tick->user_pc;
 
+    addupc_intr(tick->process, pc, ticks);
+    if (tick->missed)
+        addupc_intr(tick->process, pc, tick->missed);
+}
+
+/* A sample is counted once: with its stack, or else by its PC alone. */
+KPROF_INLINE int count_with_stack(struct kprof_arena *arena, const struct kprof_tick *tick,
+                                  kprof_u32 ticks)
+{
+    unsigned cpu = arena->cpus.count > 1 ? tick->cpu : 0;
+
+    if (!(KPROF_PEEK(&arena->mode) & KPROF_STACKS) || !tick->registers || cpu >= arena->cpus.count)
+        return 0;
+    if (!kprof_count_stack(arena, cpu, tick, ticks)) {
+        kprof_count_add_wide(&kprof_cpu_at(arena, cpu)->stacks_dropped, ticks);
+        return 0;
+    }
+    if (tick->missed)
+        kprof_count_add_wide(&kprof_cpu_at(arena, cpu)->counters[KPROF_TICKS_MISSED], tick->missed);
+    return 1;
+}
+
+static KPROF_UNTRACED KPROF_NOINLINE void take_any_sample(const struct kprof_tick *tick,
+                                                          struct kprof_arena *arena)
+{
+    kprof_u32 left = tick->ticks ? tick->ticks : 1, missed = tick->missed;
+
+    if (tick->process && kprof_process_is_profiled(tick->process))
+        bill_process(tick, left);
+    if (!arena || count_with_stack(arena, tick, left))
+        return;
     for (kprof_u32 step; left; left -= step, missed = 0) {
         step = left < KPROF_COUNT_STEP_MAX ? left : KPROF_COUNT_STEP_MAX;
         count_ticks(arena, tick->cpu, tick->state, tick->pc, step, missed);
     }
 }
 
-/* Missed periods count too: they passed in the kernel, on behalf of the same user PC. */
-static KPROF_UNTRACED KPROF_NOINLINE void bill_process(const struct kprof_tick *tick)
-{
-    uintfptr_t pc = tick->state == KPROF_IN_USER ? tick->pc : tick->user_pc;
-
-    addupc_intr(tick->process, pc, tick->ticks ? tick->ticks : 1);
-    if (tick->missed)
-        addupc_intr(tick->process, pc, tick->missed);
-}
-
 KPROF_UNTRACED void kprof_sample(const struct kprof_tick *tick)
 {
     struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.sampling);
 
-    if (KPROF_UNLIKELY(tick->process && kprof_process_is_profiled(tick->process)))
-        bill_process(tick);
-    if (arena && KPROF_LIKELY(tick->ticks <= 1))
-        count_ticks(arena, tick->cpu, tick->state, tick->pc, 1, tick->missed);
-    else if (arena)
-        count_in_steps(arena, tick);
+    if (KPROF_UNLIKELY(!arena || tick->ticks > 1 || tick->missed ||
+                       KPROF_PEEK(&arena->mode) & KPROF_STACKS ||
+                       (tick->process && kprof_process_is_profiled(tick->process))))
+        take_any_sample(tick, arena);
+    else
+        count_ticks(arena, tick->cpu, tick->state, tick->pc, 1, 0);
 }
 
 void kprof_samples_walk(struct kprof_arena *arena, unsigned cpu, kprof_visit_fn *visit,
@@ -152,6 +173,7 @@ void kprof_samples_reset(struct kprof_arena *arena, int free_slots)
 
         for (unsigned counter = 0; counter < KPROF_TICK_COUNTERS; counter++)
             kprof_count_take(&tables->counters[counter]);
+        kprof_count_take(&tables->stacks_dropped);
         for (kprof_u32 bin = 0; bin < arena->images_used * arena->coarse_bins; bin++)
             kprof_count_take(&bins[bin]);
         for (kprof_u32 index = 0; index < arena->sample_slots; index++) {

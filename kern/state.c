@@ -36,6 +36,8 @@ static int change_mode(unsigned mode)
     if (error)
         return error;
     arena = kprof_core.arena;
+    if (mode & KPROF_STACKS && !arena->stack_slots)
+        return kprof_unlock(KPROF_ENOTSUP);
     starting = mode & ~arena->mode;
     stopping = arena->mode & ~mode;
     if (starting & KPROF_SAMPLES) {
@@ -45,7 +47,7 @@ static int change_mode(unsigned mode)
             return kprof_unlock(error);
         }
     }
-    arena->mode = mode;
+    KPROF_POKE(&arena->mode, mode);
     open_gates(mode);
     if (stopping & KPROF_SAMPLES)
         kprof_clock_adjust(-1);
@@ -54,7 +56,8 @@ static int change_mode(unsigned mode)
 
 int kprof_start(unsigned mode)
 {
-    if (mode == 0 || mode & ~(KPROF_SAMPLES | KPROF_ARCS))
+    if (mode == 0 || mode & ~(KPROF_SAMPLES | KPROF_ARCS | KPROF_STACKS) ||
+        (mode & KPROF_STACKS && !(mode & KPROF_SAMPLES)))
         return KPROF_EINVAL;
     return change_mode(mode);
 }
@@ -76,6 +79,7 @@ int kprof_reset(void)
     quiet = kprof_core.quiesce && kprof_core.quiesce();
     kprof_samples_reset(arena, quiet);
     kprof_arcs_reset(arena, quiet);
+    kprof_stacks_reset(arena, quiet);
     kprof_retired_reset(arena);
     if (quiet)
         kprof_forget_old_ranges(arena);

@@ -32,6 +32,8 @@ static void tally_cpu(struct kprof_arena *arena, unsigned cpu, struct kprof_stat
         status->sample_slots_used = tally.slots_used;
     for (unsigned counter = 0; counter < KPROF_TICK_COUNTERS; counter++)
         status->counters[counter] += kprof_count_read(&kprof_cpu_at(arena, cpu)->counters[counter]);
+    status->counters[KPROF_STACKS_DROPPED] +=
+        kprof_count_read(&kprof_cpu_at(arena, cpu)->stacks_dropped);
     for (kprof_u32 bin = 0; bin < arena->images_used * arena->coarse_bins; bin++)
         status->coarse_ticks += kprof_count_read(kprof_coarse_bins(arena, cpu, 0) + bin);
 }
@@ -63,6 +65,7 @@ void kprof_tally(struct kprof_arena *arena, struct kprof_status *status)
         tally_cpu(arena, cpu, status);
     for (unsigned table = 0; table < arena->arc_tables.count; table++)
         tally_arc_table(arena, table, status);
+    kprof_stacks_tally(arena, status);
     kprof_retired_walk(arena, tally_entry, &retired);
 }
 

@@ -91,6 +91,15 @@ void kprof_stream_string(struct kprof_stream *stream, const void *bytes, unsigne
         stream_byte(stream, ((const kprof_u8 *)bytes)[index]);
 }
 
+void kprof_stream_name(struct kprof_stream *stream, const char *name)
+{
+    unsigned length = 0;
+
+    while (length < KPROF_NAME_MAX && name[length])
+        length++;
+    kprof_stream_string(stream, name, length);
+}
+
 int kprof_stream_close(struct kprof_stream *stream)
 {
     kprof_stream_record(stream, KPROF_RECORD_END);

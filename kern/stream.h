@@ -32,8 +32,14 @@ void kprof_stream_item(struct kprof_stream *stream, unsigned kind, unsigned subj
 
 void kprof_stream_number(struct kprof_stream *stream, kprof_u64 number);
 void kprof_stream_string(struct kprof_stream *stream, const void *bytes, unsigned length);
+void kprof_stream_name(struct kprof_stream *stream, const char *name);
 
 /* Writes the end mark. Returns 0 or KPROF_EWRITE. */
 int kprof_stream_close(struct kprof_stream *stream);
+
+/* dump.c and dump_stacks.c */
+void kprof_dump_image(struct kprof_stream *stream, const struct kprof_image_slot *image,
+                      unsigned number, unsigned flags);
+void kprof_dump_stacks(struct kprof_stream *stream, struct kprof_arena *arena);
 
 #endif

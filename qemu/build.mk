@@ -77,7 +77,8 @@ CORE_SOURCES := $(wildcard kern/*.c $(ARCH_FOLDERS:%=arch/%/*.c))
 KERNEL_SOURCES := $(wildcard qemu/kernel/*.c $(ARCH_FOLDERS:%=qemu/kernel/%/*.[cS]))
 MODULE_SOURCES := $(wildcard qemu/modules/*.c)
 SYSTEM_SOURCES := $(wildcard qemu/user/lib/*.c) qemu/user/lib/$(ARCH).S
-KGMON_SOURCES := $(wildcard userland/kgmon/*.c userland/profile/*.c)
+KGMON_SOURCES := $(wildcard userland/kgmon/*.c) \
+	$(patsubst %,userland/profile/%.c,dump dump_read dump_stacks gmon_encode gmon_write memory output profile)
 HOOK_SOURCES := arch/$(ARCH)/hooks.c kern/arc_table.c userland/libgmon/count_call.c
 LIBGMON_SOURCES := $(sort $(wildcard userland/libgmon/*.c) $(HOOK_SOURCES)) \
 	userland/profile/gmon_encode.c userland/profile/output.c

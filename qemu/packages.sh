@@ -11,13 +11,17 @@ compiler_for() {
 
 packages_of() {
     case $1 in
-    run) echo gcc libc6-dev python3 newlib-source xz-utils ;;
+    host) echo gcc libc6-dev libdw-dev libelf-dev libiberty-dev libcapstone-dev zlib1g-dev ;;
+    run) echo python3 newlib-source xz-utils ;;
     amd64) echo "$(compiler_for amd64 x86-64)" qemu-system-x86 ;;
     i386) echo "$(compiler_for i386 i686)" qemu-system-x86 ;;
     powerpc) echo gcc-powerpc-linux-gnu qemu-system-ppc ;;
-    test) echo g++ libcmocka-dev python3-pytest python3-pytest-xdist ;;
-    bench) echo qemu-user libc6-dev-i386-cross libc6-dev-powerpc-cross ;;
-    lint) echo clang-format clang-tidy libcmocka-dev flake8 mypy shellcheck mandoc ;;
+    test)
+        echo g++ libcmocka-dev python3-pytest python3-pytest-xdist chromium chromium-driver \
+            python3-selenium fonts-dejavu-core golang-go graphviz libdevel-nytprof-perl valgrind
+        ;;
+    bench) echo time qemu-user libc6-dev-i386-cross libc6-dev-powerpc-cross ;;
+    lint) echo clang-format clang-tidy libcmocka-dev flake8 mypy shellcheck mandoc eslint ;;
     *)
         echo "packages.sh: no group named $1" >&2
         exit 2

@@ -11,7 +11,8 @@ KBENCH_RUNS = {"amd64": 16, "i386": 9, "powerpc": 13}
 SAMPLER = {"nmi_stub", "nmi_entry", "nmi_handler", "profclock_stub", "external_entry",
            "external_handler", "profclock_interrupt", "profclock_drive", "proftimer_arm",
            "kprof_pit_arm", "kprof_mpic_timer_arm", "kprof_pacer_advance", "kprof_sample",
-           "count_away_from_home", "defer"}
+           "count_away_from_home", "defer", "frame_read", "profile_read_frame",
+           "take_any_sample"}
 BLIND_STUBS = {"syscall_entry", "trap_stubs", "trap_entry", "interrupt_entry", "return_from_trap"}
 IDLE = {"cpu_idle", "kprof_idle"}
 

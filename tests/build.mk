@@ -14,14 +14,14 @@ guests:
 	@+for arch in $(ARCHES); do $(build) guest ARCH=$$arch || exit; done
 
 test:
-	@qemu/packages.sh run $(ARCHES) test
+	@qemu/packages.sh host run $(ARCHES) test
 	@+$(build) host hosted-tests $(PLUGIN)
 	@$(MAKE) guests
 	@$(PYTHON) -B -m pytest -c tests/pytest.ini -q -n $$(nproc) $(TESTS) $(if $(K),-k '$(K)')
 
 bench:
-	@qemu/packages.sh run $(TEST_ARCHES) bench
-	@+$(build) $(PLUGIN)
+	@qemu/packages.sh host run $(TEST_ARCHES) bench
+	@+$(build) host $(PLUGIN)
 	@PYTHONPATH=tests $(PYTHON) -B tests/bench/bench.py $(TEST_ARCHES)
 
 # What clang needs to read each group of files: "FLAGS : FILES" lines for tests/compile_commands.py.
@@ -40,17 +40,18 @@ guest-sources:
 # Each file appears once: under the first architecture that builds it, or else under the host.
 compile_commands.json:
 	@{ for arch in $(ARCHES); do $(MAKE) -s guest-sources ARCH=$$arch; done; \
-		echo "-I. -Iinclude -Wno-unknown-attributes : $$(find userland tests -name '*.c' | xargs)"; } | \
+		echo "-I. $(HOST_FLAGS) -Wno-unknown-attributes : $$(find userland tests -name '*.c' | xargs)"; } | \
 		$(PYTHON) tests/compile_commands.py > $@
 
 FOLDERS := include kern arch userland qemu tests
 lint:
-	@qemu/packages.sh run $(ARCHES) lint
+	@qemu/packages.sh host run $(ARCHES) lint
 	@$(MAKE) guests compile_commands.json
 	find $(FOLDERS) -name '*.[ch]' | xargs clang-format --dry-run --Werror
 	@# One file at a time: clang-tidy 14 misreads va_list in every file after its first.
 	find $(FOLDERS) -name '*.c' | xargs -P $$(nproc) -n 1 clang-tidy --quiet 2>build/clang-tidy.log
 	$(PYTHON) -m flake8 qemu tests
 	$(PYTHON) -m mypy --strict --cache-dir build/mypy qemu/launcher
+	NODE_PATH=/usr/share/nodejs eslint -f unix userland/kprof/flame
 	shellcheck .ci/run qemu/*.sh
 	mandoc -T lint -W warning docs/man/*

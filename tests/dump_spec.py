@@ -1,4 +1,4 @@
-"""A second reader of dumps, written from docs/format.md alone."""
+"""A second reader and writer of dumps, written from docs/format.md alone."""
 
 import struct
 import zlib
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 Image = namedtuple("Image", "flags start length bias name build_id")
 ITEM_NUMBERS = {4: ("markers", 2), 5: ("counters", 2), 6: ("samples", 3), 7: ("coarse", 4),
-                8: ("arcs", 6)}
+                8: ("arcs", 6), 9: ("stacks", 2), 10: ("frames", 5)}
 
 
 @dataclass
@@ -20,6 +20,9 @@ class Dump:
     samples: list = field(default_factory=list)
     coarse: list = field(default_factory=list)
     arcs: list = field(default_factory=list)
+    stacks: list = field(default_factory=list)
+    frames: list = field(default_factory=list)
+    processes: dict = field(default_factory=dict)
 
 
 class Payload:
@@ -63,9 +66,28 @@ def parse_dump(data):
         elif kind == 3:
             number = payload.number()
             dump.images[number] = Image(*payload.numbers(4), payload.string(), payload.string())
+        elif kind == 11:
+            number = payload.number()
+            dump.processes[number] = (*payload.numbers(3), payload.string())
         else:
             name, count = ITEM_NUMBERS[kind]
             subject = payload.number()
             while payload.rest:
                 getattr(dump, name).append((subject, *payload.numbers(count)))
     return dump
+
+
+def encode(value):
+    if isinstance(value, bytes):
+        return encode(len(value)) + value
+    return bytes([value]) if value < 128 else bytes([value % 128 + 128]) + encode(value // 128)
+
+
+def make_dump(*body):
+    """Each record is its kind and then its fields. The end record is added."""
+    data = b"\x89KPROF\x01\x00"
+    for kind, *fields in [*body, (2, len(body))]:
+        payload = b"".join(map(encode, fields))
+        record = struct.pack("<HH", kind, len(payload)) + payload
+        data += record + struct.pack("<I", zlib.crc32(record))
+    return data

@@ -1,6 +1,7 @@
 """Runs the reference kernel as a user does, through make, and asks the real gprof about it."""
 
 import bisect
+import json
 import os
 import re
 import struct
@@ -12,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 GUEST = ROOT / "tests" / "guest"
 PLUGIN = ROOT / "build" / "tests" / "count_instructions.so"
+KPROF = ROOT / "build" / "bin" / "kprof"
 CROSS = {"amd64": "x86_64-linux-gnu-", "i386": "i686-linux-gnu-", "powerpc": "powerpc-linux-gnu-"}
 ARCHES = list(CROSS)
 WORD_BYTES = {"amd64": 8, "i386": 4, "powerpc": 4}
@@ -22,6 +24,20 @@ MAKE_VARIABLES = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "ARCH", "PROFILE", "SMP", 
 def output_of(*command, **options):
     return subprocess.run([str(word) for word in command], check=True, text=True,
                           stdout=subprocess.PIPE, timeout=600, **options).stdout
+
+
+def kprof(*arguments, **options):
+    return subprocess.run([KPROF, *map(str, arguments)], capture_output=True, text=True,
+                          timeout=120, **options)
+
+
+def kprof_json(*arguments):
+    """The report, with its functions or rows by name."""
+    result = kprof("report", "--json", *arguments)
+    assert result.returncode == 0, result.stderr
+    report = json.loads(result.stdout)
+    report["named"] = {row["name"]: row for row in report.get("functions", report.get("rows"))}
+    return report
 
 
 def make(*arguments, stdin="", env=None):

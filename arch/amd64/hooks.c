@@ -46,35 +46,46 @@ __asm__(
     ".globl __fentry__\n"
     ".type __fentry__, @function\n"
     "__fentry__:\n"
+    KPROF_CFI("startproc")
     "    cmpl $" KPROF_STRING(KPROF_GATE_ARCS) ", " KPROF_HOOK_GATE "(%rip)\n"
     "    jne 3f\n"
     "    kprof_count_arc 8(%rsp), (%rsp), kprof_fentry_leave\n"
     "    jmp kprof_hook_miss\n"
+    KPROF_CFI("endproc")
     ".size __fentry__, . - __fentry__\n"
 
     /* Plain -pg: called after the prologue, where r10 may point at the stack arguments. */
     ".macro kprof_mcount_leave\n"
     "4:  pop %r10\n"
+    KPROF_CFI("adjust_cfa_offset -8")
     "3:  ret\n"
+    KPROF_CFI("adjust_cfa_offset 8")
     ".endm\n"
     ".balign 16\n"
     ".globl mcount\n"
     ".type mcount, @function\n"
     "mcount:\n"
+    KPROF_CFI("startproc")
     "    cmpl $" KPROF_STRING(KPROF_GATE_ARCS) ", " KPROF_HOOK_GATE "(%rip)\n"
     "    jne 3f\n"
     "    push %r10\n"
+    KPROF_CFI("adjust_cfa_offset 8")
     "    kprof_count_arc 8(%rbp), 8(%rsp), kprof_mcount_leave\n"
     "    call kprof_hook_miss\n"
     "    jmp 4b\n"
+    KPROF_CFI("endproc")
     ".size mcount, . - mcount\n"
 
     /* The site is in r10 and the callee in r11. The C code uses no vector register. */
     ".balign 16\n"
     ".type kprof_hook_miss, @function\n"
     "kprof_hook_miss:\n"
+    KPROF_CFI("startproc")
     "    push %rbp\n"
+    KPROF_CFI("adjust_cfa_offset 8")
+    KPROF_CFI("offset %rbp, -16")
     "    mov %rsp, %rbp\n"
+    KPROF_CFI("def_cfa_register %rbp")
     "    .irp reg, rax, rcx, rdx, rsi, rdi, r8, r9\n"
     "    push %\\reg\n"
     "    .endr\n"
@@ -87,7 +98,9 @@ __asm__(
     "    .irp reg, r9, r8, rdi, rsi, rdx, rcx, rax, rbp\n"
     "    pop %\\reg\n"
     "    .endr\n"
+    KPROF_CFI("def_cfa %rsp, 8")
     "    ret\n"
+    KPROF_CFI("endproc")
     ".size kprof_hook_miss, . - kprof_hook_miss\n"
     ".popsection\n");
 /* clang-format on */

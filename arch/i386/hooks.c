@@ -21,10 +21,13 @@ __asm__(
     ".globl \\name\n"
     ".type \\name, @function\n"
     "\\name:\n"
+    KPROF_CFI("startproc")
     "    cmpl $" KPROF_STRING(KPROF_GATE_ARCS) ", " KPROF_HOOK_GATE "\n"
     "    jne 4f\n"
     "    push %eax\n"
+    KPROF_CFI("adjust_cfa_offset 4")
     "    push %edx\n"
+    KPROF_CFI("adjust_cfa_offset 4")
     "    mov 8(%esp), %edx\n"
     "    imul $" KPROF_STRING(KPROF_ARC_MULTIPLIER) ", \\site, %eax\n"
     "    add %edx, %eax\n"
@@ -39,8 +42,11 @@ __asm__(
     "    jo 5f\n"
     "    jz 5f\n"
     "3:  pop %edx\n"
+    KPROF_CFI("adjust_cfa_offset -4")
     "    pop %eax\n"
+    KPROF_CFI("adjust_cfa_offset -4")
     "4:  ret\n"
+    KPROF_CFI("adjust_cfa_offset 8")
     "5:  lock incl 4(%eax)\n"
     "    jmp 3b\n"
     /* Flipping address bits walks the slot's cache line. */
@@ -59,6 +65,7 @@ __asm__(
     "    mov 8(%esp), %edx\n"
     "    call kprof_hook_miss\n"
     "    jmp 3b\n"
+    KPROF_CFI("endproc")
     ".size \\name, . - \\name\n"
     ".endm\n"
 
@@ -73,8 +80,12 @@ __asm__(
     ".balign 16\n"
     ".type kprof_hook_miss, @function\n"
     "kprof_hook_miss:\n"
+    KPROF_CFI("startproc")
     "    push %ebp\n"
+    KPROF_CFI("adjust_cfa_offset 4")
+    KPROF_CFI("offset %ebp, -8")
     "    mov %esp, %ebp\n"
+    KPROF_CFI("def_cfa_register %ebp")
     "    push %ecx\n"
     "    and $-16, %esp\n"
     "    mov " I386_TABLE ", %ecx\n"
@@ -84,7 +95,9 @@ __asm__(
     "    call kprof_arc_miss\n"
     "    mov -4(%ebp), %ecx\n"
     "    leave\n"
+    KPROF_CFI("def_cfa %esp, 4")
     "    ret\n"
+    KPROF_CFI("endproc")
     ".size kprof_hook_miss, . - kprof_hook_miss\n"
     ".popsection\n");
 /* clang-format on */

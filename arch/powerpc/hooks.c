@@ -33,8 +33,10 @@ __asm__(
     ".globl _mcount\n"
     ".type _mcount, @function\n"
     "_mcount:\n"
+    KPROF_CFI("startproc")
     "    mflr 11\n"
     "    mtctr 11\n"
+    KPROF_CFI("register 65, 66")
     "    lwz 0, 4(1)\n"
     "    mtlr 0\n"
     "    lis 12, " KPROF_HOOK_GATE "@ha\n"
@@ -79,6 +81,8 @@ __asm__(
 
     /* cr1 tells a variadic callee about floating-point arguments. The C code uses none. */
     "    stwu 1, -48(1)\n"
+    KPROF_CFI("def_cfa_offset 48")
+    KPROF_CFI("offset 65, 4")
     "    .irp reg, 3, 4, 5, 6, 7, 8, 9, 10\n"
     "    stw \\reg, 4 * \\reg - 4(1)\n"
     "    .endr\n"
@@ -98,9 +102,12 @@ __asm__(
     "    lwz \\reg, 4 * \\reg - 4(1)\n"
     "    .endr\n"
     "    addi 1, 1, 48\n"
+    KPROF_CFI("def_cfa_offset 0")
+    KPROF_CFI("register 65, 66")
     "    lwz 0, 4(1)\n"
     "    mtlr 0\n"
     "    bctr\n"
+    KPROF_CFI("endproc")
     ".size _mcount, . - _mcount\n"
     ".popsection\n");
 /* clang-format on */

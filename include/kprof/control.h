@@ -37,6 +37,9 @@ struct kprof_status {
     kprof_u32 sample_slots_used; /* in the fullest table */
     kprof_u32 arc_slots;
     kprof_u32 arc_slots_used;
+    kprof_u32 stack_slots;
+    kprof_u32 stack_slots_used;
+    kprof_u64 stack_ticks;  /* samples with a stack; the totals below include them */
     kprof_u64 exact_ticks;  /* kernel samples with their PC */
     kprof_u64 coarse_ticks; /* kernel samples that found the table full */
     kprof_u64 calls;

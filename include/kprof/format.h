@@ -23,14 +23,40 @@ enum kprof_record {
     KPROF_RECORD_COUNTERS = 5,
     KPROF_RECORD_SAMPLES = 6,
     KPROF_RECORD_COARSE = 7,
-    KPROF_RECORD_ARCS = 8
+    KPROF_RECORD_ARCS = 8,
+    KPROF_RECORD_STACKS = 9,
+    KPROF_RECORD_FRAMES = 10,
+    KPROF_RECORD_PROCESS = 11,
+    KPROF_RECORD_BINS = 12,
+    KPROF_RECORD_BLOCKS = 13
 };
 
 /* What is being recorded: bits of the mode word. Zero is off. */
 #define KPROF_SAMPLES 0x1u
 #define KPROF_ARCS 0x2u
+#define KPROF_STACKS 0x4u
 
 #define KPROF_IMAGE_REMOVED 0x1u
+#define KPROF_IMAGE_USER 0x2u
+
+/* Numbers of processes, and their flags. */
+#define KPROF_PROCESS_NONE 0
+#define KPROF_PROCESS_OTHER 1
+#define KPROF_PROCESS_FIRST 2
+#define KPROF_PROCESS_EXECED 0x1u   /* it began with an exec, not a fork */
+#define KPROF_PROCESS_REPLACED 0x2u /* it ended with one */
+#define KPROF_PROCESS_EXITED 0x4u
+
+enum kprof_frame {
+    KPROF_FRAME_ROOT = 1,
+    KPROF_FRAME_CUT = 2,
+    KPROF_FRAME_RETURN = 3,
+    KPROF_FRAME_PC = 4,
+    KPROF_FRAME_IDLE_PC = 5,
+    KPROF_FRAME_HINT = 8, /* plus its index */
+    KPROF_FRAME_USER = 16 /* a flag */
+};
+#define KPROF_FRAME_HINTS 4
 
 /* Where a call came from. */
 enum kprof_origin {
@@ -60,11 +86,12 @@ enum kprof_marker {
 enum kprof_counter {
     KPROF_TICKS_USER = 0,
     KPROF_TICKS_IDLE = 1,
-    KPROF_TICKS_OUTSIDE = 2, /* in kernel mode, but in no image */
-    KPROF_TICKS_MISSED = 3,  /* periods in which the clock could not interrupt */
-    KPROF_TICKS_BAD_CPU = 4, /* from a CPU number beyond the configured count */
-    KPROF_CALLS_DROPPED = 5, /* the arc table was full */
-    KPROF_CALLS_OUTSIDE = 6, /* to a function in no image */
+    KPROF_TICKS_OUTSIDE = 2,  /* in kernel mode, but in no image */
+    KPROF_TICKS_MISSED = 3,   /* periods in which the clock could not interrupt */
+    KPROF_TICKS_BAD_CPU = 4,  /* from a CPU number beyond the configured count */
+    KPROF_CALLS_DROPPED = 5,  /* the arc table was full */
+    KPROF_CALLS_OUTSIDE = 6,  /* to a function in no image */
+    KPROF_STACKS_DROPPED = 7, /* the stack table was full; the sample itself is kept */
     KPROF_COUNTERS
 };
 

@@ -15,6 +15,15 @@
 
 KPROF_BEGIN_DECLS
 
+/* The state of interrupted code, for following its stack. */
+struct kprof_registers {
+    uintfptr_t pc, sp;
+    uintfptr_t fp;                     /* rbp, ebp; r1 on powerpc */
+    uintfptr_t link[2];                /* powerpc: lr and ctr */
+    uintfptr_t stack_start, stack_end; /* in kernel mode: all that the walk may read */
+    int is_user;                       /* for read_trap_frame to set */
+};
+
 /* Only the first four fields are required. Zero in any other selects its default. */
 struct kprof_config {
     void *arena;            /* aligned to 8 bytes; kprof's from now on */
@@ -34,6 +43,9 @@ struct kprof_config {
     unsigned coarse_bins;  /* for each image and CPU; default 16 to 256, by arena size */
     unsigned image_slots;  /* the kernel and its modules; default 1 */
     unsigned retired_slots; /* PCs and arcs of removed images; default 256 for each module slot */
+    unsigned stack_slots;   /* distinct frames for each CPU, up to 2^18; default 0, no stacks */
+    unsigned process_slots; /* sampled processes, before the rest merge as "other"; default 256 */
+    unsigned program_slots; /* their distinct programs and libraries, up to 255; default 32 */
 
     /* Addresses of the KPROF_MARKERs around the entry stubs: see kprof/asm.h. */
     uintfptr_t user, btrap, bintr, eintr;
@@ -72,12 +84,26 @@ struct kprof_config {
      */
     int (*copy_in)(void *to, uintfptr_t from, kprof_size bytes);
     int (*copy_out)(uintfptr_t to, const void *from, kprof_size bytes);
+
+    /*
+     * For stacks, from the clock's interrupt. Reads an aligned word of the running process without
+     * faulting or waiting. Returns 0, or nonzero if it cannot.
+     */
+    int (*peek_user)(uintfptr_t address, uintfptr_t *word);
+
+    /*
+     * Likewise, when the walk returns into an entry stub. stub_sp is the stub's stack pointer at
+     * its call, and as untrusted as any frame pointer. Replaces *registers with those that the stub
+     * saved and returns 0, or leaves them alone and returns nonzero.
+     */
+    int (*read_trap_frame)(uintfptr_t stub_sp, struct kprof_registers *registers);
 };
 
 /* Thread, once. Leaves profiling off. It keeps no pointer to config. */
 int kprof_init(const struct kprof_config *config);
 
-/* Thread. Records what mode names, KPROF_SAMPLES | KPROF_ARCS, adding to the counts so far. */
+/* Thread. Records what mode names, KPROF_SAMPLES | KPROF_ARCS | KPROF_STACKS, adding to the counts
+ * so far. Stacks need samples. */
 int kprof_start(unsigned mode);
 
 /* Thread. A hook or sample that has already begun may still add its count. */
@@ -124,28 +150,17 @@ struct kprof_tick {
     unsigned ticks;  /* to bill to pc; 0 means 1 */
     unsigned missed; /* earlier periods that passed without an interrupt */
 
-    struct kprof_process *process; /* the running one, if it may have called profil */
+    struct kprof_process *process; /* the running one, for profil and for stacks */
     uintfptr_t user_pc;            /* in kernel mode: where that process entered the kernel */
+
+    /* For stacks. Without `registers` the sample has none. */
+    const struct kprof_registers *registers;
+    const struct kprof_registers *user_registers; /* in kernel mode: the process's own */
+    unsigned thread;
 };
 
 /* Anywhere. The long form of profclock. */
 void kprof_sample(const struct kprof_tick *tick);
-
-/* A module, or any other code that is not part of the kernel's ELF file. */
-struct kprof_image {
-    const char *name;      /* at most KPROF_NAME_MAX bytes */
-    uintfptr_t text_start; /* its code is [text_start, text_end) */
-    uintfptr_t text_end;
-    uintfptr_t load_bias;
-    const void *build_id;
-    unsigned build_id_bytes; /* at most KPROF_BUILD_ID_MAX */
-
-    /*
-     * Optional: a function of the image that is never called. In the image's own gmon.out it
-     * stands for callers in other images, which gprof would otherwise drop.
-     */
-    uintfptr_t elsewhere;
-};
 
 /* Thread, before the image's code first runs. Recording may be on. */
 int kprof_add_image(const struct kprof_image *image);

@@ -2,36 +2,11 @@
 #ifndef KPROF_PROFIL_H
 #define KPROF_PROFIL_H
 
-#include "base.h"
+#include "process.h"
 
 KPROF_BEGIN_DECLS
 
 #define KPROF_SCALE_MAX 0x10000u /* one counter for every two bytes of text */
-#define KPROF_QUEUE_SLOTS 16
-
-/* What a program needs to make sense of its histogram. Counts run from the last exec or fork. */
-struct kprof_profil_status {
-    kprof_u32 rate_hz; /* what one count is worth; fixed by the first profil after exec */
-    kprof_u32 active;
-    kprof_u32 faults;           /* times that a bad buffer stopped profiling */
-    kprof_u32 overflowed_ticks; /* found the queue full */
-    kprof_u32 outside_ticks;    /* fell beyond the buffer */
-    kprof_u32 reserved[3];
-};
-
-/* One for each process, zeroed at first. Its threads share it. The fields are kprof's. */
-struct kprof_process {
-    struct kprof_profil_status status;
-    kprof_u32 busy;     /* held while the buffer is changed or written */
-    kprof_u32 fraction; /* of a tick, left over from converting between rates */
-    kprof_u32 scale;
-    uintfptr_t buffer, offset;
-    kprof_size bytes;
-    struct kprof_queued_ticks {
-        uintfptr_t pc;
-        kprof_u32 ticks;
-    } queue[KPROF_QUEUE_SLOTS];
-};
 
 /*
  * Thread, of that process. Serves the system call; needs copy_in and copy_out. Gives
@@ -43,12 +18,6 @@ int kprof_profil(struct kprof_process *process, uintfptr_t buffer, kprof_size by
 
 /* Thread, of that process. Copies a struct kprof_profil_status to it. */
 int kprof_profil_query(struct kprof_process *process, uintfptr_t to);
-
-/* Thread, before the child first runs. It inherits the buffer, but no queued tick. */
-void kprof_process_fork(struct kprof_process *child, const struct kprof_process *parent);
-
-/* Thread, the last of that process: at a successful exec, and at exit. Touches no user memory. */
-void kprof_process_release(struct kprof_process *process);
 
 /* Anywhere. Queues ticks of the profiling clock, and touches no user memory. */
 void addupc_intr(struct kprof_process *process, uintfptr_t pc, unsigned ticks);

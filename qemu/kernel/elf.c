@@ -77,3 +77,14 @@ int elf_parse(struct inode *inode, uintptr_t lowest, uintptr_t highest, struct e
     }
     return 0;
 }
+
+struct kprof_image elf_image(const struct elf *elf, const char *name)
+{
+    return (struct kprof_image){
+        .name = name,
+        .text_start = elf->text_start,
+        .text_end = elf->text_end,
+        .build_id = elf->build_id,
+        .build_id_bytes = elf->build_id_bytes,
+    };
+}

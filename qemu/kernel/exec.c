@@ -1,4 +1,5 @@
-/* Replaces a process's program. It starts with its stack pointer at argc, argv[] and envp[]. */
+/* Replaces a process's program. Its stack begins with a null frame link, argc, argv[] and envp[].
+ */
 #include "kernel.h"
 
 #define VECTOR_WORDS 128
@@ -79,7 +80,7 @@ static int load_program(struct space *space, const char *path, struct elf *elf)
 
 static bool begin_space(struct space *space, struct builder *builder)
 {
-    *builder = (struct builder){.words = 1};
+    *builder = (struct builder){.words = 2};
     if (space_create(space))
         builder->page = space_map(space, ARGUMENTS_ADDRESS, true);
     return builder->page;
@@ -89,13 +90,15 @@ static bool begin_space(struct space *space, struct builder *builder)
 static int switch_program(struct proc *proc, struct space *space, const char *path)
 {
     struct space old = proc->space;
+    struct kprof_image image;
     struct fpu fresh;
     struct elf elf;
     int error = load_program(space, path, &elf);
 
     if (error)
         return error;
-    kprof_process_release(&proc->profil);
+    image = elf_image(&elf, base_name(path));
+    kprof_process_exec(&proc->profil, (unsigned)proc->pid, &image);
     proc->space = *space;
     *space = old;
     machine_activate(proc);
@@ -112,7 +115,7 @@ long exec_user(const char *path, uintptr_t argv, uintptr_t envp)
     long result = begin_space(&space, &builder) ? append_list(&builder, argv) : -ENOMEM;
 
     if (result >= 0) {
-        builder.page->vector[0] = (uintptr_t)result;
+        builder.page->vector[1] = (uintptr_t)result;
         result = append_list(&builder, envp);
     }
     if (result >= 0)
@@ -129,7 +132,7 @@ void exec_first(struct proc *proc)
 
     if (!begin_space(&space, &builder))
         panic("no memory for the first process");
-    builder.page->vector[0] = LENGTH(words);
+    builder.page->vector[1] = LENGTH(words);
     for (size_t index = 0; index < LENGTH(words); index++) {
         memcpy(builder.page->text + builder.text_bytes, words[index], strlen(words[index]));
         point_at_text(&builder, strlen(words[index]) + 1);

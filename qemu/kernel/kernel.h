@@ -2,7 +2,7 @@
 #ifndef KERNEL_H
 #define KERNEL_H
 
-#include <kprof/profil.h>
+#include <kprof/kprof.h>
 
 #include "../abi.h"
 #include "cpu.h"
@@ -80,6 +80,8 @@ static inline KPROF_UNTRACED struct frame *user_frame(struct proc *proc)
 /* The machine folder's duties, beside the inline ones in its machine.h. */
 extern uint64_t cycles_hz;
 extern char cpu_idle_end[];
+extern void *boot_stack_top; /* for the next CPU to start, as is boot_main */
+extern void (*boot_main)(void);
 void machine_init(void);
 void machine_start_silent_timer(unsigned hz); /* one that interrupts nobody */
 void machine_init_cpu(struct cpu *cpu);
@@ -88,6 +90,8 @@ void machine_activate(struct proc *proc); /* its memory and kernel stack; null f
 void machine_init_root(uintptr_t *root);
 void machine_map_page(uintptr_t address, uintptr_t pte);
 _Noreturn void machine_power_off(void);
+void frame_read(const struct frame *frame, struct kprof_registers *registers);
+struct frame *frame_of_stub(uintptr_t stub_sp);
 void frame_init_user(struct frame *frame, uintptr_t pc, uintptr_t sp);
 uintptr_t context_init(struct frame *frame); /* resumes in proc_first_run, then leaves by frame */
 void context_switch(uintptr_t *save_sp, uintptr_t new_sp);
@@ -141,6 +145,7 @@ struct elf {
     uint8_t build_id[32];
 };
 int elf_parse(struct inode *inode, uintptr_t lowest, uintptr_t highest, struct elf *elf);
+struct kprof_image elf_image(const struct elf *elf, const char *name);
 
 /* exec.c */
 long exec_user(const char *path, uintptr_t argv, uintptr_t envp);
@@ -207,6 +212,7 @@ void profclock_interrupt(struct frame *frame);
 /* profile.c */
 extern struct mutex profile_mutex; /* makes kprof's control calls wait for each other */
 void profile_init(void);
+void profile_read_frame(const struct frame *frame, struct kprof_registers *registers);
 long profile_control(uintptr_t request);
 
 /* sched.c */
@@ -248,6 +254,7 @@ void *space_map(struct space *space, uintptr_t address, bool writable);
 uintptr_t space_touch(struct space *space, uintptr_t address, bool write);
 long space_sbrk(struct space *space, long change);
 void *user_bytes(uintptr_t address, bool write, size_t *bytes);
+int peek_user(uintptr_t address, uintptr_t *word);
 int copy_from_user(void *to, uintptr_t from, size_t bytes);
 int copy_to_user(uintptr_t to, const void *from, size_t bytes);
 long copy_string_from_user(char *to, uintptr_t from, size_t room);

@@ -15,7 +15,8 @@ static void start_other_cpus(void)
         machine_start_silent_timer(INTERLEAVE_HZ);
     for (unsigned id = 1; id < cpu_count; id++) {
         starting_cpu = &cpus[id];
-        machine_start_cpu(starting_cpu, (char *)boot_alloc(STACK_BYTES) + STACK_BYTES);
+        starting_cpu->stack_end = (uintptr_t)boot_alloc(STACK_BYTES) + STACK_BYTES;
+        machine_start_cpu(starting_cpu, (void *)starting_cpu->stack_end);
         while (!starting_cpu->started)
             cpu_relax();
     }
@@ -27,6 +28,7 @@ void kernel_main(void)
         cpus[id].self = &cpus[id];
         cpus[id].id = id;
     }
+    cpus[0].stack_end = (uintptr_t)boot_stack_top;
     machine_init_cpu(&cpus[0]);
     disk_init();
     bootargs_check();

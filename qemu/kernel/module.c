@@ -41,16 +41,11 @@ static void name_after(const char *path)
 
 static void tell_kprof(const struct elf *elf)
 {
-    struct kprof_image image = {
-        .name = loaded_name,
-        .text_start = elf->text_start,
-        .text_end = elf->text_end,
-        .build_id = elf->build_id,
-        .build_id_bytes = elf->build_id_bytes,
-        .elsewhere = (uintfptr_t)loaded->elsewhere,
-    };
-    int error = kprof_add_image(&image);
+    struct kprof_image image = elf_image(elf, loaded_name);
+    int error;
 
+    image.elsewhere = (uintfptr_t)loaded->elsewhere;
+    error = kprof_add_image(&image);
     if (error)
         printk("module %s is not profiled: %s\n", loaded_name, kprof_strerror(error));
 }

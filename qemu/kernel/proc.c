@@ -65,7 +65,7 @@ long proc_fork(void)
     for (unsigned fd = 0; fd < FILES_PER_PROC; fd++)
         child->files[fd] = parent->files[fd] ? file_share(parent->files[fd]) : NULL;
     child->uid = parent->uid;
-    kprof_process_fork(&child->profil, &parent->profil);
+    kprof_process_fork(&child->profil, &parent->profil, (unsigned)child->pid);
     fpu_save(&child->fpu);
     *user_frame(child) = *user_frame(parent);
     frame_set_result(user_frame(child), 0);
@@ -85,7 +85,7 @@ void proc_exit(int status)
         disk_record_end(false, status);
         machine_power_off();
     }
-    kprof_process_release(&proc->profil);
+    kprof_process_exit(&proc->profil);
     for (unsigned fd = 0; fd < FILES_PER_PROC; fd++)
         fd_close(fd);
     proc->space.root = NULL;

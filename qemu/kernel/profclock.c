@@ -47,7 +47,8 @@ static KPROF_UNTRACED void profclock_drive(void)
 KPROF_UNTRACED void profclock_interrupt(struct frame *frame)
 {
     struct cpu *cpu = this_cpu();
-    struct kprof_tick tick = {.pc = frame->pc, .cpu = cpu->id};
+    struct kprof_registers registers = {0}, user_registers = {0};
+    struct kprof_tick tick = {.pc = frame->pc, .cpu = cpu->id, .registers = &registers};
     unsigned passed;
 
     if (cpu->id == 0)
@@ -61,12 +62,23 @@ KPROF_UNTRACED void profclock_interrupt(struct frame *frame)
         tick.state = KPROF_IN_USER;
     else if (frame->pc >= (uintptr_t)cpu_idle && frame->pc < (uintptr_t)cpu_idle_end)
         tick.state = KPROF_IN_IDLE;
-    if (cpu->proc) {
+    frame_read(frame, &registers);
+    registers.stack_end = cpu->stack_end;
+    /* Around a switch, cpu->proc is set while the scheduler's own stack is in use. */
+    if (cpu->proc && (uintptr_t)frame - (uintptr_t)cpu->proc->stack < STACK_BYTES) {
+        registers.stack_end = (uintptr_t)cpu->proc->stack + STACK_BYTES;
+        profile_read_frame(user_frame(cpu->proc), &user_registers);
+        /* Early and late in a stub, the user's frame pointer is in its register, not the frame. */
+        if (registers.fp < USER_END)
+            user_registers.fp = registers.fp;
         tick.process = &cpu->proc->profil;
-        tick.user_pc = user_frame(cpu->proc)->pc;
+        tick.thread = (unsigned)cpu->proc->pid;
+        tick.user_pc = user_registers.pc;
+        tick.user_registers = &user_registers;
     }
+    registers.stack_start = registers.stack_end - STACK_BYTES;
     kprof_sample(&tick);
     /* This handler may be an NMI's, so an ordinary interrupt has to apply the queued tick. */
-    if (tick.state == KPROF_IN_USER && kprof_process_is_profiled(tick.process))
+    if (tick.state == KPROF_IN_USER && tick.process && kprof_process_is_profiled(tick.process))
         interrupt_self();
 }

@@ -5,6 +5,7 @@
 
 #define DEFAULT_SAMPLE_SLOTS 32768
 #define DEFAULT_ARC_SLOTS 16384
+#define DEFAULT_STACK_SLOTS 65536
 #define ARENA_BYTES (48u << 20)
 #define QUIESCE_MS 200
 
@@ -54,6 +55,28 @@ static int quiesce(void)
     return 1;
 }
 
+KPROF_UNTRACED void profile_read_frame(const struct frame *frame, struct kprof_registers *registers)
+{
+    frame_read(frame, registers);
+    /* An exiting process has no user stack any more. That is its end, not damage. */
+    if (registers->is_user && this_proc() && !this_proc()->space.root)
+        registers->fp = 0;
+}
+
+/* Every trap frame is on the stack of the code that it interrupted, or is that stack's first. */
+static KPROF_UNTRACED int read_trap_frame(uintfptr_t stub_sp, struct kprof_registers *registers)
+{
+    const struct frame *frame;
+
+    if (stub_sp > registers->stack_end - sizeof *frame)
+        return -1;
+    frame = frame_of_stub(stub_sp);
+    if (!frame || (uintptr_t)(frame + 1) > registers->stack_end)
+        return -1;
+    profile_read_frame(frame, registers);
+    return 0;
+}
+
 void profile_init(void)
 {
     struct kprof_config config = {
@@ -66,6 +89,8 @@ void profile_init(void)
         .cpus = cpu_count,
         .sample_slots = bootarg_number("samples", DEFAULT_SAMPLE_SLOTS),
         .arc_slots = bootarg_number("arcs", DEFAULT_ARC_SLOTS),
+        .stack_slots = bootarg_number("stacks", DEFAULT_STACK_SLOTS),
+        .process_slots = 512,
         .image_slots = 8,
         .user = (uintfptr_t)user,
         .btrap = (uintfptr_t)btrap,
@@ -81,6 +106,8 @@ void profile_init(void)
         .quiesce = quiesce,
         .copy_in = copy_from_user,
         .copy_out = copy_to_user,
+        .peek_user = peek_user,
+        .read_trap_frame = read_trap_frame,
     };
     int error = kprof_init(&config);
 

@@ -141,6 +141,22 @@ void *user_bytes(uintptr_t address, bool write, size_t *bytes)
     return pte ? (char *)PTE_PAGE(pte) + address % PAGE_BYTES : NULL;
 }
 
+/* For the profiling clock: takes no lock and brings in no page. */
+KPROF_UNTRACED int peek_user(uintptr_t address, uintptr_t *word)
+{
+    uintptr_t *table = this_proc() && address < USER_END ? this_proc()->space.root : NULL;
+
+    for (int level = TOP_LEVEL; table && level >= 0; level--) {
+        uintptr_t entry = table[(address >> LEVEL_SHIFT(level)) % TABLE_ENTRIES];
+
+        table = entry ? PTE_PAGE(entry) : NULL;
+    }
+    if (!table)
+        return -EFAULT;
+    *word = table[address % PAGE_BYTES / sizeof *word];
+    return 0;
+}
+
 int copy_from_user(void *to, uintptr_t from, size_t bytes)
 {
     for (size_t done = 0, chunk; done < bytes; done += chunk) {

@@ -37,6 +37,7 @@ def run(settings: Settings, scratch: Path) -> None:
     finally:
         aftermath = disk.read_aftermath(memory, order)
         results.add_guest_files(stage, aftermath.files)
+        results.add_flame_graph(stage)
         results.publish(stage, settings.out)
     check_ending(settings, in_time, aftermath)
     results.print_profile(settings, sorted(aftermath.files))

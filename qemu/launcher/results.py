@@ -12,6 +12,7 @@ from .settings import Settings
 
 # Names what the last run left, so that the next one removes that and nothing of the user's.
 MANIFEST = ".kprof-results"
+KPROF = "build/bin/kprof"
 TOP_FUNCTIONS = 15
 GPROF_HEADING_LINES = 5
 GMON_FIRST_ADDRESS = 21
@@ -56,6 +57,13 @@ def profiled_elf(settings: Settings, gmon: Path) -> Path:
     return settings.out / "bin" / max(programs, key=settings.commands.rfind)
 
 
+def add_flame_graph(stage: Path) -> None:
+    """Runs in the stage, so that the page names no temporary folder."""
+    if (stage / "kprof.out").exists() and not (stage / "flame.html").exists():
+        command = [str(Path(KPROF).absolute()), "flame", "-o", "flame.html", "kprof.out"]
+        subprocess.run(command, cwd=stage)
+
+
 def print_profile(settings: Settings, written: list[str]) -> None:
     out = settings.out
     if "gmon.out" in written:
@@ -65,4 +73,7 @@ def print_profile(settings: Settings, written: list[str]) -> None:
                                 text=True, errors="replace")
         print("", *report.stdout.splitlines()[:GPROF_HEADING_LINES + TOP_FUNCTIONS], sep="\n")
         print(f"\nThe whole report: {shlex.join(command)}")
+    if "kprof.out" in written:
+        print(f"With call stacks: {shlex.join([KPROF, 'report', str(out / 'kprof.out')])}")
+        print(f"The flame graph: {out / 'flame.html'}")
     print(f"Results are in {out}: {' '.join(['kernel.elf', 'bin/', 'console.log', *written])}")

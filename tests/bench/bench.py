@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import accuracy
+from analyser import report_analyser
 from harness import ARCHES, CROSS, PLUGIN, ROOT, output_of, read_instruction_counts, run_guest
 
 ROUNDS = 6400
@@ -95,6 +96,8 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             for report in (report_hooks, report_run_time, report_accuracy):
                 report(arch, Path(folder))
+    with tempfile.TemporaryDirectory() as folder:
+        report_analyser(Path(folder), row)
     return 1 if misses else 0
 
 

@@ -12,7 +12,7 @@ HOSTED_PROGRAMS += build/hosted/$(1)/run
 build/hosted/$(1)/run: $(3:%=build/hosted/$(1)/%.o)
 	$$(Q)$$(CC) $(2) -o $$@ $$^ $$(HOSTED_LIBS)
 build/hosted/$(1)/%.o: % tests/hosted/build.mk
-	$$(Q)mkdir -p $$(@D) && $$(CC) -O1 -g -Iinclude $(2) $$(HOSTED_FLAGS) -MMD -MP -c -o $$@ $$<
+	$$(Q)mkdir -p $$(@D) && $$(CC) -O1 -g -Iinclude -D_GNU_SOURCE $(2) $$(HOSTED_FLAGS) -MMD -MP -c -o $$@ $$<
 build/hosted/$(1)/%.o: HOSTED_FLAGS = $$(WARNINGS)
 build/hosted/$(1)/tests/%.o: HOSTED_FLAGS = -Wall -Wextra -Werror -iquote .
 -include $(3:%=build/hosted/$(1)/%.d)

@@ -183,13 +183,13 @@ TEST(a_child_starts_with_an_empty_queue_and_holds_the_clock)
 
     begin_profil(sizeof counters, PC, 0x10000);
     addupc_intr(&process, PC, 7);
-    kprof_process_fork(&child, &process);
+    kprof_process_fork(&child, &process, 2);
     addupc_task(&child, PC + 2, 1);
     assert_int_equal(total(), 1);
     assert_ok(startprofclock(&child));
-    kprof_process_release(&process);
+    kprof_process_exit(&process);
     assert_int_equal(clock_hz, KPROF_DEFAULT_RATE_HZ);
-    kprof_process_release(&child);
+    kprof_process_exit(&child);
     stopprofclock(&child);
     assert_int_equal(clock_hz, 0);
     assert_int_equal(clock_changes, 2);

@@ -62,7 +62,8 @@ def test_an_unprivileged_user_cannot_read_a_saved_profile(guest, name):
 @pytest.mark.parametrize("flags, status, message", [
     ("-x", 2, "usage: kgmon"), ("-f 0", 2, "from 1 to 100000, not '0'"),
     ("-f 100001", 2, "not '100001'"), ("-f 8k", 2, "not '8k'"), ("extra", 2, "argument 'extra'"),
-    ("-c 0", 2, "-c needs -p"), ("-p -c 1", 1, "there is no CPU 1"),
+    ("-c 0", 2, "-c needs -p"), ("-g", 2, "-g needs -b"),
+    ("-p -c 1", 1, "there is no CPU 1"),
 ])
 def test_bad_usage_fails_and_names_the_cause(guest, flags, status, message):
     run = guest(f"kgmon {flags}", check=False)

@@ -13,6 +13,7 @@ def test_the_default_run_profiles_the_benchmark(guest):
     assert "Flat profile:" in run.output and f"Results are in {run.out}" in run.output
     assert "kbench: pipe" in (run.out / "console.log").read_text()
     assert (run.out / "bin" / "kgmon").is_file()
+    assert "bench_pipe" in (run.out / "flame.html").read_text()
     report = run.gprof()
     for function in ("pipe_write", "proc_fork", "exec_user", "page_fault", "inode_write"):
         assert report.calls[function] >= 150

@@ -8,8 +8,9 @@
 
 #define EXIT_USAGE 2
 
-static const char usage[] = "usage: kgmon [-b | -h] [-pPr] [-c CPU|all] [-f HZ]\n"
+static const char usage[] = "usage: kgmon [-b [-g] | -h] [-pPr] [-c CPU|all] [-f HZ]\n"
                             "  -b  start sampling and counting calls\n"
+                            "  -g  with -b: record the call stack of each sample\n"
                             "  -h  halt\n"
                             "  -p  write gmon.out, for gprof\n"
                             "  -P  write kprof.out, the whole dump\n"
@@ -48,7 +49,10 @@ static void parse_option(struct options *options, int option)
 {
     switch (option) {
     case 'b':
-        options->start_mode = KPROF_SAMPLES | KPROF_ARCS;
+        options->start_mode |= KPROF_SAMPLES | KPROF_ARCS;
+        break;
+    case 'g':
+        options->start_mode |= KPROF_STACKS;
         break;
     case 'h':
         options->halt = true;
@@ -84,10 +88,14 @@ static struct options parse_options(int argc, char **argv)
         fputs(argv[1][2] == 'h' ? usage : "kgmon " KPROF_VERSION "\n", stdout);
         exit(EXIT_SUCCESS);
     }
-    while ((option = getopt(argc, argv, "bhpPrc:f:")) != -1)
+    while ((option = getopt(argc, argv, "bghpPrc:f:")) != -1)
         parse_option(&options, option);
     if (optind < argc) {
         complain("unexpected argument '%s'", argv[optind]);
+        bad_usage();
+    }
+    if (options.start_mode == KPROF_STACKS) {
+        complain("-g needs -b");
         bad_usage();
     }
     if (options.cpu != ALL_CPUS && !options.write_gmon) {

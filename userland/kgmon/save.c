@@ -89,7 +89,7 @@ static bool save_cpu(const struct profile *profile, uint32_t cpu)
     for (uint32_t image = 0; saved && image < profile->images.count; image++) {
         char *path = gmon_path(profile, image, cpu);
 
-        saved = save_image(profile, image, cpu, path);
+        saved = profile->images.items[image].is_user || save_image(profile, image, cpu, path);
         free(path);
     }
     return saved;

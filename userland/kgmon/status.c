@@ -30,6 +30,9 @@ void print_status(const struct kprof_status *status)
     print_samples(status);
     printf("  calls: %llu; %lu of %lu slots used\n", (unsigned long long)status->calls,
            (unsigned long)status->arc_slots_used, (unsigned long)status->arc_slots);
+    if (status->mode & KPROF_STACKS || status->stack_ticks)
+        printf("  stacks: %llu; %lu of %lu slots used\n", (unsigned long long)status->stack_ticks,
+               (unsigned long)status->stack_slots_used, (unsigned long)status->stack_slots);
     if (status->cpus > 1)
         printf("  cpus: %lu, %s\n", (unsigned long)status->cpus,
                status->arc_tables > 1 ? "each with its own tables; the fullest are shown"

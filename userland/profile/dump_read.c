@@ -8,16 +8,10 @@ struct fields {
     bool bad;
 };
 
-/* Where the dump's numbers for images lead. Equal images share one place in the profile. */
-struct image_slot {
-    bool known;
-    uint32_t index;
-    uint64_t start, bytes, load_bias;
-};
-
 struct reader {
     struct profile *profile;
     struct image_slot *slots;
+    struct raw_stacks stacks;
     bool has_system, has_end;
     uint64_t records, records_written;
 };
@@ -111,9 +105,7 @@ static void read_system(struct reader *reader, struct fields *fields)
 static uint32_t place_image(struct profile *profile, struct image *image)
 {
     EACH (other, profile->images) {
-        if (image->build_id_bytes && other->build_id_bytes == image->build_id_bytes &&
-            memcmp(other->build_id, image->build_id, image->build_id_bytes) == 0 &&
-            strcmp(other->name, image->name) == 0) {
+        if (image->build_id_bytes && is_same_image(other, image)) {
             other->removed &= image->removed;
             free(image->name);
             return (uint32_t)(other - profile->images.items);
@@ -126,7 +118,9 @@ static uint32_t place_image(struct profile *profile, struct image *image)
 static void read_image(struct reader *reader, struct fields *fields)
 {
     uint32_t number = take_below(fields, KPROF_IMAGES_MAX);
-    struct image image = {.removed = take_number(fields) & KPROF_IMAGE_REMOVED};
+    uint64_t flags = take_number(fields);
+    struct image image = {.removed = flags & KPROF_IMAGE_REMOVED,
+                          .is_user = flags & KPROF_IMAGE_USER};
     const uint8_t *name, *build_id;
     unsigned name_bytes;
 
@@ -171,9 +165,10 @@ static void read_counters(struct reader *reader, struct fields *fields)
     }
 }
 
-static void read_samples(struct reader *reader, struct fields *fields, bool coarse)
+static void read_samples(struct reader *reader, struct fields *fields, unsigned kind)
 {
-    struct sample sample = {.cpu = take_cpu(reader, fields)};
+    struct sample sample = {.cpu = take_cpu(reader, fields), .is_bin = kind == KPROF_RECORD_BINS};
+    bool coarse = kind != KPROF_RECORD_SAMPLES;
 
     while (has_more(fields)) {
         sample.address = take_address(reader, fields, &sample.image);
@@ -199,6 +194,62 @@ static void read_arcs(struct reader *reader, struct fields *fields)
     }
 }
 
+static void read_blocks(struct reader *reader, struct fields *fields)
+{
+    struct block block;
+
+    take_cpu(reader, fields);
+    while (has_more(fields)) {
+        block.address = take_address(reader, fields, &block.image);
+        block.runs = take_number(fields);
+        if (!fields->bad)
+            PUSH(reader->profile->blocks, block);
+    }
+}
+
+static void read_stack_counts(struct reader *reader, struct fields *fields)
+{
+    struct raw_stack stack = {.cpu = take_cpu(reader, fields)};
+
+    while (has_more(fields)) {
+        stack.frame = take_below(fields, 1ull << 32);
+        stack.ticks = take_number(fields);
+        if (!fields->bad)
+            PUSH(reader->stacks.counts, stack);
+    }
+}
+
+static void read_frames(struct reader *reader, struct fields *fields)
+{
+    struct raw_frame frame = {.cpu = take_cpu(reader, fields)};
+
+    while (has_more(fields)) {
+        frame.number = take_below(fields, 1ull << 32);
+        frame.parent = take_below(fields, 1ull << 32);
+        frame.kind = take_below(fields, 1ull << 32);
+        frame.image = take_below(fields, KPROF_IMAGES_MAX + 1);
+        frame.value = take_number(fields);
+        if (!fields->bad)
+            PUSH(reader->stacks.frames, frame);
+    }
+}
+
+static void read_process(struct reader *reader, struct fields *fields)
+{
+    struct raw_process raw = {.number = take_below(fields, 1ull << 32)};
+    const uint8_t *name;
+    unsigned name_bytes;
+
+    raw.process.id = take_number(fields);
+    raw.process.parent_id = take_number(fields);
+    raw.process.flags = take_below(fields, 1ull << 32);
+    name = take_string(fields, KPROF_NAME_MAX, &name_bytes);
+    if (fields->bad)
+        return;
+    raw.process.name = copy_text((const char *)name, name_bytes);
+    PUSH(reader->stacks.processes, raw);
+}
+
 static bool read_record(struct reader *reader, unsigned kind, struct fields *fields)
 {
     if (reader->has_system == (kind == KPROF_RECORD_SYSTEM))
@@ -222,7 +273,20 @@ static bool read_record(struct reader *reader, unsigned kind, struct fields *fie
         break;
     case KPROF_RECORD_SAMPLES:
     case KPROF_RECORD_COARSE:
-        read_samples(reader, fields, kind == KPROF_RECORD_COARSE);
+    case KPROF_RECORD_BINS:
+        read_samples(reader, fields, kind);
+        break;
+    case KPROF_RECORD_STACKS:
+        read_stack_counts(reader, fields);
+        break;
+    case KPROF_RECORD_FRAMES:
+        read_frames(reader, fields);
+        break;
+    case KPROF_RECORD_PROCESS:
+        read_process(reader, fields);
+        break;
+    case KPROF_RECORD_BLOCKS:
+        read_blocks(reader, fields);
         break;
     case KPROF_RECORD_ARCS:
         read_arcs(reader, fields);
@@ -293,6 +357,8 @@ enum read_result profile_read_dump(struct profile *profile, const uint8_t *bytes
     }
     reader.slots = allocate(KPROF_IMAGES_MAX, sizeof *reader.slots);
     *problem = read_records(&reader, bytes, length);
+    if (!resolve_stacks(profile, &reader.stacks, reader.slots) && !*problem)
+        *problem = format_text("some stacks in the dump are malformed");
     free(reader.slots);
     if (!*problem)
         return READ_COMPLETE;

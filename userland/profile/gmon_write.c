@@ -47,10 +47,16 @@ static void collect_ticks(struct writer *writer)
     bool is_kernel = writer->image == KERNEL_IMAGE;
 
     EACH (sample, writer->profile->samples) {
+        enum kprof_counter counter = sample_counter(writer->profile, sample);
+
         if (!is_on_cpu(sample->cpu, writer->cpu) || (sample->image != writer->image && !is_kernel))
             continue;
-        if (sample->image != writer->image)
+        if (is_kernel && counter != KPROF_COUNTERS && !writer->profile->images.items->is_user)
+            bill_marker(writer, marker_of_counter[counter], sample->ticks);
+        else if (sample->image != writer->image)
             bill_marker(writer, KPROF_MARKER_ELSEWHERE, sample->ticks);
+        else if (sample->is_bin)
+            bill(writer, sample->address + (sample->coarse_bytes - 1) / 2, sample->ticks);
         else if (sample->coarse_bytes)
             bill_marker(writer, is_kernel ? KPROF_MARKER_COARSE : KPROF_MARKER_ELSEWHERE,
                         sample->ticks);

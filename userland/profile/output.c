@@ -26,6 +26,7 @@ bool output_open(struct output *output, const char *path, unsigned mode)
 {
     int fd;
 
+    output->file = NULL;
     output->path = path;
     output->temporary[0] = 0;
     fd = open_destination(output, mode);

@@ -1,5 +1,7 @@
 #include "profile.h"
 
+#include <string.h>
+
 const char coarse_explanation[] =
     "samples have no exact PC: a table was full; raise sample_slots or retired_slots";
 
@@ -7,6 +9,11 @@ void profile_free(struct profile *profile)
 {
     EACH (image, profile->images)
         free(image->name);
+    EACH (process, profile->processes)
+        free(process->name);
+    free(profile->processes.items);
+    free(profile->frames.items);
+    free(profile->blocks.items);
     free(profile->images.items);
     free(profile->samples.items);
     free(profile->arcs.items);
@@ -22,6 +29,24 @@ uint64_t profile_counter(const struct profile *profile, uint32_t cpu, enum kprof
         if (counter->id == id && is_on_cpu(counter->cpu, cpu))
             sum = add_counts(sum, counter->value);
     return sum;
+}
+
+enum kprof_counter sample_counter(const struct profile *profile, const struct sample *sample)
+{
+    uint32_t kind = sample->frame ? frame_at(profile, sample->frame)->kind : KPROF_FRAME_PC;
+
+    if (kind & KPROF_FRAME_USER)
+        return KPROF_TICKS_USER;
+    if (kind == KPROF_FRAME_IDLE_PC)
+        return KPROF_TICKS_IDLE;
+    return sample->image == NO_IMAGE ? KPROF_TICKS_OUTSIDE : KPROF_COUNTERS;
+}
+
+bool is_same_image(const struct image *a, const struct image *b)
+{
+    return a->build_id_bytes == b->build_id_bytes &&
+           memcmp(a->build_id, b->build_id, a->build_id_bytes) == 0 &&
+           strcmp(a->name, b->name) == 0;
 }
 
 const char *loss_explanation(enum kprof_counter id)
@@ -40,6 +65,8 @@ const char *loss_explanation(enum kprof_counter id)
         return "calls were dropped: a table was full; raise arc_slots or retired_slots";
     case KPROF_CALLS_OUTSIDE:
         return "calls went to code outside the text range; check text_start and text_end";
+    case KPROF_STACKS_DROPPED:
+        return "samples have no stack: the stack table was full; raise stack_slots";
     default:
         return "events of a kind that this version does not know; use a newer one";
     }

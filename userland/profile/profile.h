@@ -5,26 +5,51 @@
 #include <kprof/format.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "memory.h"
 
 #define ALL_CPUS UINT32_MAX
 #define KERNEL_IMAGE 0
+#define NO_IMAGE UINT32_MAX
+#define NO_PROCESS UINT32_MAX
+#define OTHER_PROCESSES (UINT32_MAX - 1)
+#define NO_FRAME 0
 
 struct image {
     char *name;
     uint8_t build_id[KPROF_BUILD_ID_MAX];
     unsigned build_id_bytes;
     uint64_t start, bytes, load_bias;
-    bool removed;
+    bool removed, is_user;
     uint64_t markers[KPROF_MARKERS]; /* 0 where there is none */
 };
 
 struct sample {
-    uint32_t cpu, image;
+    uint32_t cpu, image; /* NO_IMAGE only for one that has a stack */
     uint64_t address;
     uint32_t coarse_bytes; /* 0 for an exact PC */
+    bool is_bin;           /* the range is a narrow one from a gmon.out */
+    uint32_t frame;        /* the innermost of its stack, or NO_FRAME */
     uint64_t ticks;
+};
+
+/* Frames are numbered from 1, parents first. A root holds a process and a thread instead. */
+struct frame {
+    uint32_t parent, kind, image;
+    uint64_t address;
+};
+
+struct process {
+    char *name;
+    uint64_t id, parent_id;
+    uint32_t flags;
+};
+
+/* How often a basic block ran. */
+struct block {
+    uint32_t image;
+    uint64_t address, runs;
 };
 
 /* Both addresses lie inside a call instruction: the caller's, and that of the callee's hook. */
@@ -50,6 +75,9 @@ struct profile {
     VECTOR(struct sample) samples;
     VECTOR(struct arc) arcs;
     VECTOR(struct counter) counters;
+    VECTOR(struct frame) frames;
+    VECTOR(struct process) processes;
+    VECTOR(struct block) blocks;
 };
 
 enum read_result {
@@ -61,6 +89,28 @@ enum read_result {
 /* Fills a zeroed profile. Unless the result is complete, *problem is a message to free. */
 enum read_result profile_read_dump(struct profile *profile, const uint8_t *bytes, size_t length,
                                    char **problem);
+
+/* Likewise. The file does not name its word size, so `target` is tried first unless it is zero. */
+enum read_result profile_read_gmon(struct profile *profile, const uint8_t *bytes, size_t length,
+                                   struct target target, char **problem);
+bool is_gmon(const uint8_t *bytes, size_t length);
+
+/* Adds `part` to `sum`, which may be zeroed. Returns null, or a message to free. */
+char *profile_add(struct profile *sum, const struct profile *part);
+
+/* By name and build ID, which may be empty in both. */
+bool is_same_image(const struct image *a, const struct image *b);
+
+/* Returns null, or why the profile does not fit the format. */
+const char *profile_write_dump(FILE *file, const struct profile *profile);
+
+static inline const struct frame *frame_at(const struct profile *profile, uint32_t number)
+{
+    return &profile->frames.items[number - 1];
+}
+
+/* The counter that a sample would have gone to without its stack, or KPROF_COUNTERS for none. */
+enum kprof_counter sample_counter(const struct profile *profile, const struct sample *sample);
 
 void profile_free(struct profile *profile);
 

@@ -8,6 +8,7 @@
 #define PAGE_TABLE_BITS 9
 #define LARGE_PAGE_BYTES 0x200000
 #define CALLEE_SAVED_REGISTERS 6
+#define STUB_ARGUMENT_BYTES 0
 #define CPU_SEGMENT "gs"
 #define MSR_GS_BASE 0xc0000101
 #define DESCRIPTOR_KERNEL_CODE 0x00af9b000000ffff
@@ -24,6 +25,11 @@ struct frame {
 static inline bool frame_is_user(const struct frame *frame)
 {
     return frame->cs & 3;
+}
+
+static inline uintptr_t frame_stack_pointer(const struct frame *frame)
+{
+    return frame->sp;
 }
 
 static inline void frame_set_user_segments(struct frame *frame)

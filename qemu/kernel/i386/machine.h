@@ -8,6 +8,7 @@
 #define PAGE_TABLE_BITS 10
 #define LARGE_PAGE_BYTES 0x400000
 #define CALLEE_SAVED_REGISTERS 4
+#define STUB_ARGUMENT_BYTES 4
 #define CPU_SEGMENT "fs"
 #define DESCRIPTOR_KERNEL_CODE 0x00cf9b000000ffff
 
@@ -25,6 +26,11 @@ struct frame {
 static inline bool frame_is_user(const struct frame *frame)
 {
     return frame->cs & 3;
+}
+
+static inline uintptr_t frame_stack_pointer(const struct frame *frame)
+{
+    return frame_is_user(frame) ? frame->sp : (uintptr_t)&frame->sp;
 }
 
 static inline void frame_set_user_segments(struct frame *frame)

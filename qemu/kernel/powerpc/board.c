@@ -31,8 +31,6 @@
 #define TICK_CYCLES (TIMEBASE_HZ / TICK_HZ)
 
 extern char boot[];
-extern void *boot_stack_top;
-extern void (*boot_main)(void);
 
 uint64_t cycles_hz = TIMEBASE_HZ;
 static uint64_t next_tick[CPUS_MAX];

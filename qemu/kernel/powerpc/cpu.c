@@ -66,6 +66,23 @@ void machine_map_page(uintptr_t address, uintptr_t pte)
     __asm__ volatile("tlbwe; isync" : : : "memory");
 }
 
+KPROF_UNTRACED void frame_read(const struct frame *frame, struct kprof_registers *registers)
+{
+    registers->pc = frame->pc;
+    registers->sp = registers->fp = frame->gpr[1];
+    registers->link[0] = frame->lr;
+    registers->link[1] = frame->ctr;
+    registers->is_user = frame_is_user(frame);
+}
+
+/* A stale link word can point into a stub, but only a trap frame repeats its back chain. */
+KPROF_UNTRACED struct frame *frame_of_stub(uintptr_t stub_sp)
+{
+    struct frame *frame = (struct frame *)stub_sp;
+
+    return frame->back_chain == frame->gpr[1] ? frame : NULL;
+}
+
 void frame_init_user(struct frame *frame, uintptr_t pc, uintptr_t sp)
 {
     /* The link word holds the return address of the handler that is running now. */

@@ -40,8 +40,6 @@
 #define CALIBRATION_COUNTS (APIC_TIMER_HZ / 100)
 
 extern char trampoline_start[], trampoline_end[];
-extern void *boot_stack_top;
-extern void (*boot_main)(void);
 
 uint64_t cycles_hz;
 static uint64_t pit_counts_per_cycle; /* in units of 2^-32 */

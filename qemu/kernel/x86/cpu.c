@@ -82,6 +82,19 @@ void machine_map_page(uintptr_t address, uintptr_t pte)
     (void)pte;
 }
 
+KPROF_UNTRACED void frame_read(const struct frame *frame, struct kprof_registers *registers)
+{
+    registers->pc = frame->pc;
+    registers->sp = frame_stack_pointer(frame);
+    registers->fp = frame->fp;
+    registers->is_user = frame_is_user(frame);
+}
+
+KPROF_UNTRACED struct frame *frame_of_stub(uintptr_t stub_sp)
+{
+    return (struct frame *)(stub_sp + STUB_ARGUMENT_BYTES);
+}
+
 void frame_init_user(struct frame *frame, uintptr_t pc, uintptr_t sp)
 {
     *frame = (struct frame){.pc = pc, .sp = sp, .flags = FLAG_INTERRUPTS};

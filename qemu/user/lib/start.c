@@ -28,8 +28,8 @@ void _fini(void)
 
 void start_program(uintptr_t *stack)
 {
-    int argc = (int)stack[0];
-    char **argv = (char **)(stack + 1);
+    int argc = (int)stack[1];
+    char **argv = (char **)(stack + 2);
 
     environ = argv + argc + 1;
     program_name = argc ? argv[0] : "";

@@ -1,6 +1,6 @@
 /* Shared by profil.c and addupc.c. */
-#ifndef KPROF_PROCESS_H
-#define KPROF_PROCESS_H
+#ifndef KPROF_PROFIL_LOCK_H
+#define KPROF_PROFIL_LOCK_H
 
 #include "core.h"
 

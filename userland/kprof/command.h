@@ -1,0 +1,49 @@
+/* The command line. */
+#ifndef COMMAND_H
+#define COMMAND_H
+
+#include "inputs.h"
+#include "report.h"
+
+enum exit_status {
+    EXIT_COMPLETE = 0,
+    EXIT_FAILED = 1,
+    EXIT_USAGE = 2,
+    EXIT_DAMAGED = 3,
+    EXIT_THRESHOLD = 4
+};
+
+enum verb {
+    VERB_REPORT,
+    VERB_FLAME,
+    VERB_ANNOTATE,
+    VERB_DIFF,
+    VERB_MERGE,
+    VERB_INFO,
+    VERB_EXPORT,
+    VERBS
+};
+
+enum format {
+    FORMAT_GMON,
+    FORMAT_FOLDED,
+    FORMAT_CALLGRIND,
+    FORMAT_PPROF,
+    FORMAT_DOT,
+    FORMATS
+};
+
+struct command {
+    enum verb verb;
+    enum format format;
+    struct report_options report;
+    bool json, inlines;
+    const char *output, *function, *image;
+    double fail_above; /* negative for never */
+    char **files;      /* ends with null */
+};
+
+/* Exits for --help, --version and wrong usage. Adds the search folders to `inputs`. */
+struct command parse_command(int argc, char **argv, struct inputs *inputs);
+
+#endif

@@ -1,0 +1,193 @@
+/* The notes at the top of every report: what was lost, and why a profile is empty or suspect. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "disassemble.h"
+#include "resolver.h"
+
+#define NOTE(analysis, ...) PUSH((analysis)->notes, format_text(__VA_ARGS__))
+#define SAMPLES_FOR_A_VERDICT 20
+
+struct census {
+    uint64_t coarse, outside, stacked, cut, cut_at_once, merged, unstacked;
+};
+
+static void count_stack(const struct profile *profile, const struct sample *sample,
+                        struct census *census)
+{
+    const struct frame *frame = frame_at(profile, sample->frame);
+    unsigned returns = 0;
+
+    census->stacked += sample->ticks;
+    for (; frame->kind != KPROF_FRAME_ROOT; frame = frame_at(profile, frame->parent)) {
+        returns += (frame->kind & ~(uint32_t)KPROF_FRAME_USER) == KPROF_FRAME_RETURN;
+        if (frame->kind == KPROF_FRAME_CUT) {
+            census->cut += sample->ticks;
+            census->cut_at_once += returns <= 1 ? sample->ticks : 0;
+        }
+    }
+    census->merged += frame->image == OTHER_PROCESSES ? sample->ticks : 0;
+}
+
+static struct census take_census(const struct profile *profile)
+{
+    struct census census = {.outside = profile_counter(profile, ALL_CPUS, KPROF_TICKS_OUTSIDE)};
+
+    EACH (sample, profile->samples) {
+        if (sample->frame)
+            count_stack(profile, sample, &census);
+        else
+            census.unstacked += sample->ticks;
+        census.coarse += sample->coarse_bytes && !sample->is_bin ? sample->ticks : 0;
+        census.outside +=
+            sample_counter(profile, sample) == KPROF_TICKS_OUTSIDE ? sample->ticks : 0;
+    }
+    return census;
+}
+
+static void note_losses(struct analysis *analysis, const struct census *census)
+{
+    const struct profile *profile = analysis->profile;
+    uint64_t unknown = 0;
+
+    if (census->coarse)
+        NOTE(analysis, "Lost: %" PRIu64 " %s.", census->coarse, coarse_explanation);
+    for (enum kprof_counter id = 0; id < KPROF_COUNTERS; id++) {
+        uint64_t count =
+            id == KPROF_TICKS_OUTSIDE ? census->outside : profile_counter(profile, ALL_CPUS, id);
+
+        if (count && loss_explanation(id))
+            NOTE(analysis, "Lost: %" PRIu64 " %s.", count, loss_explanation(id));
+    }
+    EACH (counter, profile->counters)
+        unknown += counter->id >= KPROF_COUNTERS ? counter->value : 0;
+    if (unknown)
+        NOTE(analysis, "Lost: %" PRIu64 " %s.", unknown, loss_explanation(KPROF_COUNTERS));
+    if (census->cut)
+        NOTE(analysis,
+             "Lost: %" PRIu64
+             " stacks are cut short, under [cut]: too deep, or a frame pointer was bad.",
+             census->cut);
+    if (census->merged)
+        NOTE(analysis,
+             "Lost: %" PRIu64
+             " samples are under [other]: the process table was full; raise process_slots.",
+             census->merged);
+    if (census->stacked && census->unstacked)
+        NOTE(analysis,
+             "%" PRIu64 " kernel samples have no stack, so they are in no caller's total.",
+             census->unstacked);
+}
+
+static void note_images(struct analysis *analysis)
+{
+    const struct profile *profile = analysis->profile;
+    bool *is_used = allocate(profile->images.count, sizeof *is_used);
+
+    EACH (function, analysis->functions)
+        if (function->image != NO_IMAGE)
+            is_used[function->image] = true;
+    for (size_t index = 0; index < profile->images.count; index++) {
+        const struct elf_image *elf = analysis->elves[index];
+
+        if (is_used[index] && !elf)
+            NOTE(analysis,
+                 "No ELF file for %s, so it shows addresses; name the file, or its folder with "
+                 "--search.",
+                 profile->images.items[index].name);
+        else if (is_used[index] && !elf->has_symbol_table)
+            NOTE(analysis, "%s is stripped, so it shows addresses; use the file from before strip.",
+                 elf->path);
+    }
+    free(is_used);
+}
+
+static void explain_emptiness(struct analysis *analysis, const struct census *census)
+{
+    const struct profile *profile = analysis->profile;
+    bool has_calls = profile->arcs.count || profile_counter(profile, ALL_CPUS, KPROF_CALLS_OUTSIDE);
+
+    if (!analysis->ticks && !has_calls && !profile->mode && !profile->blocks.count)
+        NOTE(analysis, "The profile is empty: profiling was never started, or was reset; run "
+                       "`kgmon -b` or call kprof_start first.");
+    else if (!analysis->ticks && !profile->blocks.count)
+        NOTE(analysis, "There are no samples: the profiling clock never ticked; call profclock "
+                       "from a timer, or profile for longer.");
+    else if (analysis->ticks && !has_calls && !analysis->has_stacks)
+        NOTE(analysis, "There is no call graph: the code was not compiled with -pg; add it, or "
+                       "record stacks with `kgmon -b -g`.");
+    if (analysis->ticks && profile->rate_hz == 0)
+        NOTE(analysis,
+             "The sampling rate is 0, so seconds are unknown; set rate_hz in kprof_config.");
+    if (census->outside > analysis->ticks / 2)
+        NOTE(analysis, "Most samples lie outside the text range: text_start and text_end must span "
+                       "all code; check the linker's symbols.");
+    if (census->stacked >= SAMPLES_FOR_A_VERDICT && census->cut_at_once > census->stacked / 2)
+        NOTE(analysis, "Most stacks end at once: there are no frame pointers; compile with "
+                       "-fno-omit-frame-pointer.");
+}
+
+/* powerpc's are a write to the MSR, or to the decrementer for a replay. */
+static bool enables_interrupts(const char *text)
+{
+    static const char *const starts[] = {"sti ", "popf", "wrtee", "mtmsr", "mtspr 0x16,", "mtdec"};
+
+    for (size_t index = 0; index < sizeof starts / sizeof *starts; index++)
+        if (strncmp(text, starts[index], strlen(starts[index])) == 0)
+            return true;
+    return false;
+}
+
+/* An interrupt may wait a few instructions more, but one that follows a halt is merely idle. */
+static uint64_t ticks_after_unmasking(const struct analysis *analysis,
+                                      const struct function *function)
+{
+    instruction_list code =
+        disassemble(analysis->elves[function->image], function->address, function->bytes);
+    uint64_t ticks = 0;
+
+    for (size_t index = 0; index + 1 < code.count; index++) {
+        const struct instruction *next = &code.items[index + 1];
+        const struct instruction *last =
+            &code.items[index + 3 < code.count ? index + 3 : code.count - 1];
+
+        if (!enables_interrupts(code.items[index].text) || strncmp(next->text, "hlt", 3) == 0 ||
+            strncmp(next->text, "wait", 4) == 0)
+            continue;
+        EACH (sample, analysis->profile->samples)
+            if (sample->image == function->image && sample->address + 1 >= next->address &&
+                sample->address <= last->address &&
+                sample_counter(analysis->profile, sample) == KPROF_COUNTERS)
+                ticks += sample->ticks;
+    }
+    instructions_free(&code);
+    return ticks;
+}
+
+static void suspect_masking(struct analysis *analysis)
+{
+    uint64_t kernel = 0, suspect = 0;
+
+    EACH (function, analysis->functions)
+        kernel += function->realm == REALM_KERNEL ? function->self : 0;
+    EACH (function, analysis->functions)
+        if (function->realm == REALM_KERNEL && function->self > kernel / 20 && function->bytes &&
+            analysis->elves[function->image])
+            suspect += ticks_after_unmasking(analysis, function);
+    if (kernel >= SAMPLES_FOR_A_VERDICT && suspect > kernel / 3)
+        NOTE(analysis,
+             "%.0f%% of kernel samples come just after interrupts are re-enabled, and stand for "
+             "the masked code "
+             "before them; sample from an NMI, or mask in software.",
+             100.0 * (double)suspect / (double)kernel);
+}
+
+void diagnose(struct analysis *analysis)
+{
+    struct census census = take_census(analysis->profile);
+
+    note_losses(analysis, &census);
+    explain_emptiness(analysis, &census);
+    suspect_masking(analysis);
+    note_images(analysis);
+}

@@ -1,0 +1,116 @@
+#include "inputs.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "../profile/dump.h"
+#include "text.h"
+
+static bool read_whole(struct input_file *input, FILE *file)
+{
+    size_t room = 0, got;
+
+    do {
+        if (input->length == room)
+            input->bytes = reallocate(input->bytes, room = room ? room * 2 : 4096, 1);
+        got = fread(input->bytes + input->length, 1, room - input->length, file);
+        input->length += got;
+        /* Only a profile is read to its end. */
+    } while (got && (is_dump(input->bytes, input->length) || is_gmon(input->bytes, input->length)));
+    return !ferror(file);
+}
+
+static bool add_elf(struct inputs *inputs, const char *path)
+{
+    const char *problem;
+    struct elf_image *elf = elf_open(path, &problem);
+
+    if (!elf) {
+        warn("%s: cannot read this ELF file: %s", path, problem);
+        return false;
+    }
+    PUSH(inputs->elves, elf);
+    inputs->named_elves++;
+    return true;
+}
+
+bool inputs_add(struct inputs *inputs, const char *path)
+{
+    struct input_file input = {.path = path};
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    bool ok = file && read_whole(&input, file);
+
+    if (!ok) {
+        warn("%s: %s", path, strerror(errno));
+    } else if (is_dump(input.bytes, input.length) || is_gmon(input.bytes, input.length)) {
+        PUSH(inputs->profiles, input);
+        input.bytes = NULL;
+    } else if (input.length >= SELFMAG && memcmp(input.bytes, ELFMAG, SELFMAG) == 0) {
+        ok = add_elf(inputs, path);
+    } else {
+        warn("%s: %s", path,
+             input.length ? "not a kprof dump, a gmon.out or an ELF file" : "the file is empty");
+        ok = false;
+    }
+    if (file && file != stdin)
+        fclose(file);
+    free(input.bytes);
+    return ok;
+}
+
+static bool read_profile(struct inputs *inputs, size_t index, struct profile *profile,
+                         bool prefer_last)
+{
+    struct input_file *input = &inputs->profiles.items[index];
+    struct target hint = inputs->elves.count ? inputs->elves.items[0]->target : (struct target){0};
+    bool from_kernel = is_dump(input->bytes, input->length);
+    char *problem = NULL;
+    enum read_result result =
+        from_kernel ? profile_read_dump(profile, input->bytes, input->length, &problem)
+                    : profile_read_gmon(profile, input->bytes, input->length, hint, &problem);
+
+    if (result != READ_COMPLETE)
+        warn("%s: %s%s", input->path, problem,
+             result == READ_DAMAGED ? "; using what is intact" : "");
+    inputs->is_damaged |= result == READ_DAMAGED;
+    free(problem);
+    free(input->bytes);
+    input->bytes = NULL;
+    return result != READ_FAILED &&
+           (from_kernel || bind_gmon(inputs, input->path, profile, prefer_last));
+}
+
+bool inputs_load(struct inputs *inputs, size_t first, size_t count, struct subject *subject)
+{
+    bool ok = read_profile(inputs, first, &subject->profile, first > 0);
+
+    for (size_t index = first + 1; ok && index < first + count; index++) {
+        struct profile part = {0};
+        char *problem = NULL;
+
+        ok = read_profile(inputs, index, &part, false) &&
+             !(problem = profile_add(&subject->profile, &part));
+        if (problem)
+            warn("%s: %s", inputs->profiles.items[index].path, problem);
+        free(problem);
+        profile_free(&part);
+    }
+    return ok && bind_images(inputs, inputs->profiles.items[first].path, subject, first > 0);
+}
+
+void subject_free(struct subject *subject)
+{
+    profile_free(&subject->profile);
+    free(subject->elves);
+}
+
+void inputs_free(struct inputs *inputs)
+{
+    EACH (elf, inputs->elves)
+        elf_close(*elf);
+    EACH (input, inputs->profiles)
+        free(input->bytes);
+    free(inputs->elves.items);
+    free(inputs->profiles.items);
+    free(inputs->search.items);
+}

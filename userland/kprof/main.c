@@ -1,0 +1,169 @@
+/* kprof: reads profiles, and reports on them or exports them. */
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "../profile/gmon_write.h"
+#include "../profile/output.h"
+#include "command.h"
+#include "text.h"
+#include "writers.h"
+
+static const char *export_gmon(FILE *file, const struct profile *profile, const char *name)
+{
+    struct gmon_omissions omitted;
+    const char *problem;
+    uint32_t image = KERNEL_IMAGE;
+
+    while (name && image < profile->images.count &&
+           strcmp(profile->images.items[image].name, name) != 0)
+        image++;
+    if (image == profile->images.count)
+        return "the profile has no image of that name; `kprof info` lists them";
+    problem = gmon_write(file, profile, image, ALL_CPUS, &omitted);
+    if (omitted.ticks || omitted.calls)
+        warn("left out %" PRIu64 " samples and %" PRIu64 " calls that have no symbol in that image",
+             omitted.ticks, omitted.calls);
+    return problem;
+}
+
+/* Returns null, or why there is no result. */
+static const char *write_result(FILE *file, const struct command *command,
+                                const struct analysis *analysis)
+{
+    static void (*const writers[FORMATS])(FILE *, const struct analysis *) = {
+        [FORMAT_FOLDED] = write_folded,
+        [FORMAT_CALLGRIND] = write_callgrind,
+        [FORMAT_PPROF] = write_pprof,
+        [FORMAT_DOT] = write_dot};
+
+    if (command->verb == VERB_MERGE)
+        return profile_write_dump(file, analysis->profile);
+    if (command->verb == VERB_EXPORT && command->format == FORMAT_GMON)
+        return export_gmon(file, analysis->profile, command->image);
+    (command->verb == VERB_FLAME ? write_flame : writers[command->format])(file, analysis);
+    return NULL;
+}
+
+static bool save_result(const struct command *command, const struct analysis *analysis)
+{
+    struct output output;
+    const char *problem = NULL;
+
+    if (strcmp(command->output, "-") == 0) {
+        problem = write_result(stdout, command, analysis);
+    } else if (output_open(&output, command->output, 0666) &&
+               (problem = write_result(output.file, command, analysis))) {
+        output_discard(&output);
+    } else if (!output.file || !output_commit(&output)) {
+        problem = strerror(errno);
+    }
+    if (problem)
+        warn("cannot write %s: %s", command->output, problem);
+    return !problem;
+}
+
+static struct analysis_options options_for(const struct command *command)
+{
+    return (struct analysis_options){
+        .lines = command->report.by == BY_LINE || command->format == FORMAT_CALLGRIND ||
+                 command->format == FORMAT_PPROF,
+        .inlines = command->inlines || command->format == FORMAT_PPROF,
+    };
+}
+
+static bool act(const struct command *command, const struct analysis *analysis)
+{
+    switch (command->verb) {
+    case VERB_REPORT:
+        (command->json ? print_json_report : print_report)(stdout, analysis, command->report);
+        return true;
+    case VERB_INFO:
+        print_info(stdout, analysis);
+        return true;
+    case VERB_ANNOTATE:
+        return print_annotated(stdout, analysis, command->function);
+    default:
+        print_notes(stderr, analysis, "kprof: ");
+        return save_result(command, analysis);
+    }
+}
+
+static enum exit_status run_on_sum(const struct command *command, struct inputs *inputs)
+{
+    struct subject subject = {0};
+    struct analysis analysis = {.profile = &subject.profile};
+    bool ok = inputs_load(inputs, 0, inputs->profiles.count, &subject);
+
+    /* A dump holds addresses, so merging needs no names. */
+    if (ok && command->verb != VERB_MERGE)
+        analyse(&analysis, &subject.profile, subject.elves, options_for(command));
+    ok = ok && act(command, &analysis);
+    analysis_free(&analysis);
+    subject_free(&subject);
+    return ok ? EXIT_COMPLETE : EXIT_FAILED;
+}
+
+static enum exit_status run_diff(const struct command *command, struct inputs *inputs)
+{
+    struct subject sides[2] = {0};
+    struct analysis analyses[2] = {0};
+    enum exit_status status = EXIT_FAILED;
+
+    if (inputs_load(inputs, 0, 1, &sides[0]) && inputs_load(inputs, 1, 1, &sides[1])) {
+        double growth;
+
+        for (int side = 0; side < 2; side++)
+            analyse(&analyses[side], &sides[side].profile, sides[side].elves, options_for(command));
+        growth = print_diff(stdout, &analyses[0], &analyses[1], command->report.top);
+        status = command->fail_above >= 0 && growth > command->fail_above ? EXIT_THRESHOLD
+                                                                          : EXIT_COMPLETE;
+        if (status == EXIT_THRESHOLD)
+            warn("a function's share grew by %.2f points, more than %g", growth,
+                 command->fail_above);
+        /* An empty profile must not pass a check in CI. */
+        if (command->fail_above >= 0 && (!analyses[0].ticks || !analyses[1].ticks)) {
+            warn("cannot apply --fail-above: one of the profiles has no samples");
+            status = EXIT_FAILED;
+        }
+    }
+    for (int side = 0; side < 2; side++) {
+        analysis_free(&analyses[side]);
+        subject_free(&sides[side]);
+    }
+    return status;
+}
+
+static enum exit_status run(const struct command *command, struct inputs *inputs)
+{
+    for (char **path = command->files; *path; path++)
+        if (!inputs_add(inputs, *path))
+            return EXIT_FAILED;
+    if (command->verb == VERB_DIFF ? inputs->profiles.count != 2 : inputs->profiles.count == 0) {
+        warn("give %s: a dump, as from `kgmon -P`, or a gmon.out",
+             command->verb == VERB_DIFF ? "two profiles" : "a profile");
+        return EXIT_USAGE;
+    }
+    return command->verb == VERB_DIFF ? run_diff(command, inputs) : run_on_sum(command, inputs);
+}
+
+int main(int argc, char **argv)
+{
+    static char buffer[1 << 16];
+    struct inputs inputs = {0};
+    struct command command = parse_command(argc, argv, &inputs);
+    enum exit_status status;
+
+    /* libdw would otherwise ask a server for missing debugging files. */
+    unsetenv("DEBUGINFOD_URLS");
+    setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
+    status = run(&command, &inputs);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        warn("cannot write standard output: %s", strerror(errno));
+        status = EXIT_FAILED;
+    }
+    if (status == EXIT_COMPLETE && inputs.is_damaged)
+        status = EXIT_DAMAGED;
+    inputs_free(&inputs);
+    return (int)status;
+}

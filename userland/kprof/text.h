@@ -1,0 +1,20 @@
+/* Writes names, which may hold any bytes, so that they stay text. */
+#ifndef TEXT_H
+#define TEXT_H
+
+#include <stdio.h>
+
+/*
+ * Returns a copy, to free, that is valid UTF-8 on one line. Control characters, bytes that are not
+ * UTF-8 and the ASCII characters in `also` become \xNN.
+ */
+char *printable(const char *text, const char *also);
+void put_printable(FILE *file, const char *text, const char *also);
+
+/* A JSON string with its quotes, also safe inside an HTML script element. Null gives null. */
+void put_json_string(FILE *file, const char *text);
+
+/* Prints "kprof: ..." on standard error, made printable. */
+__attribute__((format(printf, 1, 2))) void warn(const char *format, ...);
+
+#endif

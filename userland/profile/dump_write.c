@@ -1,0 +1,243 @@
+/* Writes a profile back as a dump, with link addresses and so with no bias. */
+#include <string.h>
+
+#include "dump.h"
+
+#define PAYLOAD_BYTES 4096
+#define ITEM_BYTES_MAX 64
+
+struct range {
+    uint64_t first, last;
+};
+
+struct dump_writer {
+    FILE *file;
+    const struct profile *profile;
+    struct range *ranges; /* of the images, widened to hold every address */
+    unsigned kind;
+    uint64_t subject, records;
+    size_t used;
+    uint8_t record[KPROF_RECORD_HEAD_BYTES + PAYLOAD_BYTES + KPROF_RECORD_CHECK_BYTES];
+};
+
+#define PUT(writer, ...)                                 \
+    put_numbers(writer, (const uint64_t[]){__VA_ARGS__}, \
+                sizeof((const uint64_t[]){__VA_ARGS__}) / 8)
+
+static void put_numbers(struct dump_writer *writer, const uint64_t *numbers, size_t count)
+{
+    for (size_t index = 0; index < count; index++) {
+        uint64_t number = numbers[index];
+
+        for (; number >= 0x80; number >>= 7)
+            writer->record[writer->used++] = (uint8_t)(number | 0x80);
+        writer->record[writer->used++] = (uint8_t)number;
+    }
+}
+
+static void put_string(struct dump_writer *writer, const void *bytes, size_t length)
+{
+    PUT(writer, length);
+    memcpy(writer->record + writer->used, bytes, length);
+    writer->used += length;
+}
+
+static void store32(uint8_t *to, uint32_t value)
+{
+    for (int byte = 0; byte < 4; byte++)
+        to[byte] = (uint8_t)(value >> 8 * byte);
+}
+
+/* Ends the open record. Kind 0 opens no other. */
+static void begin_record(struct dump_writer *writer, unsigned kind)
+{
+    if (writer->kind) {
+        store32(writer->record, writer->kind | (uint32_t)(writer->used - KPROF_RECORD_HEAD_BYTES)
+                                                   << 16);
+        store32(writer->record + writer->used, dump_checksum(writer->record, writer->used));
+        fwrite(writer->record, 1, writer->used + KPROF_RECORD_CHECK_BYTES, writer->file);
+        writer->records++;
+    }
+    writer->kind = kind;
+    writer->used = KPROF_RECORD_HEAD_BYTES;
+}
+
+static void begin_item(struct dump_writer *writer, unsigned kind, uint64_t subject)
+{
+    if (writer->kind == kind && writer->subject == subject &&
+        writer->used + ITEM_BYTES_MAX < PAYLOAD_BYTES)
+        return;
+    begin_record(writer, kind);
+    writer->subject = subject;
+    PUT(writer, subject);
+}
+
+static void put_place(struct dump_writer *writer, uint32_t image, uint64_t address)
+{
+    PUT(writer, image, address - writer->ranges[image].first);
+}
+
+static void widen(struct dump_writer *writer, uint32_t image, uint64_t address)
+{
+    if (image != NO_IMAGE && address < writer->ranges[image].first)
+        writer->ranges[image].first = address;
+    if (image != NO_IMAGE && address > writer->ranges[image].last)
+        writer->ranges[image].last = address;
+}
+
+static bool measure_images(struct dump_writer *writer)
+{
+    const struct profile *profile = writer->profile;
+
+    for (uint32_t index = 0; index < profile->images.count; index++) {
+        const struct image *image = &profile->images.items[index];
+
+        writer->ranges[index] = image->bytes
+                                    ? (struct range){image->start, image->start + image->bytes - 1}
+                                    : (struct range){UINT64_MAX, 0};
+    }
+    EACH (sample, profile->samples)
+        widen(writer, sample->image, sample->address);
+    EACH (block, profile->blocks)
+        widen(writer, block->image, block->address);
+    EACH (frame, profile->frames)
+        if (frame->kind != KPROF_FRAME_ROOT)
+            widen(writer, frame->image, frame->address);
+    EACH (arc, profile->arcs) {
+        widen(writer, arc->image, arc->callee);
+        if (arc->origin == KPROF_FROM_SITE)
+            widen(writer, arc->site_image, arc->site);
+    }
+    for (uint32_t index = 0; index < profile->images.count; index++) {
+        if (writer->ranges[index].first > writer->ranges[index].last)
+            writer->ranges[index].first = 0;
+        if (writer->ranges[index].last - writer->ranges[index].first >= UINT32_MAX)
+            return false;
+    }
+    return profile->images.count <= KPROF_IMAGES_MAX;
+}
+
+static void put_images(struct dump_writer *writer)
+{
+    for (uint32_t index = 0; index < writer->profile->images.count; index++) {
+        const struct image *image = &writer->profile->images.items[index];
+        const struct range *range = &writer->ranges[index];
+
+        begin_record(writer, KPROF_RECORD_IMAGE);
+        PUT(writer, index,
+            (image->removed ? KPROF_IMAGE_REMOVED : 0) | (image->is_user ? KPROF_IMAGE_USER : 0),
+            range->first, range->last - range->first + 1, 0);
+        put_string(writer, image->name, strnlen(image->name, KPROF_NAME_MAX));
+        put_string(writer, image->build_id, image->build_id_bytes);
+        for (unsigned id = 0; id < KPROF_MARKERS; id++) {
+            if (image->markers[id]) {
+                begin_item(writer, KPROF_RECORD_MARKERS, index);
+                PUT(writer, id, image->markers[id]);
+            }
+        }
+    }
+}
+
+/* A dump's frames belong to one CPU. Those that came from one dump's CPU are used by no other. */
+static void put_stacks(struct dump_writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    bool *written = allocate(profile->frames.count + 1, sizeof *written);
+
+    EACH (sample, profile->samples) {
+        for (uint32_t number = sample->frame; number && !written[number];
+             number = frame_at(profile, number)->parent) {
+            const struct frame *frame = frame_at(profile, number);
+
+            written[number] = true;
+            begin_item(writer, KPROF_RECORD_FRAMES, sample->cpu);
+            if (frame->kind == KPROF_FRAME_ROOT)
+                PUT(writer, number,
+                    frame->image == NO_PROCESS        ? KPROF_PROCESS_NONE
+                    : frame->image == OTHER_PROCESSES ? KPROF_PROCESS_OTHER
+                                                      : KPROF_PROCESS_FIRST + frame->image,
+                    frame->kind, 0, frame->address);
+            else if (frame->image == NO_IMAGE)
+                PUT(writer, number, frame->parent, frame->kind, 0, frame->address);
+            else
+                PUT(writer, number, frame->parent, frame->kind, frame->image + 1,
+                    frame->address - writer->ranges[frame->image].first);
+        }
+    }
+    free(written);
+    EACH (process, profile->processes) {
+        begin_record(writer, KPROF_RECORD_PROCESS);
+        PUT(writer, KPROF_PROCESS_FIRST + (uint64_t)(process - profile->processes.items),
+            process->id, process->parent_id, process->flags);
+        put_string(writer, process->name, strnlen(process->name, KPROF_NAME_MAX));
+    }
+}
+
+static void put_sample(struct dump_writer *writer, const struct sample *sample)
+{
+    if (sample->frame) {
+        begin_item(writer, KPROF_RECORD_STACKS, sample->cpu);
+        PUT(writer, sample->frame, sample->ticks);
+        return;
+    }
+    begin_item(writer,
+               sample->is_bin         ? KPROF_RECORD_BINS
+               : sample->coarse_bytes ? KPROF_RECORD_COARSE
+                                      : KPROF_RECORD_SAMPLES,
+               sample->cpu);
+    put_place(writer, sample->image, sample->address);
+    if (sample->coarse_bytes)
+        PUT(writer, sample->coarse_bytes);
+    PUT(writer, sample->ticks);
+}
+
+static void put_counts(struct dump_writer *writer)
+{
+    const struct profile *profile = writer->profile;
+
+    EACH (counter, profile->counters) {
+        begin_item(writer, KPROF_RECORD_COUNTERS, counter->cpu);
+        PUT(writer, counter->id, counter->value);
+    }
+    EACH (sample, profile->samples)
+        put_sample(writer, sample);
+    EACH (arc, profile->arcs) {
+        begin_item(writer, KPROF_RECORD_ARCS, arc->cpu);
+        PUT(writer, arc->origin);
+        if (arc->origin == KPROF_FROM_SITE)
+            put_place(writer, arc->site_image, arc->site);
+        else
+            PUT(writer, 0, 0);
+        put_place(writer, arc->image, arc->callee);
+        PUT(writer, arc->calls);
+    }
+    EACH (block, profile->blocks) {
+        begin_item(writer, KPROF_RECORD_BLOCKS, KPROF_ANY_CPU);
+        put_place(writer, block->image, block->address);
+        PUT(writer, block->runs);
+    }
+}
+
+const char *profile_write_dump(FILE *file, const struct profile *profile)
+{
+    struct dump_writer writer = {.file = file,
+                                 .profile = profile,
+                                 .ranges = allocate(profile->images.count, sizeof *writer.ranges)};
+    const struct target *target = &profile->target;
+    bool fits = measure_images(&writer);
+
+    if (fits) {
+        fprintf(file, "%s%c%c", KPROF_DUMP_MAGIC, KPROF_DUMP_VERSION, 0);
+        begin_record(&writer, KPROF_RECORD_SYSTEM);
+        PUT(&writer, target->machine, target->word_bytes, target->big_endian, profile->cpus,
+            profile->mode, profile->rate_hz);
+        put_images(&writer);
+        put_counts(&writer);
+        put_stacks(&writer);
+        begin_record(&writer, KPROF_RECORD_END);
+        PUT(&writer, writer.records);
+        begin_record(&writer, 0);
+    }
+    free(writer.ranges);
+    return fits ? NULL : "there are too many images, or one spans more than 4 GiB";
+}

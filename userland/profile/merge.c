@@ -1,0 +1,109 @@
+/* Sums profiles. */
+#include <string.h>
+
+#include "profile.h"
+
+static uint32_t merge_image(struct profile *sum, size_t earlier, const struct image *image)
+{
+    struct image copy = *image;
+
+    for (uint32_t index = 0; index < earlier; index++) {
+        struct image *other = &sum->images.items[index];
+
+        if (!is_same_image(other, image))
+            continue;
+        for (int marker = 0; marker < KPROF_MARKERS; marker++)
+            if (!other->markers[marker])
+                other->markers[marker] = image->markers[marker];
+        return index;
+    }
+    copy.name = format_text("%s", image->name);
+    PUSH(sum->images, copy);
+    return (uint32_t)sum->images.count - 1;
+}
+
+static bool has_ticks(const struct profile *profile)
+{
+    for (enum kprof_counter id = 0; id <= KPROF_TICKS_BAD_CPU; id++)
+        if (profile_counter(profile, ALL_CPUS, id))
+            return true;
+    return profile->samples.count;
+}
+
+static char *merge_system(struct profile *sum, const struct profile *part)
+{
+    const struct target *a = &sum->target, *b = &part->target;
+
+    if (sum->images.count && (a->word_bytes != b->word_bytes || a->big_endian != b->big_endian ||
+                              (a->machine && b->machine && a->machine != b->machine)))
+        return format_text("it is from another kind of CPU than the files before it");
+    if (has_ticks(sum) && has_ticks(part) && sum->rate_hz != part->rate_hz)
+        return format_text(
+            "it was sampled at %u Hz, and the files before it at %u Hz; compare them with"
+            " `kprof diff` instead",
+            (unsigned)part->rate_hz, (unsigned)sum->rate_hz);
+    if (!has_ticks(sum) && (part->rate_hz || has_ticks(part)))
+        sum->rate_hz = part->rate_hz;
+    if (!a->machine)
+        sum->target = *b;
+    if (part->cpus > sum->cpus)
+        sum->cpus = part->cpus;
+    sum->mode |= part->mode;
+    return NULL;
+}
+
+static void merge_frames(struct profile *sum, const struct profile *part, const uint32_t *images)
+{
+    uint32_t frames = (uint32_t)sum->frames.count, processes = (uint32_t)sum->processes.count;
+
+    EACH (process, part->processes) {
+        struct process copy = *process;
+
+        copy.name = format_text("%s", process->name);
+        PUSH(sum->processes, copy);
+    }
+    EACH (frame, part->frames) {
+        struct frame copy = *frame;
+
+        copy.parent += copy.parent ? frames : 0;
+        if (copy.kind == KPROF_FRAME_ROOT)
+            copy.image += copy.image < OTHER_PROCESSES ? processes : 0;
+        else if (copy.image != NO_IMAGE)
+            copy.image = images[copy.image];
+        PUSH(sum->frames, copy);
+    }
+}
+
+char *profile_add(struct profile *sum, const struct profile *part)
+{
+    size_t earlier_images = sum->images.count;
+    uint32_t frames = (uint32_t)sum->frames.count, *images;
+    char *problem = merge_system(sum, part);
+
+    if (problem)
+        return problem;
+    images = allocate(part->images.count, sizeof *images);
+    for (size_t index = 0; index < part->images.count; index++)
+        images[index] = merge_image(sum, earlier_images, &part->images.items[index]);
+    merge_frames(sum, part, images);
+    EACH (sample, part->samples) {
+        struct sample copy = *sample;
+
+        copy.image = copy.image == NO_IMAGE ? NO_IMAGE : images[copy.image];
+        copy.frame += copy.frame ? frames : 0;
+        PUSH(sum->samples, copy);
+    }
+    EACH (arc, part->arcs) {
+        struct arc copy = *arc;
+
+        copy.image = images[copy.image];
+        copy.site_image = copy.origin == KPROF_FROM_SITE ? images[copy.site_image] : KERNEL_IMAGE;
+        PUSH(sum->arcs, copy);
+    }
+    EACH (block, part->blocks)
+        PUSH(sum->blocks, (struct block){images[block->image], block->address, block->runs});
+    EACH (counter, part->counters)
+        PUSH(sum->counters, *counter);
+    free(images);
+    return NULL;
+}
