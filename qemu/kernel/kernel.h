@@ -79,7 +79,7 @@ static inline KPROF_UNTRACED struct frame *user_frame(struct proc *proc)
 
 /* The machine folder's duties, beside the inline ones in its machine.h. */
 extern uint64_t cycles_hz;
-extern char cpu_idle_end[];
+extern char cpu_idle_end[], context_switch_end[];
 extern void *boot_stack_top; /* for the next CPU to start, as is boot_main */
 extern void (*boot_main)(void);
 void machine_init(void);

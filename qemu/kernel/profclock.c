@@ -77,6 +77,9 @@ KPROF_UNTRACED void profclock_interrupt(struct frame *frame)
         tick.user_registers = &user_registers;
     }
     registers.stack_start = registers.stack_end - STACK_BYTES;
+    /* Halfway through a switch, the frame pointer is still the other stack's. */
+    if (frame->pc >= (uintptr_t)context_switch && frame->pc < (uintptr_t)context_switch_end)
+        registers.fp = 0;
     kprof_sample(&tick);
     /* This handler may be an NMI's, so an ordinary interrupt has to apply the queued tick. */
     if (tick.state == KPROF_IN_USER && tick.process && kprof_process_is_profiled(tick.process))

@@ -13,7 +13,7 @@ def make_input(folder, scale, cyclic):
     chance, count = random.Random(1), FUNCTIONS * scale
     elf = folder / f"program{scale}"
     if not elf.exists():
-        link_program("amd64", elf, [f"function_{index}" for index in range(count)])
+        link_program("amd64", elf, [f"function_{index}" for index in range(count)], flags=[])
     pairs = (chance.sample(range(count), 2) for _ in range(ARCS * scale))
     arcs = [(*(pair if cyclic else sorted(pair)), chance.randint(1, 1000)) for pair in pairs]
     gmon = folder / "gmon.out"

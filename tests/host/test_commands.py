@@ -1,7 +1,9 @@
 """kprof's verbs, their exit status, and the explanation of an empty profile."""
 
+import os
 import random
 import subprocess
+import time
 
 import pytest
 
@@ -72,7 +74,7 @@ def test_diff_gives_each_build_its_own_elf(tmp_path):
              for name, names in (("one", ["a", "b"]), ("two", ["b", "a"]))]
     for name, ticks in (("old", [700, 300]), ("new", [300, 700])):
         (tmp_path / name).write_bytes(gnu_gmon("amd64", ticks))
-    assert kprof("diff", "--fail-above=0", tmp_path / "old", tmp_path / "new", *elves).returncode == 0
+    assert kprof("diff", "--fail-above=0", "old", "new", *elves, cwd=tmp_path).returncode == 0
 
 
 @pytest.mark.parametrize("verb", "report flame annotate diff merge info export".split())
@@ -114,3 +116,22 @@ def test_random_frames_never_crash_it(tmp_path):
         dump = write_dump(tmp_path, records=[(9, 0, *counts), (10, 0, *frames)])
         verb = chance.choice([["report"], ["flame", "-o", "-"], ["merge", "-o", "-"]])
         assert subprocess.run([KPROF, *verb, dump], capture_output=True).returncode in (0, 3)
+
+
+def test_long_work_shows_progress_only_on_a_terminal(tmp_path):
+    """A reader that pauses makes the work long, on any machine."""
+    count = 5000
+    elf = link_program("amd64", tmp_path / "program", [f"f{index}" for index in range(count)])
+    arcs = [(index, index + 1, 1) for index in range(count - 1)]
+    (tmp_path / "gmon").write_bytes(gnu_gmon("amd64", [1] * count, arcs))
+    for open_pair, expected in ((os.openpty, True), (os.pipe, False)):
+        reader, writer = open_pair()
+        with subprocess.Popen([KPROF, "report", tmp_path / "gmon", elf], stdout=subprocess.PIPE,
+                              stderr=writer) as process:
+            process.stdout.read(1)
+            time.sleep(0.7)
+            process.stdout.read()
+        os.write(writer, b".")
+        assert (b"writing the call graph" in os.read(reader, 65536)) == expected
+        os.close(reader)
+        os.close(writer)

@@ -19,8 +19,8 @@ def build_id(elf):
 def dump_of(path, elf, offsets, start=BASE, bias=0, name=b"kernel"):
     """The nth offset gets n + 1 samples."""
     samples = [field for n, offset in enumerate(offsets) for field in (0, offset, n + 1)]
-    path.write_bytes(make_dump((1, 62, 8, 0, 1, 0, 100), (3, 0, 0, start + bias, 1 << 20, bias, name,
-                                                          build_id(elf)), (6, 0, *samples)))
+    image = (3, 0, 0, start + bias, 1 << 20, bias, name, build_id(elf))
+    path.write_bytes(make_dump((1, 62, 8, 0, 1, 0, 100), image, (6, 0, *samples)))
     return path
 
 

@@ -9,7 +9,8 @@ from harness import kprof, kprof_json
 
 HOOKS = {"__fentry__", "mcount", "_mcount"}
 # The scheduler's tick, and the hook's slow path, which is documented to lack a frame.
-ELSEWHERE = {"interrupt_entry", "tick_stub", "return_from_trap", "kprof_hook_miss", "kprof_arc_miss"}
+ELSEWHERE = {"interrupt_entry", "tick_stub", "return_from_trap", "kprof_hook_miss",
+             "kprof_arc_miss"}
 
 
 def record(guest, commands, rate=8000, **options):

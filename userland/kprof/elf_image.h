@@ -50,7 +50,8 @@ const uint8_t *elf_code(const struct elf_image *elf, uint64_t address, uint64_t 
 /* symbols.c */
 void elf_load_symbols(struct elf_image *elf);
 const struct symbol *elf_symbol_at(const struct elf_image *elf, uint64_t address);
-char *demangle(const char *name); /* a copy, to free */
+size_t elf_symbol_near(const struct elf_image *elf, uint64_t address); /* an index, to prefetch */
+char *demangle(const char *name);                                      /* a copy, to free */
 
 /* source_lines.c */
 #define INLINE_DEPTH_MAX 32

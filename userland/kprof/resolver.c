@@ -77,6 +77,18 @@ uint32_t resolve_function(struct resolver *resolver, uint32_t image, uint64_t ad
     return *function - 1;
 }
 
+void resolve_prefetch(const struct resolver *resolver, uint32_t image, uint64_t address)
+{
+    const struct elf_image *elf = resolver->analysis->elves[image];
+    size_t near = elf && elf->symbols.count ? elf_symbol_near(elf, address) : 0;
+
+    if (near) {
+        __builtin_prefetch(&elf->symbols.items[near - 1]);
+        __builtin_prefetch(&elf->symbols.items[near]);
+        __builtin_prefetch(&resolver->symbol_functions[image][near - 1]);
+    }
+}
+
 /* A marker, or an inlined function. */
 static uint32_t resolve_name(struct resolver *resolver, uint32_t image, const char *name)
 {

@@ -118,17 +118,27 @@ void elf_load_symbols(struct elf_image *elf)
         index_symbols(elf);
 }
 
+static const uint32_t *bucket_at(const struct elf_image *elf, uint64_t address)
+{
+    size_t bucket = bucket_of(elf, address);
+
+    return &elf->first_symbols[bucket < elf->symbols.count ? bucket : elf->symbols.count];
+}
+
+size_t elf_symbol_near(const struct elf_image *elf, uint64_t address)
+{
+    return *bucket_at(elf, address);
+}
+
 const struct symbol *elf_symbol_at(const struct elf_image *elf, uint64_t address)
 {
     const struct symbol *symbols = elf ? elf->symbols.items : NULL;
-    size_t bucket, low, high;
+    size_t low, high;
 
     if (!symbols || address < symbols->address)
         return NULL;
-    bucket =
-        bucket_of(elf, address) < elf->symbols.count ? bucket_of(elf, address) : elf->symbols.count;
-    low = elf->first_symbols[bucket];
-    high = elf->first_symbols[bucket + 1];
+    low = bucket_at(elf, address)[0];
+    high = bucket_at(elf, address)[1];
     while (low < high) {
         size_t middle = low + (high - low) / 2;
 

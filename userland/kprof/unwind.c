@@ -51,7 +51,7 @@ static struct frame_rule rule_at(const struct elf_image *elf, uint64_t address)
     size_t count;
 
     /* Without tables, a function's first instruction is still known to have no frame. */
-    if (symbol && symbol->address == address && symbol->rank >= RANK_FUNCTION)
+    if (elf && symbol && symbol->address == address && symbol->rank >= RANK_FUNCTION)
         return (struct frame_rule){.is_known = true,
                                    .uses_sp = true,
                                    .held_in = -1,

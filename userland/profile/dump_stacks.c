@@ -5,7 +5,7 @@ struct resolver {
     struct profile *profile;
     struct raw_stacks *raw;
     const struct image_slot *slots;
-    VECTOR(uint32_t) depths; /* of the profile's frames */
+    uint32_t *depths; /* by the profile's numbers for frames */
 };
 
 static int compare_frames(const void *a, const void *b)
@@ -60,8 +60,7 @@ static uint32_t resolve_frame(struct resolver *resolver, uint32_t cpu, uint32_t 
         depth = 0;
     } else {
         frame.parent = resolve_frame(resolver, cpu, raw->parent, depth + 1);
-        if (!frame.parent ||
-            (depth = resolver->depths.items[frame.parent - 1] + 1) > STACK_DEPTH_MAX)
+        if (!frame.parent || (depth = resolver->depths[frame.parent] + 1) > STACK_DEPTH_MAX)
             return NO_FRAME;
     }
     if (raw->kind != KPROF_FRAME_ROOT && raw->image) {
@@ -72,14 +71,15 @@ static uint32_t resolve_frame(struct resolver *resolver, uint32_t cpu, uint32_t 
         frame.image = slot->index;
         frame.address += slot->start;
     }
-    PUSH(resolver->depths, depth);
     PUSH(resolver->profile->frames, frame);
+    resolver->depths[resolver->profile->frames.count] = depth;
     return raw->resolved = (uint32_t)resolver->profile->frames.count;
 }
 
 bool resolve_stacks(struct profile *profile, struct raw_stacks *raw, const struct image_slot *slots)
 {
-    struct resolver resolver = {profile, raw, slots, {0}};
+    struct resolver resolver = {profile, raw, slots,
+                                allocate(raw->frames.count + 1, sizeof(uint32_t))};
     bool whole = true;
 
     SORT(raw->frames, compare_frames);
@@ -100,7 +100,7 @@ bool resolve_stacks(struct profile *profile, struct raw_stacks *raw, const struc
                                                    .frame = number,
                                                    .ticks = stack->ticks});
     }
-    free(resolver.depths.items);
+    free(resolver.depths);
     free(raw->counts.items);
     free(raw->frames.items);
     free(raw->processes.items);

@@ -73,6 +73,8 @@ FUNCTION context_switch
     pop %\reg
     .endr
     ret
+    .globl context_switch_end
+context_switch_end:
 END context_switch
 
 IDLE_FUNCTION

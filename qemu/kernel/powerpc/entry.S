@@ -152,6 +152,8 @@ FUNCTION context_switch
     lwz %r0, 4(%r1)
     mtlr %r0
     blr
+    .globl context_switch_end
+context_switch_end:
 END context_switch
 
 FUNCTION cpu_idle
