@@ -208,9 +208,7 @@ int kprof_process_exec(struct kprof_process *process, unsigned id,
     int error = 0;
 
     kprof_profil_end(process);
-    /* Samples go to the old program's slot until the new description is whole. */
-    if (KPROF_ACQUIRE(&kprof_core.sampling) && kprof_core.arena->mode & KPROF_STACKS)
-        kprof_process_slot(kprof_core.arena, process);
+    __atomic_store_n(&process->is_changing, 1, __ATOMIC_SEQ_CST);
     note_ending(process, KPROF_PROCESS_REPLACED);
     for (unsigned index = 0; index < KPROF_PROCESS_MAPS; index++)
         KPROF_PUBLISH(&process->maps[index].text_bytes, 0);
@@ -220,6 +218,7 @@ int kprof_process_exec(struct kprof_process *process, unsigned id,
     if (program)
         error = fill_map(&process->maps[0], program);
     KPROF_PUBLISH(&process->cached_slot, 0);
+    KPROF_PUBLISH(&process->is_changing, 0);
     return error;
 }
 

@@ -61,7 +61,7 @@ static KPROF_UNTRACED kprof_u32 claim_root(struct kprof_arena *arena, struct kpr
     unsigned process = KPROF_PROCESS_NONE;
     uintfptr_t thread = tick->thread;
 
-    if (tick->process) {
+    if (tick->process && !KPROF_ACQUIRE(&tick->process->is_changing)) {
         unsigned slot = kprof_process_slot(arena, tick->process);
 
         process = slot == KPROF_NO_SLOT ? KPROF_PROCESS_OTHER : KPROF_PROCESS_FIRST + slot;

@@ -54,6 +54,7 @@ struct kprof_process {
     } queue[KPROF_QUEUE_SLOTS];
 
     kprof_u32 id, parent_id, flags;
+    kprof_u32 is_changing; /* during exec, when samples belong to neither program */
     kprof_u32 cached_slot;
     struct kprof_map {
         uintfptr_t text_start, load_bias;

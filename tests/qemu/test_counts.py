@@ -47,7 +47,8 @@ def test_table_of_16_offered_100_keeps_16_exact_and_counts_the_rest(guest):
 
 
 def test_a_full_arc_table_does_not_stop_sampling(guest):
-    run = guest(PROFILED.format("kbench extra 10000"), kernel="split.c", BOOTARGS="arcs=4")
+    run = guest("kgmon -b -f 40000; kbench extra 5000; kgmon -hp", kernel="split.c",
+                BOOTARGS="arcs=4")
     assert run.numbers(r"lost: (\d+) calls were dropped")
     percent = run.gprof().percent
     assert percent["seventy"] / percent["thirty"] == pytest.approx(70 / 30, rel=0.1)

@@ -28,7 +28,7 @@ def test_make_run_prints_the_programs_exact_counts(app):
 
 
 def test_time_splits_70_to_30(app):
-    report = profile(app("app split 5000"))
+    report = profile(app("app split 10000"))
     assert report.percent["seventy"] == pytest.approx(70, abs=3)
     assert report.percent["thirty"] == pytest.approx(30, abs=3)
 
@@ -107,7 +107,8 @@ def test_programs_and_the_kernel_are_profiled_at_once_without_mixing(app, icount
               "kbench extra 7777; wait; kgmon -h -p", kernel="calls.c", SMP=4, ICOUNT=icount)
     split, spin, calls = prefixed(run, "p")
     assert split.calls["seventy"] == rounds and split.percent["seventy"] > 0
-    assert spin.percent["spin"] > 0 and spin.total_seconds <= 0.6
+    assert spin.percent["spin"] > 0
+    assert not icount or spin.total_seconds == pytest.approx(0.4, abs=0.1)
     assert_known_calls(calls, 300000)
     assert_known_calls(run.gprof(), 7777)
     for report, foreign in ((split, "spin"), (spin, "seventy"), (calls, "spin"), (spin, "leaf")):

@@ -5,9 +5,12 @@ import pytest
 import accuracy
 from harness import by_function
 
+# 20,000 samples, so two points are six standard deviations.
+SPLIT = "kgmon -b -f 40000; kbench extra 5000; kgmon -h -p"
+
 
 def test_time_splits_70_to_30(guest):
-    report = guest("kgmon -b; kbench extra 5000; kgmon -h -p", kernel="split.c").gprof()
+    report = guest(SPLIT, kernel="split.c").gprof()
     assert report.percent["seventy"] == pytest.approx(70, abs=2)
     assert report.percent["thirty"] == pytest.approx(30, abs=2)
 
@@ -27,7 +30,7 @@ def test_the_clock_runs_at_the_rate_asked_for(guest, rate):
     run = guest(f"kgmon -b -f {rate}; sleep 1; kgmon -h -p")
     assert run.numbers(r"at (\d+) Hz") == [rate, rate]
     assert run.numbers(r"samples: (\d+)")[-1] == pytest.approx(rate, rel=0.01, abs=1)
-    assert run.gprof().seconds["kprof_idle"] == pytest.approx(1, abs=0.1)
+    assert run.gprof().seconds["kprof_idle"] == pytest.approx(1, abs=0.03 + 1 / rate)
 
 
 def test_the_clock_runs_only_while_profiling(guest):
@@ -61,7 +64,7 @@ def test_plain_gprof_bills_compiler_clones(guest):
 
 
 def test_a_kernel_without_hooks_still_gives_samples(guest):
-    run = guest("kgmon -b; kbench extra 2000; kgmon -h -p", kernel="split.c", PROFILE="none")
+    run = guest(SPLIT, kernel="split.c", PROFILE="none")
     assert run.gprof().percent["seventy"] == pytest.approx(70, abs=2)
     assert run.numbers(r"calls: (\d+)") == [0, 0]
 
@@ -83,9 +86,9 @@ def test_a_maskable_clock_counts_the_periods_it_misses(guest):
     assert report.total_seconds == pytest.approx(0.4, abs=0.015)
 
 
-@pytest.mark.parametrize("rate", [1000, 8000])
-def test_work_in_step_with_the_scheduler_reads_true(guest, rate):
-    run = guest(f"kgmon -b -f {rate}; kbench extra 3000; kgmon -h -p", kernel="lockstep.c")
+@pytest.mark.parametrize("rate, ticks", [(1000, 8000), (8000, 1000)])
+def test_work_in_step_with_the_scheduler_reads_true(guest, rate, ticks):
+    run = guest(f"kgmon -b -f {rate}; kbench extra {ticks}; kgmon -h -p", kernel="lockstep.c")
     assert run.gprof().percent["after_tick"] == pytest.approx(20, abs=2)
 
 

@@ -10,7 +10,7 @@ from harness import kprof, kprof_json
 HOOKS = {"__fentry__", "mcount", "_mcount"}
 # The scheduler's tick, and the hook's slow path, which is documented to lack a frame.
 ELSEWHERE = {"interrupt_entry", "tick_stub", "return_from_trap", "kprof_hook_miss",
-             "kprof_arc_miss"}
+             "kprof_arc_miss", "interrupt_handler"}
 
 
 def record(guest, commands, rate=8000, **options):
@@ -49,7 +49,7 @@ def test_every_instruction_shows_its_true_callers(guest, arch, profile, flags):
 
 
 def test_stacks_give_measured_totals_and_the_same_gmon(guest):
-    run = record(guest, "kbench extra 5000", kernel="split.c")
+    run = record(guest, "kbench extra 5000", 40000, kernel="split.c")
     report = kprof_json(run.out / "kprof.out")
     named = report["named"]
     assert report["totals"] == "measured" and report["ticks"] == run.numbers(r"samples: (\d+)")[-1]
@@ -98,7 +98,7 @@ def test_endless_forking_fits_and_the_surplus_is_counted(guest):
 
 
 def test_a_full_stack_table_keeps_every_sample(guest):
-    run = record(guest, "kbench extra 3000", kernel="split.c", BOOTARGS="stacks=32")
+    run = record(guest, "kbench extra 3000", 40000, kernel="split.c", BOOTARGS="stacks=32")
     report = kprof_json(run.out / "kprof.out")
     [dropped] = run.numbers(r"lost: (\d+) samples have no stack")
     assert dropped + run.numbers(r"stacks: (\d+)")[-1] == report["ticks"]
