@@ -46,6 +46,7 @@ struct kprof_process {
     kprof_u32 busy;     /* held while the buffer is changed or written */
     kprof_u32 fraction; /* of a tick, left over from converting between rates */
     kprof_u32 scale;
+    kprof_u32 is_changing; /* during exec, when samples belong to neither program */
     uintfptr_t buffer, offset;
     kprof_size bytes;
     struct kprof_queued_ticks {
@@ -54,7 +55,6 @@ struct kprof_process {
     } queue[KPROF_QUEUE_SLOTS];
 
     kprof_u32 id, parent_id, flags;
-    kprof_u32 is_changing; /* during exec, when samples belong to neither program */
     kprof_u32 cached_slot;
     struct kprof_map {
         uintfptr_t text_start, load_bias;
