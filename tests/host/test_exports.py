@@ -39,8 +39,8 @@ CROWDED = "void crowd(void);\nlong kbench_extra(long n) { crowd(); return n; }\n
                        ("crowd", ";".join(f"call crowd_{n}" for n in range(CROWD)))])
 
 WORKLOADS = {
-    "split": ("kgmon -b -g; kbench extra 2000", {"kernel": "split.c"}),
-    "stackless": ("kgmon -b; kbench extra 2000", {"kernel": "split.c"}),
+    "split": ("kgmon -b -g -f 50000; kbench extra 2000", {"kernel": "split.c"}),
+    "stackless": ("kgmon -b -f 50000; kbench extra 2000", {"kernel": "split.c"}),
     "calls": ("kgmon -b -g; kbench extra 12345", {"kernel": "calls.c"}),
     "recursion": ("kgmon -b -g; kbench extra 400", {"source": RECURSION}),
     "crowded": ("kgmon -b -f 100000; kbench extra 0",
@@ -250,7 +250,7 @@ def test_pprof_finds_flat_and_cumulative_samples(export, dump):
 
 def test_pprof_shows_time_by_default(export, dump):
     [total] = re.findall(r"of (\d+)us total", pprof(export("pprof", "split"), "-top", "-unit=us"))
-    assert int(total) == ticks_in(dump("split")) * 10**6 // 8000
+    assert int(total) == ticks_in(dump("split")) * 10**6 // 50000
 
 
 def test_pprof_finds_exact_call_counts(export):
