@@ -98,7 +98,7 @@ def test_frames_are_as_wide_as_their_share_and_stand_on_their_callers(show):
     tops = [page.frame(name).rect["y"] for name in ("seventy", "run_split", "kbench_extra")]
     assert tops[1] - tops[0] == tops[2] - tops[1] > 0
     assert page.frames("kbench", ".process")[0].rect["y"] == page.frame("all").rect["y"] - 20
-    assert f"{ticks_in(page.dump):,} samples at 8,000 Hz" in page.find("#summary").text
+    assert f"{ticks_in(page.dump):,} samples at 50,000 Hz" in page.find("#summary").text
 
 
 @pytest.mark.parametrize("way_back", ["button", "escape", "root"])
