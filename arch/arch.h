@@ -29,13 +29,18 @@
 #define KPROF_HAS_ATOMICS 0
 #endif
 
-#if defined(__ARM_ARCH_7M__) || defined(__ARM_ARCH_7EM__)
+#if defined(__thumb2__) && defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 #define KPROF_ARCH_IS_CORTEX_M 1
 #else
 #define KPROF_ARCH_IS_CORTEX_M 0
 #endif
 
 #define KPROF_ARCH_IS_X86 (KPROF_MACHINE == KPROF_AMD64 || KPROF_MACHINE == KPROF_I386)
+
+/* GCC for a bare ELF target calls the hook by this name. Being weak, it yields to a kernel's own.
+ */
+#define KPROF_X86_MCOUNT_ALIAS ".weak _mcount\n.set _mcount, mcount\n"
+
 #define KPROF_ARCH_IS_RISCV64 \
     (KPROF_MACHINE == KPROF_RISCV && __SIZEOF_POINTER__ == 8 && KPROF_HAS_ATOMICS)
 

@@ -32,8 +32,8 @@
 
 #else
 #define KPROF_RETURN_IN_NEXT_FRAME 0
-#if KPROF_WITH_STACKS && defined(__arm__)
-#error "Thumb code has no chain of frames that kprof can follow"
+#if KPROF_WITH_STACKS && !defined(KPROF_HOSTED)
+#error "kprof cannot follow the stack frames of this CPU"
 #endif
 #endif
 

@@ -7,7 +7,8 @@ ALL_PARTS := $(wildcard include/kprof/* kern/* arch/*.h arch/*/*) LICENSE
 
 # What a whole operating system uses. The reference kernel and the tests add to it.
 OS_FEATURES := $(patsubst %,-DKPROF_WITH_%=1,STACKS CLOCK MODULES CONTROL PROFIL)
-NO_ASM_HOOKS := -DKPROF_WITH_MCOUNT=0 -DKPROF_WITH_FENTRY=0
+# For running the core in a program on any host.
+NO_ASM_HOOKS := -DKPROF_HOSTED -DKPROF_WITH_MCOUNT=0 -DKPROF_WITH_FENTRY=0
 
 .PHONY: two-files
 two-files: $(DIST)/kprof.h $(DIST)/kprof.c

@@ -20,7 +20,8 @@ struct checker {
     int skipped_rate;
 
     uintfptr_t probe_pc, probe_site;
-    int has_frame, has_arc;
+    int has_frame;
+    kprof_u64 probe_calls;
 };
 
 static void check_say_number(const struct checker *checker, kprof_u64 number)
@@ -79,7 +80,8 @@ static void find_probe_arc(void *context, struct kprof_entry *entry, const struc
 {
     struct checker *checker = context;
 
-    checker->has_arc |= entry->count && live->site == checker->probe_site - 1;
+    if (live->site == checker->probe_site - 1)
+        checker->probe_calls += entry->count;
 }
 #endif
 
@@ -95,12 +97,14 @@ static void check_code(struct checker *checker, kprof_probe_fn *probe, uintfptr_
         kprof_locate(arena, checker->probe_site, &offset) == KPROF_NO_IMAGE) {
         check_report(checker, KPROF_BAD_TEXT,
                      "the text range misses this code; make text_start and text_end span it all\n");
-        checker->has_arc = 1;
     }
 #if KPROF_WITH_ARCS
     for (unsigned table = 0; table < arena->arc_tables.count; table++)
         kprof_arcs_walk(arena, table, find_probe_arc, checker);
-    if (!checker->has_arc)
+    if (checker->probe_calls > 1)
+        check_report(checker, KPROF_BAD_HOOKS,
+                     "calls are counted twice; use -pg or -finstrument-functions, not both\n");
+    if (checker->probe_calls == 0 && !(checker->problems & KPROF_BAD_TEXT))
         check_report(checker, KPROF_BAD_HOOKS,
                      "no call was counted: the hooks are not compiled in; add -pg, and use one "
                      "compiler for kprof and the kernel\n");
@@ -142,10 +146,10 @@ static void check_clock(struct checker *checker)
     KPROF_POKE(&kprof_core.check_cpu, kprof_core.current_cpu ? kprof_core.current_cpu() : 0);
     KPROF_POKE(&kprof_core.check_ticks, 0);
     while (ticks - first_ticks < CHECK_TICKS &&
-           (has_counter ? now - start < CHECK_SECONDS * kprof_core.cycles_hz
-                        : !ticks && polls++ < CHECK_POLLS)) {
+           (now != start ? now - start < CHECK_SECONDS * kprof_core.cycles_hz
+                         : (has_counter || !ticks) && polls++ < CHECK_POLLS)) {
         seen = KPROF_PEEK(&kprof_core.check_ticks);
-        now = has_counter ? check_cycles() : 0;
+        now = has_counter ? check_cycles() : start;
         if (seen == ticks)
             continue;
         if (ticks == 0) {
@@ -160,6 +164,8 @@ static void check_clock(struct checker *checker)
                      "the clock is not ticking; call profclock from a timer, with interrupts on\n");
     else if (!kprof_core.arena->rate_hz)
         check_report(checker, KPROF_BAD_RATE, "rate_hz is 0, so seconds will be unknown\n");
+    else if (has_counter && now == start)
+        check_report(checker, KPROF_BAD_RATE, "the cycle counter stands still; start it first\n");
     else if (has_counter)
         check_rate(checker, ticks - first_ticks, last - first);
     else

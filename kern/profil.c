@@ -60,12 +60,15 @@ int kprof_profil(struct kprof_process *process, uintfptr_t buffer, kprof_size by
         stopprofclock(process);
     /* The ticks so far belong to the old buffer. */
     kprof_apply_queue(process);
+    KPROF_POKE(&process->changes, process->changes + 1);
+    KPROF_FENCE();
     if (scale)
         error = startprofclock(process);
-    process->buffer = buffer;
-    process->bytes = bytes;
-    process->offset = offset;
-    process->scale = error ? 0 : scale;
+    KPROF_POKE(&process->buffer, buffer);
+    KPROF_POKE(&process->bytes, bytes);
+    KPROF_POKE(&process->offset, offset);
+    KPROF_POKE(&process->scale, error ? 0 : scale);
+    KPROF_PUBLISH(&process->changes, process->changes + 1);
     kprof_process_unlock(process);
     return error;
 }
@@ -84,14 +87,19 @@ int kprof_profil_query(struct kprof_process *process, uintfptr_t to)
 
 void kprof_profil_inherit(struct kprof_process *child, const struct kprof_process *parent)
 {
+    kprof_u32 changes = KPROF_ACQUIRE(&parent->changes);
+
     child->status.rate_hz = parent->status.rate_hz;
     if (!kprof_process_is_profiled(parent))
         return;
-    child->buffer = parent->buffer;
-    child->bytes = parent->bytes;
-    child->offset = parent->offset;
-    child->scale = parent->scale;
-    if (startprofclock(child) != 0)
+    child->buffer = KPROF_PEEK(&parent->buffer);
+    child->bytes = KPROF_PEEK(&parent->bytes);
+    child->offset = KPROF_PEEK(&parent->offset);
+    child->scale = KPROF_PEEK(&parent->scale);
+    KPROF_FENCE();
+    /* Another thread is in profil, so this may be one buffer's address with the other's length. */
+    child->status.faults = changes % 2 || changes != KPROF_PEEK(&parent->changes);
+    if (child->status.faults || startprofclock(child) != 0)
         child->scale = 0;
 }
 

@@ -84,12 +84,9 @@ static KPROF_UNTRACED void add_hints(struct walker *walker)
 #endif
 }
 
-static KPROF_UNTRACED int cross_trap(struct walker *walker, uintfptr_t return_address,
-                                     uintfptr_t stub_sp)
+KPROF_INLINE int is_in_stub(const struct walker *walker, uintfptr_t pc)
 {
-    return !walker->at.is_user && kprof_core.read_trap_frame &&
-           kprof_stub_origin(walker->arena, return_address - 1) != KPROF_FROM_SITE &&
-           kprof_core.read_trap_frame(stub_sp, &walker->at) == 0;
+    return !walker->at.is_user && kprof_stub_origin(walker->arena, pc) != KPROF_FROM_SITE;
 }
 
 KPROF_INLINE int is_bottom(const struct walker *walker, uintfptr_t fp)
@@ -134,9 +131,15 @@ static KPROF_UNTRACED enum walk_end follow_frames(struct walker *walker)
         else if (!add_frame(walker, KPROF_FRAME_RETURN, address - 1))
             return WALK_CUT;
 
-        if (walker->walk->count > count &&
-            cross_trap(walker, address, KPROF_RETURN_IN_NEXT_FRAME ? next : record + 2 * WORD))
-            return WALK_AT_TRAP;
+        if (walker->walk->count > count && is_in_stub(walker, address - 1)) {
+            uintfptr_t stub_sp = KPROF_RETURN_IN_NEXT_FRAME ? next : record + 2 * WORD;
+
+            /* The frames beyond would skip the function that was interrupted. */
+            if (!kprof_core.read_trap_frame)
+                return WALK_AT_BOTTOM;
+            if (kprof_core.read_trap_frame(stub_sp, &walker->at) == 0)
+                return WALK_AT_TRAP;
+        }
         if (!rises)
             return WALK_CUT;
     }
@@ -152,19 +155,6 @@ KPROF_INLINE void load_registers(struct kprof_registers *to, const struct kprof_
     to->link[1] = from->link[1];
     to->stack_start = from->stack_start;
     to->stack_end = from->stack_end;
-}
-
-/* A stub may leave the user's frame pointer in place, and only the port could tell us more. */
-KPROF_INLINE int ends_in_stub(const struct walker *walker)
-{
-    const struct kprof_walk *walk = walker->walk;
-    unsigned last = walk->count - 1;
-
-    if (walker->at.is_user || kprof_core.read_trap_frame || walk->count == KPROF_STACK_DEPTH)
-        return 0;
-    while (walk->kinds[last] >= KPROF_FRAME_HINT)
-        last--;
-    return kprof_stub_origin(walker->arena, walk->addresses[last]) != KPROF_FROM_SITE;
 }
 
 KPROF_UNTRACED void kprof_walk_stack(struct kprof_walk *walk, struct kprof_arena *arena,
@@ -192,8 +182,11 @@ KPROF_UNTRACED void kprof_walk_stack(struct kprof_walk *walk, struct kprof_arena
             end = WALK_CUT;
             break;
         }
-        add_hints(&walker);
-        end = follow_frames(&walker);
+        end = WALK_AT_BOTTOM;
+        if (kprof_core.read_trap_frame || !is_in_stub(&walker, walker.at.pc)) {
+            add_hints(&walker);
+            end = follow_frames(&walker);
+        }
         kind = KPROF_FRAME_PC;
         /* A sample in a stub, or early in its handler, ends without having met the trap frame. */
         if (end == WALK_AT_BOTTOM && !walker.at.is_user && user) {
@@ -202,7 +195,7 @@ KPROF_UNTRACED void kprof_walk_stack(struct kprof_walk *walk, struct kprof_arena
             end = WALK_AT_TRAP;
         }
     } while (end == WALK_AT_TRAP);
-    walk->is_cut = end == WALK_CUT && (user || !ends_in_stub(&walker));
+    walk->is_cut = end == WALK_CUT;
 }
 
 #endif

@@ -90,6 +90,7 @@ __asm__(
     "    jmp 4b\n"
     KPROF_CFI("endproc")
     ".size mcount, . - mcount\n"
+    KPROF_X86_MCOUNT_ALIAS
 #endif
 
     AMD64_CALL_C("kprof_hook_miss", "kprof_arc_miss")

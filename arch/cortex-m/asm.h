@@ -6,6 +6,9 @@
     bl __gnu_mcount_nc
 .endm
 
+.macro KPROF_MEXITCOUNT
+.endm
+
 /* Likewise. A handler needs no more than that: its lr says that it is one. */
 .macro KPROF_MCOUNT_STUB
     KPROF_MCOUNT

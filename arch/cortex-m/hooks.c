@@ -1,5 +1,5 @@
 /*
- * The entry hook for Cortex-M3 and up. GCC pushes the site and calls it before the prologue; only
+ * The entry hook for Cortex-M3 and up. GCC pushes the site and calls it after the prologue; only
  * ip and the flags are free. An exception cancels a ldrex, and kern/count.h explains the carry.
  */
 #include "../../kern/hook.h"
@@ -81,6 +81,11 @@ __asm__(
     ".globl mcount\n"
     ".type mcount, %function\n"
     "mcount:\n"
+    "    ldr r0, 6b\n"
+    "    ldr r0, [r0]\n"
+    "    lsls r0, r0, #31\n"
+    "    it eq\n"
+    "    bxeq lr\n" /* while off, r7 need not be sound */
     "    ldr r0, [r7, #4]\n"
     "    push {r0}\n"
     "    b __gnu_mcount_nc\n"

@@ -82,6 +82,7 @@ __asm__(
 #endif
 #if KPROF_WITH_MCOUNT
     "kprof_arc_hook mcount, 4(%ebp), 0\n"
+    KPROF_X86_MCOUNT_ALIAS
 #endif
 
 #if KPROF_WITH_FENTRY && KPROF_HAS_EVENTS

@@ -16,6 +16,9 @@
     addi sp, sp, 80
 .endm
 
+.macro KPROF_MEXITCOUNT
+.endm
+
 /* May change whatever a call may, so use it once the stub has saved the registers. */
 .macro KPROF_MCOUNT_STUB
     lla a0, .Lkprof_stub\@

@@ -22,6 +22,8 @@ __asm__(
     /* For the macros of kprof/asm.h, whatever the compiler: the site is in a0. */
     KPROF_ASM_FUNCTION("_mcount")
 #ifdef __clang__
+    "    lw t1, kprof_hook\n"
+    "    beqz t1, 2f\n"    /* while off, s0 need not be sound */
     "    ld a0, -8(s0)\n" /* it passes no site, but has made a frame */
 #endif
     ".globl kprof_mcount\n"

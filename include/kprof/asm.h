@@ -11,7 +11,8 @@
  * from the marker above it, never from the code that was interrupted.
  *
  * KPROF_MCOUNT, as a function's first instruction, counts calls to it as -pg does for C.
- * KPROF_MEXITCOUNT, just before each of its returns, completes that for timing and traces.
+ * KPROF_MEXITCOUNT, just before each of its returns, completes that for timing and traces; on
+ * riscv64 and Cortex-M, assembly functions are only counted, and their time goes to the caller.
  * KPROF_MCOUNT_STUB counts entries into a stub, which has no return address. It needs a usable
  * stack and the per-CPU register. Each CPU's macros say what they preserve.
  */
@@ -35,6 +36,8 @@
 #include "../../arch/asm.h"
 #else
 .macro KPROF_MCOUNT
+.endm
+.macro KPROF_MEXITCOUNT
 .endm
 .macro KPROF_MCOUNT_STUB
 .endm

@@ -26,7 +26,7 @@ typedef __SIZE_TYPE__ kprof_size;
 /* An address as an integer. */
 typedef __UINTPTR_TYPE__ uintfptr_t;
 
-/* Functions that return int give 0, or one of these. */
+/* Functions that can fail give 0, or one of these. */
 #define KPROF_ERRORS(X)                                                                            \
     X(KPROF_EINVAL, -1, "invalid argument")                                                        \
     X(KPROF_EPERM, -2, "permission denied")                                                        \
@@ -40,7 +40,7 @@ typedef __UINTPTR_TYPE__ uintfptr_t;
     X(KPROF_EMARKERS, -10, "markers must lie in the text, in the order user, btrap, bintr, eintr") \
     X(KPROF_EREACH, -11, "all profiled text must lie within 2047 MiB")                             \
     X(KPROF_EOVERLAP, -12, "the range overlaps another image")                                     \
-    X(KPROF_EFULL, -13, "the image table is full; a reset frees the slots of removed images")      \
+    X(KPROF_EFULL, -13, "no image slot is free; a reset frees those of removed modules")           \
     X(KPROF_ENOIMAGE, -14, "no image starts at that address")                                      \
     X(KPROF_ERATE, -15, "samples at another rate exist; reset first")                              \
     X(KPROF_ECLOCK, -16, "the profiling clock cannot run at that rate")                            \

@@ -10,7 +10,7 @@
 #if defined(__x86_64__) || defined(__i386__) ||             \
     (defined(__powerpc__) && !defined(__powerpc64__)) ||    \
     (defined(__riscv_atomic) && __SIZEOF_POINTER__ == 8) || \
-    (defined(__thumb2__) && (defined(__ARM_ARCH_7M__) || defined(__ARM_ARCH_7EM__)))
+    (defined(__thumb2__) && defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M')
 #define KPROF_WITH_ARCS 1
 #else
 #define KPROF_WITH_ARCS KPROF_WITH_INSTRUMENT
@@ -110,8 +110,12 @@
 #define KPROF_HAS_PROCESSES (KPROF_WITH_STACKS || KPROF_WITH_PROFIL)
 #define KPROF_HAS_TALLY (KPROF_WITH_CONTROL || KPROF_WITH_CLOCK || KPROF_WITH_TIMING)
 
-#if !KPROF_WITH_ARCS && (KPROF_HAS_EVENTS || KPROF_WITH_PATCHING || KPROF_WITH_INSTRUMENT)
+#if !KPROF_WITH_ARCS && (KPROF_HAS_EVENTS || KPROF_WITH_PATCHING || KPROF_WITH_INSTRUMENT || \
+                         KPROF_WITH_MCOUNT || KPROF_WITH_FENTRY)
 #error "timing, traces, patching and the hooks need KPROF_WITH_ARCS"
+#endif
+#if KPROF_WITH_PATCHING && !defined(__x86_64__) && !defined(__i386__)
+#error "KPROF_WITH_PATCHING is for i386 and amd64"
 #endif
 #if KPROF_SAMPLE_BYTES < 1 || KPROF_SAMPLE_BYTES > 4096 || \
     KPROF_SAMPLE_BYTES & (KPROF_SAMPLE_BYTES - 1) ||       \

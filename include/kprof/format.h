@@ -1,4 +1,7 @@
-/* The numbers of the dump format. docs/format.md specifies it byte by byte. */
+/*
+ * The numbers of the dump format, which docs/format.md specifies. Kernels may rely on the bits of
+ * the mode, the limits on lengths, and enum kprof_counter. The other names here are kprof's own.
+ */
 #ifndef KPROF_FORMAT_H
 #define KPROF_FORMAT_H
 

@@ -4,6 +4,7 @@
  *
  * "Thread" marks a control function. Those exclude each other without waiting: the second caller
  * gets KPROF_EBUSY. A kernel that would rather wait puts its own mutex around them.
+ * Later releases may add fields at the end of any struct, for which zero will be right.
  * "Anywhere" means thread, interrupt or NMI, on any CPU, even before kprof_init.
  */
 #ifndef KPROF_KPROF_H
@@ -18,7 +19,7 @@ struct kprof_process;
 struct kprof_range;
 struct kprof_status;
 
-/* The state of interrupted code, for following its stack. */
+/* The state of interrupted code, for following its stack. Zero the fields that you do not know. */
 struct kprof_registers {
     uintfptr_t pc, sp;
     uintfptr_t fp;                     /* rbp, ebp, s0; r1 on powerpc */
@@ -220,7 +221,7 @@ struct kprof_tick {
     uintfptr_t pc;
     unsigned state;  /* enum kprof_cpu_state */
     unsigned cpu;    /* counted from 0 */
-    unsigned ticks;  /* to bill to pc; 0 means 1 */
+    unsigned ticks;  /* to bill to pc; 0 means 1, so with none to bill, make no call */
     unsigned missed; /* earlier periods that passed without an interrupt */
 
     struct kprof_process *process; /* the running one, for profil and for stacks */

@@ -7,7 +7,10 @@
 
 KPROF_BEGIN_DECLS
 
-/* A module, a program or a shared library: code that is not part of the kernel's ELF file. */
+/*
+ * A module, a program or a shared library: code that is not part of the kernel's ELF file.
+ * Zero the fields that you do not use.
+ */
 struct kprof_image {
     const char *name;      /* at most KPROF_NAME_MAX bytes */
     uintfptr_t text_start; /* its code is [text_start, text_end) */
@@ -27,7 +30,7 @@ struct kprof_image {
 struct kprof_profil_status {
     kprof_u32 rate_hz; /* what one count is worth; fixed by the first profil after exec */
     kprof_u32 active;
-    kprof_u32 faults;           /* times that a bad buffer stopped profiling */
+    kprof_u32 faults;           /* times that a bad buffer, or a fork during profil, stopped it */
     kprof_u32 overflowed_ticks; /* found the queue full */
     kprof_u32 outside_ticks;    /* fell beyond the buffer */
     kprof_u32 reserved[3];
@@ -46,6 +49,7 @@ struct kprof_process {
     kprof_u32 busy;     /* held while the buffer is changed or written */
     kprof_u32 fraction; /* of a tick, left over from converting between rates */
     kprof_u32 scale;
+    kprof_u32 changes;     /* of the buffer's description; odd during one */
     kprof_u32 is_changing; /* during exec, when samples belong to neither program */
     uintfptr_t buffer, offset;
     kprof_size bytes;
@@ -81,7 +85,7 @@ int kprof_process_exec(struct kprof_process *process, unsigned id,
 /* At exit, in the last thread. Stops profil. */
 void kprof_process_exit(struct kprof_process *process);
 
-/* A shared library comes or goes. One call at a time for each process. */
+/* A shared library comes or goes. One call at a time for each process, up to KPROF_PROCESS_MAPS. */
 int kprof_process_map(struct kprof_process *process, const struct kprof_image *image);
 int kprof_process_unmap(struct kprof_process *process, uintfptr_t text_start);
 

@@ -26,7 +26,7 @@ $(eval $(call hosted_program,narrow,$(HOSTED_PORTABLE) -DKPROF_WIDE=0,\
 	$(HOSTED_PRODUCT) $(HOSTED_CASES)))
 
 # kern/coverage.c has an mmap and an abort of its own, so no sanitizer, and no counting of that file.
-$(eval $(call hosted_program,values,-DKPROF_WITH_VALUES=1 -DKPROF_UNCOUNTED= -DKPROF_WIDE=0,\
+$(eval $(call hosted_program,values,-DKPROF_HOSTED -DKPROF_WITH_VALUES=1 -DKPROF_UNCOUNTED= -DKPROF_WIDE=0,\
 	$(HOSTED_PRODUCT) tests/hosted/main.c tests/hosted/fixture.c tests/hosted/gcov/values.c))
 
 # For tests/self_coverage.py.

@@ -78,6 +78,19 @@ TEST(a_wrong_rate_is_named_with_the_right_one)
                  "rate_hz is 1000, but the clock ticks at about 250 Hz");
 }
 
+static kprof_u64 read_stuck_counter(void)
+{
+    run_clock();
+    return 7;
+}
+
+TEST(a_counter_that_stands_still_is_named)
+{
+    configure_port();
+    config.read_cycles = read_stuck_counter;
+    assert_finds(KPROF_BAD_RATE, hooked_probe, "counter stands still");
+}
+
 TEST(a_missing_rate_is_named)
 {
     configure_port();

@@ -325,3 +325,25 @@ TEST(a_child_whose_clock_fails_is_not_profiled)
     addupc_task(&child, PC, 1);
     assert_int_equal(total(), 0);
 }
+
+static struct kprof_process forked;
+
+static unsigned fork_meanwhile(unsigned hz)
+{
+    process.status.active = 1;
+    kprof_process_fork(&forked, &process, 2);
+    process.status.active = 0;
+    return hz;
+}
+
+TEST(a_child_forked_while_the_buffer_changes_is_not_profiled)
+{
+    begin_profil(sizeof counters, PC, 0x10000);
+    stopprofclock(&process);
+    kprof_core.set_clock = fork_meanwhile;
+    assert_ok(kprof_profil(&process, BUFFER + 8, 8, PC, 0x10000));
+    assert_false(kprof_process_is_profiled(&forked));
+    assert_int_equal(forked.status.faults, 1);
+    kprof_process_fork(&forked, &process, 3);
+    assert_true(kprof_process_is_profiled(&forked));
+}

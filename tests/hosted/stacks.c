@@ -61,6 +61,22 @@ TEST(a_stack_that_reaches_an_entry_stub_is_whole)
     assert_int_equal(outermost_frame(TEXT + 0x280, PROGRAM), KPROF_FRAME_CUT);
 }
 
+TEST(a_stack_does_not_go_on_into_what_a_stub_interrupted)
+{
+    uintfptr_t stack[8] = {[4] = (uintfptr_t)&stack[6], TEXT + 0x180, 0, TEXT + 0x400};
+
+    config.bintr = TEXT + 0x100;
+    config.eintr = TEXT + 0x200;
+    begin_stacks(0);
+    for (uintfptr_t pc = TEXT; pc <= TEXT + 0x110; pc += 0x110)
+        kprof_sample_stack(0, pc, (uintfptr_t)stack, (uintfptr_t)&stack[4], 0,
+                           (uintfptr_t)(stack + 8));
+    read_back();
+    assert_int_equal(ticks_at(TEXT) + ticks_at(TEXT + 0x110), 2);
+    EACH (frame, profile.frames)
+        assert_int_not_equal(frame->address, TEXT + 0x3ff);
+}
+
 TEST(a_caller_outside_the_text_ends_a_stack_only_with_a_null_frame_pointer)
 {
     begin_stacks(0);

@@ -40,6 +40,12 @@ def test_samples_arcs_and_markers_give_the_known_answers(tmp_path, cpu, compiler
     assert re.search(r" 1000 .* leaf$", flat, re.M)
 
 
+@pytest.mark.parametrize("cpu", ["amd64", "i386"])
+def test_the_hook_has_the_name_that_bare_elf_compilers_call(tmp_path, cpu):
+    run_example(cpu, tmp_path, EXAMPLE_FLAGS="-mfentry-name=_mcount")
+    assert_known_answers(kprof_json(tmp_path / "console.log"), 0.02)
+
+
 def test_the_first_tier_alone_gives_the_known_shares(tmp_path):
     run_example("i386", tmp_path, samples_FLAGS="-DKPROF_WITH_ARCS=0")
     report = kprof_json(tmp_path / "console.log")
@@ -82,6 +88,7 @@ def test_every_riscv_instruction_shows_its_true_callers(tmp_path, compiler):
 @pytest.mark.parametrize("cpu, flags, finding", [
     ("i386", "-fno-profile", "hooks are not compiled in"),
     ("cortex-m3", "-fno-profile", "hooks are not compiled in"),
+    ("riscv64", "-finstrument-functions -DKPROF_WITH_INSTRUMENT=1", "counted twice"),
     ("amd64", "-DKPROF_WITH_ARCS=0 -fomit-frame-pointer", "no frame pointers"),
     ("riscv64", "-DKPROF_WITH_ARCS=0 -fomit-frame-pointer", "no frame pointers"),
     ("cortex-m3", "-DSYSTICK_CYCLES=25000",

@@ -1,5 +1,7 @@
 """kprof.h and kprof.c ask nothing of their kernel, whatever the compiler and its flags."""
 
+import subprocess
+
 import pytest
 
 from harness import ROOT, output_of
@@ -56,6 +58,30 @@ def test_each_hook_can_be_left_out(tmp_path, feature, gone, kept):
                                     "riscv32-none-elf -march=rv32im"])
 def test_any_other_cpu_can_sample(tmp_path, target):
     assert "profclock" in compiled(tmp_path, ["clang", *f"--target={target}".split()], "-O2")
+
+
+@pytest.mark.parametrize("cpu", ["cortex-m4", "cortex-m33", "cortex-m55"])
+def test_later_cortex_m_cores_have_the_same_hooks(tmp_path, cpu):
+    defined = compiled(tmp_path, ["arm-none-eabi-gcc", f"-mcpu={cpu}"], "-O2")
+    assert {"__gnu_mcount_nc", "kprof_sample_exception"} <= defined
+
+
+@pytest.mark.parametrize("flags, cause", [
+    ("-DKPROF_WITH_STACKS=1", "cannot follow"), ("-DKPROF_WITH_PATCHING=1", "for i386 and amd64"),
+    ("-DKPROF_WITH_ARCS=0 -DKPROF_WITH_MCOUNT=1", "need KPROF_WITH_ARCS")])
+def test_what_cannot_work_does_not_compile(flags, cause):
+    result = subprocess.run([*compiler("cortex-m3", "gcc"), *flags.split(), "-E", DIST / "kprof.c"],
+                            capture_output=True, text=True)
+    assert result.returncode != 0 and cause in result.stderr
+
+
+@pytest.mark.parametrize("cpu", TARGETS)
+def test_the_assembler_macros_exist_with_and_without_arcs(tmp_path, cpu):
+    (tmp_path / "f.S").write_text('#include "kprof.h"\nKPROF_MCOUNT\nKPROF_MEXITCOUNT\n')
+    for arcs in (0, 1):
+        output_of(*compiler(cpu, "gcc"), f"-I{DIST}", f"-DKPROF_WITH_ARCS={arcs}", "-fno-pie",
+                  "-c", "f.S", cwd=tmp_path)
+        assert bool(output_of("readelf", "-rW", tmp_path / "f.o").count("R_")) == arcs
 
 
 @pytest.mark.parametrize("name", ["g++", "clang++"])

@@ -32,6 +32,8 @@ timer_stub:
     mv a2, s0
     ld a3, 0(sp)
     call timer_interrupt
+    ld t0, 0(sp)
+    sc.d zero, t0, (sp) /* cancels any reservation */
     EACH_SAVED ld
     addi sp, sp, 128
     mret
