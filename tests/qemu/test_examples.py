@@ -46,6 +46,12 @@ def test_the_hook_has_the_name_that_bare_elf_compilers_call(tmp_path, cpu):
     assert_known_answers(kprof_json(tmp_path / "console.log"), 0.02)
 
 
+@pytest.mark.parametrize("record", ["samples", "timing"])
+def test_riscv_hooks_find_their_table_through_tp(tmp_path, record):
+    run_example("riscv64", tmp_path, RECORD=record, EXAMPLE_FLAGS="'-DKPROF_CPU_SLOT=8(tp)'")
+    assert_known_answers(kprof_json(tmp_path / "console.log"), 0.02)
+
+
 def test_the_first_tier_alone_gives_the_known_shares(tmp_path):
     run_example("i386", tmp_path, samples_FLAGS="-DKPROF_WITH_ARCS=0")
     report = kprof_json(tmp_path / "console.log")

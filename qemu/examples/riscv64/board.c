@@ -31,8 +31,23 @@ static KPROF_UNTRACED kprof_u64 read_cycles(void)
     return cycles;
 }
 
+#ifdef KPROF_CPU_SLOT
+/* With -DKPROF_CPU_SLOT=8(tp), as a kernel with several harts would. */
+static uintfptr_t per_cpu[2];
+
+static uintfptr_t *cpu_slot(unsigned cpu)
+{
+    (void)cpu;
+    return &per_cpu[1];
+}
+#endif
+
 void board_init(struct kprof_config *config)
 {
+#ifdef KPROF_CPU_SLOT
+    __asm__ volatile("mv tp, %0" : : "r"(per_cpu));
+    config->cpu_slot = cpu_slot;
+#endif
     config->bintr = (uintfptr_t)bintr;
     config->eintr = (uintfptr_t)eintr;
     config->read_cycles = read_cycles;
