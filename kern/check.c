@@ -19,7 +19,7 @@ struct checker {
     unsigned problems;
     int skipped_rate;
 
-    uintfptr_t probe_pc, probe_site;
+    uintfptr_t probe_start, probe_pc, probe_site;
     int has_frame;
     kprof_u64 probe_calls;
 };
@@ -80,8 +80,13 @@ static void find_probe_arc(void *context, struct kprof_entry *entry, const struc
 {
     struct checker *checker = context;
 
-    if (live->site == checker->probe_site - 1)
+    if (live->site == checker->probe_site - 1) {
         checker->probe_calls += entry->count;
+    } else if (entry->count && live->pc >= checker->probe_start && live->pc < checker->probe_pc) {
+        /* The hook ran, but looked for its caller in a frame that is not there. */
+        checker->probe_calls += entry->count;
+        checker->has_frame = 0;
+    }
 }
 #endif
 
@@ -91,6 +96,7 @@ static void check_code(struct checker *checker, kprof_probe_fn *probe, uintfptr_
     kprof_u32 offset;
 
     __asm__ volatile("" : "+r"(probe));
+    checker->probe_start = KPROF_CODE_ADDRESS(probe);
     probe(inspect_probe, checker);
     if (kprof_locate(arena, caller - 1, &offset) == KPROF_NO_IMAGE ||
         kprof_locate(arena, checker->probe_pc, &offset) == KPROF_NO_IMAGE ||

@@ -48,6 +48,9 @@ struct kprof_hook {
 };
 extern struct kprof_hook kprof_hook __attribute__((__visibility__("hidden")));
 
+/* A hook that follows a frame pointer takes one further than this from the stack for garbage. */
+#define KPROF_HOOKED_FRAME_BYTES 0x10000
+
 /* Unwind tables for the hooks, whenever the compiler writes them for C. */
 #ifdef __GCC_HAVE_DWARF2_CFI_ASM
 #define KPROF_CFI(directive) ".cfi_" directive "\n"

@@ -85,8 +85,14 @@ __asm__(
     "    ldr r0, [r0]\n"
     "    lsls r0, r0, #31\n"
     "    it eq\n"
-    "    bxeq lr\n" /* while off, r7 need not be sound */
-    "    ldr r0, [r7, #4]\n"
+    "    bxeq lr\n"
+    "    mov r0, sp\n"
+    "    subs r0, r7, r0\n"
+    "    ror r0, r0, #2\n" /* so that one comparison tests the alignment too */
+    "    cmp r0, #" KPROF_STRING(KPROF_HOOKED_FRAME_BYTES) " / 4\n"
+    "    ite lo\n"
+    "    ldrlo r0, [r7, #4]\n"
+    "    movhs r0, lr\n" /* no frame pointer, so no known caller */
     "    push {r0}\n"
     "    b __gnu_mcount_nc\n"
     ".size mcount, . - mcount\n"

@@ -23,8 +23,15 @@ __asm__(
     KPROF_ASM_FUNCTION("_mcount")
 #ifdef __clang__
     "    lw t1, kprof_hook\n"
-    "    beqz t1, 2f\n"    /* while off, s0 need not be sound */
-    "    ld a0, -8(s0)\n" /* it passes no site, but has made a frame */
+    "    beqz t1, 2f\n"
+    /* Clang passes no site. It is in the frame; without a frame pointer the caller is unknown. */
+    "    mv a0, ra\n"
+    "    sub t1, s0, sp\n"
+    "    addi t1, t1, -16\n"
+    "    li t2, -" KPROF_STRING(KPROF_HOOKED_FRAME_BYTES) " + 15\n"
+    "    and t1, t1, t2\n" /* nonzero if too far or not aligned */
+    "    bnez t1, kprof_mcount\n"
+    "    ld a0, -8(s0)\n"
 #endif
     ".globl kprof_mcount\n"
     "kprof_mcount:\n"

@@ -107,6 +107,14 @@ def test_the_self_check_names_what_is_wrong(tmp_path, cpu, flags, finding):
     assert re.search(finding, lines[0]) and not any("passed" in line for line in lines)
 
 
+@pytest.mark.parametrize("cpu", ["riscv64", "cortex-m3"])
+def test_clangs_hook_counts_without_frame_pointers_and_the_check_asks_for_them(tmp_path, cpu):
+    said = run_example(cpu, tmp_path, COMPILER="clang", WORKLOAD="tests/examples/frameless.c",
+                       EXAMPLE_FLAGS="-UKPROF_WITH_STACKS -Xclang -mframe-pointer=none")
+    assert re.findall(r"^kprof: (.*?);", said, re.M) == ["there are no frame pointers"]
+    assert kprof_json(tmp_path / "console.log")["named"]["leaf"]["calls"] == 3 * 1000
+
+
 def test_a_2_kib_arena_finds_the_hot_functions_of_300_kib_of_text(tmp_path):
     small, large = (newlib_shares(tmp_path, *flags) for flags in (SMALL_ARENA, []))
     hottest = sorted(large, key=large.get)[-3:]
