@@ -4,7 +4,9 @@
 
 #include "kprof.h"
 
+#ifndef TIMER_HZ
 #define TIMER_HZ 10000
+#endif
 
 /* From the linker script. */
 extern char stack_start[], stack_end[];

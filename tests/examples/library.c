@@ -19,7 +19,7 @@ void workload(void)
     unsigned long seed = 1;
 
     __asm__ volatile("b.w 1f\n.skip 250 * 1024\n1:");
-    for (int round = 0; round < 300; round++) {
+    for (int round = 0; round < 1500; round++) {
         for (int word = 0; word < WORDS; word++) {
             seed = seed * 1103515245 + 12345 + strtoul(words[word], NULL, 10);
             snprintf(words[word], sizeof words[word], "%lu", seed >> 8);

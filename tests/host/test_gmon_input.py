@@ -41,6 +41,9 @@ def test_a_bin_is_shared_by_overlap(tmp_path):
     elf = link_program("amd64", tmp_path / "program", NAMES)
     gmon = write(tmp_path / "gmon.out", gnu_gmon("amd64", [90, 30], bin_bytes=48))
     assert [kprof_json(gmon, elf)["named"][name]["self"] for name in NAMES[:3]] == [60, 40, 20]
+    assert "120 samples are in bins that hold several" in kprof("report", gmon, elf).stdout
+    gmon = write(tmp_path / "gmon.out", gnu_gmon("amd64", [90, 30]))
+    assert "in bins" not in kprof("report", gmon, elf).stdout
 
 
 def test_inputs_are_summed_and_merge_keeps_everything(arch, tmp_path):

@@ -8,6 +8,7 @@
 
 #define NOTE(analysis, ...) PUSH((analysis)->notes, format_text(__VA_ARGS__))
 #define SAMPLES_FOR_A_VERDICT 20
+#define NARROW_BIN_BYTES 16 /* functions are often aligned to this, so such bins mislead little */
 
 struct census {
     uint64_t coarse, outside, stacked, cut, cut_at_once, merged, unstacked;
@@ -111,6 +112,25 @@ static void note_losses(struct analysis *analysis, const struct census *census)
         NOTE(analysis,
              "%" PRIu64 " kernel samples have no stack, so they are in no caller's total.",
              census->unstacked);
+}
+
+static void note_shared_bins(struct analysis *analysis)
+{
+    uint64_t shared = 0;
+
+    EACH (bin, analysis->profile->samples) {
+        const struct elf_image *elf = bin->image == NO_IMAGE ? NULL : analysis->elves[bin->image];
+
+        if (elf && bin->is_bin && bin->coarse_bytes > NARROW_BIN_BYTES &&
+            elf_symbol_at(elf, bin->address) !=
+                elf_symbol_at(elf, bin->address + bin->coarse_bytes - 1))
+            shared += bin->ticks;
+    }
+    if (shared)
+        NOTE(analysis,
+             "%" PRIu64 " samples are in bins that hold several functions, and are shared by size;"
+             " the error bounds leave that out.",
+             shared);
 }
 
 static void note_images(struct analysis *analysis)
@@ -246,6 +266,7 @@ void diagnose(struct analysis *analysis)
 
     note_damage(analysis);
     note_losses(analysis, &census);
+    note_shared_bins(analysis);
     if (analysis->profile->is_timed ||
         (!analysis->ticks && analysis->profile->mode & KPROF_TRACE)) {
         explain_timing(analysis, &census);
