@@ -40,6 +40,7 @@ def run_example(cpu, out, **variables):
 def newlib_shares(out, *flags):
     """Each function's share of a Cortex-M3 run that only takes samples, over 30,000 of them."""
     run_example("cortex-m3", out, WORKLOAD="tests/examples/library.c",
-                samples_FLAGS="-DKPROF_WITH_ARCS=0 -DTIMER_HZ=100000", EXAMPLE_FLAGS=" ".join(flags))
+                samples_FLAGS="-DKPROF_WITH_ARCS=0 -DTIMER_HZ=100000",
+                EXAMPLE_FLAGS=" ".join(flags))
     report = kprof_json(out / "console.log")
     return {name: function["self"] / report["ticks"] for name, function in report["named"].items()}

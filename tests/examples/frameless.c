@@ -1,10 +1,12 @@
 /* Calls with garbage where the frame pointer would be. */
 #include "../../qemu/examples/example.h"
 
-#ifdef __riscv
+#if defined(__riscv)
 #define FRAME_REGISTER "s0"
-#else
+#elif defined(__thumb__)
 #define FRAME_REGISTER "r7"
+#else /* the linter reads this file for the host */
+#define FRAME_REGISTER "rbp"
 #endif
 
 static __attribute__((noinline)) void leaf(void)
