@@ -41,6 +41,15 @@
  */
 #define KPROF_X86_MCOUNT_ALIAS ".weak _mcount\n.set _mcount, mcount\n"
 
+/* GNU ld prints this when it meets a call to either name. */
+#define KPROF_X86_MCOUNT_REFUSAL                                               \
+    ".irp name, mcount, _mcount\n"                                             \
+    ".pushsection .gnu.warning.\\name\n"                                       \
+    ".asciz \"kprof: this GCC miscompiles a plain -pg; add -mfentry, or else " \
+    "-fno-shrink-wrap -DKPROF_WITH_MCOUNT=1\"\n"                               \
+    ".popsection\n"                                                            \
+    ".endr\n"
+
 #define KPROF_ARCH_IS_RISCV64 \
     (KPROF_MACHINE == KPROF_RISCV && __SIZEOF_POINTER__ == 8 && KPROF_HAS_ATOMICS)
 

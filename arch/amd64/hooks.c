@@ -91,6 +91,8 @@ __asm__(
     KPROF_CFI("endproc")
     ".size mcount, . - mcount\n"
     KPROF_X86_MCOUNT_ALIAS
+#elif defined(KPROF_REFUSES_MCOUNT)
+    KPROF_X86_MCOUNT_REFUSAL
 #endif
 
     AMD64_CALL_C("kprof_hook_miss", "kprof_arc_miss")

@@ -83,6 +83,8 @@ __asm__(
 #if KPROF_WITH_MCOUNT
     "kprof_arc_hook mcount, 4(%ebp), 0\n"
     KPROF_X86_MCOUNT_ALIAS
+#elif defined(KPROF_REFUSES_MCOUNT)
+    KPROF_X86_MCOUNT_REFUSAL
 #endif
 
 #if KPROF_WITH_FENTRY && KPROF_HAS_EVENTS

@@ -6,8 +6,8 @@
 
 #if KPROF_WITH_PATCHING
 
-#if !KPROF_WITH_MCOUNT || !KPROF_WITH_FENTRY
-#error "patching needs both KPROF_WITH_MCOUNT and KPROF_WITH_FENTRY"
+#if !KPROF_WITH_FENTRY
+#error "patching needs KPROF_WITH_FENTRY"
 #endif
 
 #define CALL_OPCODE 0xe8
@@ -62,7 +62,7 @@ static KPROF_UNTRACED void rewrite_site(uintfptr_t site, uintfptr_t alias, const
     for (unsigned form = 0; form < 3; form++) {
         kprof_u8 call[CALL_BYTES];
 
-        encode_call(call, site, form == 1 ? mcount : usual_hook);
+        encode_call(call, site, KPROF_WITH_MCOUNT && form == 1 ? mcount : usual_hook);
         if (!site_holds(site, is_wanted ? patch_nops[form] : call))
             continue;
         for (unsigned byte = 0; byte < CALL_BYTES; byte++)

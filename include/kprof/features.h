@@ -17,9 +17,18 @@
 #endif
 #endif
 
-/* The hooks of -pg, of -pg -mfentry, and of -finstrument-functions. */
+/*
+ * The hooks of -pg, of -pg -mfentry, and of -finstrument-functions. On x86, GCC 16 can put the call
+ * to mcount after an early return, or between a comparison and its branch, so there a plain -pg
+ * does not link unless you ask for it.
+ */
 #ifndef KPROF_WITH_MCOUNT
+#if (defined(__x86_64__) || defined(__i386__)) && __GNUC__ >= 16 && !defined(__clang__)
+#define KPROF_WITH_MCOUNT 0
+#define KPROF_REFUSES_MCOUNT
+#else
 #define KPROF_WITH_MCOUNT KPROF_WITH_ARCS
+#endif
 #endif
 #ifndef KPROF_WITH_FENTRY
 #define KPROF_WITH_FENTRY KPROF_WITH_ARCS

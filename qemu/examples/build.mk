@@ -30,6 +30,7 @@ cortex-m3_LIBRARIES := -Wl,--start-group -lm -lc -lnosys -lgcc -Wl,--end-group
 
 # For a bare Arm target, Clang's driver drops a plain -pg.
 samples_FLAGS := $(if $(filter clang-cortex-m3,$(COMPILER)-$(ARCH)),-Xclang) -pg \
+	$(if $(filter amd64 i386,$(ARCH)),-mfentry) \
 	$(if $(filter-out cortex-m3,$(ARCH)),-DKPROF_WITH_STACKS=1)
 timing_FLAGS := -finstrument-functions -fno-inline -DKPROF_WITH_INSTRUMENT=1 -DKPROF_WITH_TIMING=1
 trace_FLAGS := -finstrument-functions -DKPROF_WITH_INSTRUMENT=1 -DKPROF_WITH_TRACE=1

@@ -40,9 +40,13 @@ def test_samples_arcs_and_markers_give_the_known_answers(tmp_path, cpu, compiler
     assert re.search(r" 1000 .* leaf$", flat, re.M)
 
 
+@pytest.mark.parametrize("compiler, flags", [
+    ("clang", ""), ("gcc", "-mno-fentry -fno-shrink-wrap"),
+    ("gcc", "-mno-fentry -fno-shrink-wrap -mfentry-name=_mcount")])  # as bare ELF targets name it
 @pytest.mark.parametrize("cpu", ["amd64", "i386"])
-def test_the_hook_has_the_name_that_bare_elf_compilers_call(tmp_path, cpu):
-    run_example(cpu, tmp_path, EXAMPLE_FLAGS="-mfentry-name=_mcount")
+def test_a_plain_pg_counts_on_x86_too(tmp_path, cpu, compiler, flags):
+    assert "passed its check" in run_example(cpu, tmp_path, COMPILER=compiler,
+                                             samples_FLAGS=f"-pg -DKPROF_WITH_MCOUNT=1 {flags}")
     assert_known_answers(kprof_json(tmp_path / "console.log"), 0.02)
 
 

@@ -54,6 +54,25 @@ def test_each_hook_can_be_left_out(tmp_path, feature, gone, kept):
         assert gone not in defined and kept in defined
 
 
+@pytest.mark.parametrize("hook", ["mcount", "_mcount"])
+@pytest.mark.parametrize("cpu", ["amd64", "i386"])
+def test_the_plain_pg_that_gcc_16_miscompiles_does_not_link(tmp_path, cpu, hook):
+    (tmp_path / "user.c").write_text("void _start(void) {}")
+
+    def link(*flags):
+        return subprocess.run(
+            [*compiler(cpu, "gcc"), "-U__GNUC__", "-D__GNUC__=16", "-DKPROF_WITH_PATCHING=1", "-pg",
+             "-fno-pie", "-fno-stack-protector", "-nostdlib", "-static", *flags, "user.c",
+             DIST / "kprof.c"], cwd=tmp_path, capture_output=True, text=True)
+
+    plain = ["-mno-fentry", f"-mfentry-name={hook}"]
+    refused = link(*plain)
+    assert refused.returncode != 0 and "miscompiles a plain -pg; add -mfentry" in refused.stderr
+    for cure in (["-mfentry"], [*plain, "-fno-shrink-wrap", "-DKPROF_WITH_MCOUNT=1"]):
+        linked = link(*cure)
+        assert (linked.returncode, linked.stderr) == (0, "")
+
+
 @pytest.mark.parametrize("target", ["aarch64-none-elf", "mips-none-elf -fno-pic -mno-abicalls",
                                     "riscv32-none-elf -march=rv32im"])
 def test_any_other_cpu_can_sample(tmp_path, target):
