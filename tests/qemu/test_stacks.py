@@ -9,6 +9,7 @@ from harness import kprof, kprof_json
 
 HOOKS = {"__fentry__", "mcount", "_mcount", "mexitcount"}
 # The scheduler's tick, and the hook's slow path, which is documented to lack a frame.
+NO_LEAVE = "-mtune-ctrl=^use_leave -maccumulate-outgoing-args"  # epilogues of mov and pop
 ELSEWHERE = {"interrupt_entry", "tick_stub", "return_from_trap", "kprof_hook_miss",
              "kprof_arc_miss", "interrupt_handler"}
 
@@ -32,7 +33,7 @@ def ticks_through(counts, *chain):
 
 
 @pytest.mark.parametrize("profile, flags", [("arcs", ""), ("none", ""), ("arcs", "-mno-fentry"),
-                                            ("timing", "")])
+                                            ("timing", ""), ("none", NO_LEAVE)])
 def test_every_instruction_shows_its_true_callers(guest, arch, profile, flags):
     flags = flags if arch != "powerpc" else ""
     counts = stacks(record(guest, "kbench extra 500000", 100000, kernel="nested.c",

@@ -22,14 +22,16 @@ enum powerpc_hint {
 
 struct frame_rule {
     bool is_known;
-    bool uses_sp; /* the frame's address is the stack pointer plus `offset` */
+    uint64_t start; /* the first address that it holds for */
+    bool uses_sp;   /* the frame's address is the stack pointer plus `offset` */
     uint64_t offset;
+    bool uses_fp, has_saved_fp; /* x86 */
     bool is_realigning; /* x86: its address is in a scratch register, and no frame is linked in */
     bool is_saved;      /* the return address is in memory */
     int held_in;        /* or else in this register; -1 if where it came in */
 };
 
-static Dwarf_Frame *find_frame(const struct elf_image *elf, uint64_t address)
+static Dwarf_Frame *find_frame(const struct elf_image *elf, uint64_t address, uint64_t *start)
 {
     Dwarf_CFI *(*const tables[])(Dwfl_Module *, Dwarf_Addr *) = {dwfl_module_eh_cfi,
                                                                  dwfl_module_dwarf_cfi};
@@ -39,8 +41,11 @@ static Dwarf_Frame *find_frame(const struct elf_image *elf, uint64_t address)
         Dwarf_CFI *table = tables[index](elf->module, &bias);
         Dwarf_Frame *frame;
 
-        if (table && dwarf_cfi_addrframe(table, address + elf->dwfl_bias - bias, &frame) == 0)
+        if (table && dwarf_cfi_addrframe(table, address + elf->dwfl_bias - bias, &frame) == 0) {
+            dwarf_frame_info(frame, start, NULL, NULL);
+            *start += bias - elf->dwfl_bias;
             return frame;
+        }
     }
     return NULL;
 }
@@ -53,7 +58,7 @@ static struct frame_rule rule_at(const struct elf_image *elf, uint64_t address)
                                        : 1,
              fp = machine == EM_X86_64 ? 6 : 5;
     struct frame_rule rule = {.held_in = -1};
-    Dwarf_Frame *frame = find_frame(elf, address);
+    Dwarf_Frame *frame = find_frame(elf, address, &rule.start);
     const struct symbol *symbol = frame ? NULL : elf_symbol_at(elf, address);
     Dwarf_Op room[3], *operations;
     size_t count;
@@ -70,9 +75,11 @@ static struct frame_rule rule_at(const struct elf_image *elf, uint64_t address)
         rule.is_known = true;
         rule.uses_sp = operations->number == sp;
         rule.offset = operations->number2;
-        rule.is_realigning = !rule.uses_sp && operations->number != fp &&
-                             dwarf_frame_register(frame, (int)fp, room, &operations, &count) == 0 &&
-                             count == 0;
+        rule.uses_fp = operations->number == fp;
+        if (dwarf_frame_register(frame, (int)fp, room, &operations, &count) == 0) {
+            rule.has_saved_fp = count != 0;
+            rule.is_realigning = !rule.uses_sp && !rule.uses_fp && !rule.has_saved_fp;
+        }
         if (dwarf_frame_register(frame, dwarf_frame_info(frame, NULL, NULL, NULL), room,
                                  &operations, &count) == 0 &&
             count) {
@@ -87,6 +94,12 @@ static struct frame_rule rule_at(const struct elf_image *elf, uint64_t address)
 static const struct elf_image *elf_of(struct elf_image *const *elves, const struct frame *frame)
 {
     return frame->image == NO_IMAGE ? NULL : elves[frame->image];
+}
+
+/* After `mov %ebp, %esp` the rule is as in a prologue, but the frame is still linked in. */
+static bool is_about_to_unlink(const struct elf_image *elf, struct frame_rule rule)
+{
+    return rule.uses_sp && rule.has_saved_fp && rule_at(elf, rule.start - 1).uses_fp;
 }
 
 /* Steps up through functions that have no frame: a hook, say, and the function that called it. */
@@ -107,8 +120,8 @@ static unsigned choose_x86(const struct target *target, struct elf_image *const 
                 chosen[count] = hints[words];
                 return count + 1;
             }
-        if (!rule.uses_sp || step == 0 || step > KPROF_FRAME_HINTS - words ||
-            !hints[words + step - 1])
+        if (!rule.uses_sp || is_about_to_unlink(elf_of(elves, at), rule) || step == 0 ||
+            step > KPROF_FRAME_HINTS - words || !hints[words + step - 1])
             return count;
         words += step;
         chosen[count++] = at = hints[words - 1];
