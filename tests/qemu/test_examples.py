@@ -7,7 +7,7 @@ import pytest
 from harness import kprof, kprof_json, output_of
 from targets import SMALL_ARENA, TARGETS, newlib_shares, run_example
 
-HOOKS = {"mcount", "_mcount", "kprof_mcount"}
+HOOKS = {"__fentry__", "mcount", "_mcount", "kprof_mcount", "kprof_count_call"}
 
 
 def callers(named, name):
@@ -83,8 +83,9 @@ def test_timing_and_traces_give_the_known_answers(tmp_path, cpu, record):
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
-def test_every_riscv_instruction_shows_its_true_callers(tmp_path, compiler):
-    run_example("riscv64", tmp_path, COMPILER=compiler, WORKLOAD="tests/examples/nested.c")
+@pytest.mark.parametrize("cpu", ["amd64", "i386", "powerpc", "riscv64"])
+def test_every_instruction_shows_its_true_callers(tmp_path, cpu, compiler):
+    run_example(cpu, tmp_path, COMPILER=compiler, WORKLOAD="tests/examples/nested.c")
     folded = kprof("export", "--format", "folded", "-o", "-", tmp_path / "console.log").stdout
     chain, ends = ["boot", "example_main", "workload", "outer", "middle", "inner"], set()
     for names in (line.split()[0].split(";") for line in folded.splitlines()):
@@ -92,7 +93,7 @@ def test_every_riscv_instruction_shows_its_true_callers(tmp_path, compiler):
             below = [name for name in names if name not in HOOKS]
             assert below == chain[:len(below)]
             ends.add(names[-1])
-    assert {*chain[2:], "_mcount"} <= ends
+    assert set(chain[2:]) <= ends and HOOKS & ends
 
 
 @pytest.mark.parametrize("cpu, flags, finding", [

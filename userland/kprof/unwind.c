@@ -2,16 +2,9 @@
 #include <dwarf.h>
 
 #include "elf_image.h"
+#include "instructions.h"
 
 #define POWERPC_CTR 66
-
-#define RISCV_OPCODE_AND_RD 0xfffu
-#define RISCV_JAL_RA 0x0efu
-#define RISCV_JALR_RA 0x0e7u
-#define RISCV_ALL_BUT_OFFSET 0xfffffu
-#define RISCV_JALR_RA_RA 0x080e7u
-#define RISCV_ALL_BUT_RS1 0xf07fu
-#define RISCV_C_JALR 0x9002u
 
 enum powerpc_hint {
     HINT_LR,
@@ -99,7 +92,8 @@ static const struct elf_image *elf_of(struct elf_image *const *elves, const stru
 /* After `mov %ebp, %esp` the rule is as in a prologue, but the frame is still linked in. */
 static bool is_about_to_unlink(const struct elf_image *elf, struct frame_rule rule)
 {
-    return rule.uses_sp && rule.has_saved_fp && rule_at(elf, rule.start - 1).uses_fp;
+    return rule.uses_sp && rule.has_saved_fp && rule.offset > elf->target.word_bytes &&
+           rule_at(elf, rule.start - 1).uses_fp;
 }
 
 /* Steps up through functions that have no frame: a hook, say, and the function that called it. */
@@ -133,11 +127,25 @@ static bool has_no_frame(struct frame_rule rule)
     return rule.is_known && rule.uses_sp && rule.offset == 0;
 }
 
+/* Clang's tables note a new frame a few instructions late, and do not describe epilogues. */
+static struct frame_rule powerpc_rule_at(const struct elf_image *elf, uint64_t address)
+{
+    struct frame_rule rule = rule_at(elf, address);
+
+    if (has_no_frame(rule)) {
+        rule.uses_sp = !powerpc_has_just_pushed_frame(elf, rule.start, address);
+    } else if (rule.is_known && powerpc_has_popped_frame(elf, address)) {
+        rule.uses_sp = true;
+        rule.offset = 0;
+    }
+    return rule;
+}
+
 static unsigned choose_powerpc(struct elf_image *const *elves, const struct frame *at,
                                const struct frame *const *hints, const struct frame **chosen)
 {
     const struct elf_image *elf = elf_of(elves, at);
-    struct frame_rule rule = rule_at(elf, at->address);
+    struct frame_rule rule = powerpc_rule_at(elf, at->address);
     const struct frame *caller = hints[rule.held_in == POWERPC_CTR ? HINT_CTR : HINT_LR];
     unsigned count = 0;
 
@@ -161,29 +169,12 @@ static unsigned choose_powerpc(struct elf_image *const *elves, const struct fram
     return count;
 }
 
-/* 0 if the file does not have the code. RISC-V's is always little-endian. */
-static uint32_t riscv_word_at(const struct elf_image *elf, uint64_t address)
-{
-    uint64_t bytes = 4;
-    const uint8_t *code = elf ? elf_code(elf, address, &bytes) : NULL;
-    uint32_t bits = 0;
-
-    while (code && bytes--)
-        bits = bits << 8 | code[bytes];
-    return bits;
-}
-
 /* ra is also a scratch register: in the middle of every far call, for one. */
 static bool holds_return_address(struct elf_image *const *elves, const struct frame *at,
                                  const struct frame *ra)
 {
-    uint32_t next = riscv_word_at(elf_of(elves, at), at->address);
-    uint32_t call = riscv_word_at(elf_of(elves, ra), ra->address - 3);
-
-    return (next & RISCV_ALL_BUT_OFFSET) != RISCV_JALR_RA_RA &&
-           ((call & RISCV_OPCODE_AND_RD) == RISCV_JAL_RA ||
-            (call & RISCV_OPCODE_AND_RD) == RISCV_JALR_RA ||
-            (call >> 16 & RISCV_ALL_BUT_RS1) == RISCV_C_JALR);
+    return !riscv_is_in_far_call(elf_of(elves, at), at->address) &&
+           riscv_follows_call(elf_of(elves, ra), ra->address + 1);
 }
 
 /*
