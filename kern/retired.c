@@ -11,7 +11,7 @@
 struct retirement {
     struct kprof_arena *arena;
     uintfptr_t start;
-    kprof_u32 bytes;
+    kprof_size bytes; /* a whole word: Clang would call memset to clear padding */
 };
 
 static int is_same_entry(const struct kprof_entry *a, const struct kprof_entry *b)

@@ -8,7 +8,7 @@ KPROF_STATIC_ASSERT(counters_fit, KPROF_COUNTERS * sizeof(kprof_u64) <=
 
 struct tally {
     struct kprof_status *status;
-    kprof_u32 slots_used;
+    kprof_size slots_used; /* a whole word: Clang would call memset to clear padding */
 };
 
 static void tally_entry(void *context, struct kprof_entry *entry, const struct kprof_live *live)
@@ -31,7 +31,7 @@ static void tally_cpu(struct kprof_arena *arena, unsigned cpu, struct kprof_stat
 
     kprof_samples_walk(arena, cpu, tally_entry, &tally);
     if (tally.slots_used > status->sample_slots_used)
-        status->sample_slots_used = tally.slots_used;
+        status->sample_slots_used = (kprof_u32)tally.slots_used;
     for (unsigned counter = 0; counter < KPROF_TICK_COUNTERS; counter++)
         status->counters[counter] += kprof_count_read(&kprof_cpu_at(arena, cpu)->counters[counter]);
     status->counters[KPROF_STACKS_DROPPED] +=
@@ -48,7 +48,7 @@ static void tally_arc_table(struct kprof_arena *arena, unsigned index, struct kp
 
     kprof_arcs_walk(arena, index, tally_entry, &tally);
     if (tally.slots_used > status->arc_slots_used)
-        status->arc_slots_used = tally.slots_used;
+        status->arc_slots_used = (kprof_u32)tally.slots_used;
     status->counters[KPROF_CALLS_DROPPED] += kprof_count_read(&table->dropped);
     status->counters[KPROF_CALLS_OUTSIDE] += kprof_count_read(&table->outside);
 }
