@@ -14,6 +14,11 @@
 #define POWERPC_STWUX_R1_R1 0x7c21016eu
 #define POWERPC_ALL_BUT_CONDITION 0xfc0007ffu
 #define POWERPC_BCLR 0x4c000020u
+#define POWERPC_B_LINKS 0x1u
+#define POWERPC_B_IS_ABSOLUTE 0x2u
+#define POWERPC_B_OFFSET 0x03fffffcu
+#define POWERPC_B_SIGN 0x02000000u
+#define SEARCHED_BYTES_MAX 65536
 
 #define RISCV_OPCODE_AND_RD 0xfffu
 #define RISCV_JAL_RA 0x0efu
@@ -23,16 +28,23 @@
 #define RISCV_ALL_BUT_RS1 0xf07fu
 #define RISCV_C_JALR 0x9002u
 
-/* 0 if the file does not have the code. RISC-V's is always little-endian. */
+/* RISC-V's code is always little-endian. */
+static uint32_t word_of(const struct elf_image *elf, const uint8_t *code, uint64_t bytes)
+{
+    uint32_t bits = 0;
+
+    for (unsigned byte = 0; byte < bytes; byte++)
+        bits |= (uint32_t)code[byte] << 8 * (elf->target.machine == EM_PPC ? 3 - byte : byte);
+    return bits;
+}
+
+/* 0 if the file does not have the code. */
 static uint32_t word_at(const struct elf_image *elf, uint64_t address)
 {
     uint64_t bytes = 4;
     const uint8_t *code = elf ? elf_code(elf, address, &bytes) : NULL;
-    uint32_t bits = 0;
 
-    for (unsigned byte = 0; code && byte < bytes; byte++)
-        bits |= (uint32_t)code[byte] << 8 * (elf->target.machine == EM_PPC ? 3 - byte : byte);
-    return bits;
+    return code ? word_of(elf, code, bytes) : 0;
 }
 
 static bool powerpc_ends_straight_code(uint32_t word)
@@ -72,6 +84,26 @@ bool powerpc_has_popped_frame(const struct elf_image *elf, uint64_t address)
             return (word & POWERPC_ALL_BUT_CONDITION) == POWERPC_BCLR;
     }
     return false;
+}
+
+bool powerpc_only_jumps_to(const struct elf_image *elf, uint64_t start, uint64_t bytes,
+                           uint64_t target)
+{
+    const uint8_t *code = elf ? elf_code(elf, start, &bytes) : NULL;
+    bool jumps = false;
+
+    for (uint64_t at = 0; code && bytes <= SEARCHED_BYTES_MAX && at + 4 <= bytes; at += 4) {
+        uint32_t word = word_of(elf, code + at, 4);
+        uint32_t offset = ((word & POWERPC_B_OFFSET) ^ POWERPC_B_SIGN) - POWERPC_B_SIGN;
+
+        if (word >> 26 != POWERPC_B || word & POWERPC_B_IS_ABSOLUTE ||
+            (uint32_t)(start + at + offset) != target)
+            continue;
+        if (word & POWERPC_B_LINKS)
+            return false;
+        jumps = true;
+    }
+    return jumps;
 }
 
 bool riscv_is_in_far_call(const struct elf_image *elf, uint64_t address)
