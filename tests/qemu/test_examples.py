@@ -7,7 +7,10 @@ import pytest
 from harness import kprof, kprof_json, output_of
 from targets import SMALL_ARENA, TARGETS, newlib_shares, run_example
 
-HOOKS = {"__fentry__", "mcount", "_mcount", "kprof_mcount", "kprof_count_call"}
+# The name that samples in each CPU's hook have, and then whatever the hook calls.
+HOOKS = {"amd64": ["__fentry__"], "i386": ["__fentry__"],
+         "powerpc": ["_mcount", "kprof_mcount", "kprof_count_call"],
+         "riscv64": ["_mcount", "kprof_mcount"]}
 
 
 def callers(named, name):
@@ -83,17 +86,17 @@ def test_timing_and_traces_give_the_known_answers(tmp_path, cpu, record):
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
-@pytest.mark.parametrize("cpu", ["amd64", "i386", "powerpc", "riscv64"])
+@pytest.mark.parametrize("cpu", HOOKS)
 def test_every_instruction_shows_its_true_callers(tmp_path, cpu, compiler):
     run_example(cpu, tmp_path, COMPILER=compiler, WORKLOAD="tests/examples/nested.c")
     folded = kprof("export", "--format", "folded", "-o", "-", tmp_path / "console.log").stdout
     chain, ends = ["boot", "example_main", "workload", "outer", "middle", "inner"], set()
     for names in (line.split()[0].split(";") for line in folded.splitlines()):
         if "workload" in names or set(chain[3:]) & set(names):
-            below = [name for name in names if name not in HOOKS]
+            below = [name for name in names if name not in HOOKS[cpu]]
             assert below == chain[:len(below)]
             ends.add(names[-1])
-    assert set(chain[2:]) <= ends and HOOKS & ends
+    assert {*chain[2:], HOOKS[cpu][0]} <= ends
 
 
 @pytest.mark.parametrize("cpu, flags, finding", [

@@ -8,8 +8,8 @@ from dump_spec import parse_dump
 from harness import kprof, kprof_json
 
 HOOKS = {"__fentry__", "mcount", "_mcount", "mexitcount"}
-# The scheduler's tick, and the hook's slow path, which is documented to lack a frame.
 NO_LEAVE = "-mtune-ctrl=^use_leave -maccumulate-outgoing-args"  # epilogues of mov and pop
+# The scheduler's tick, and the hook's slow path, which is documented to lack a frame.
 ELSEWHERE = {"interrupt_entry", "tick_stub", "return_from_trap", "kprof_hook_miss",
              "kprof_arc_miss", "interrupt_handler"}
 
