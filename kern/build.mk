@@ -1,6 +1,8 @@
 # The two files that adopters take.
 
 DIST := build/dist
+KERN_SOURCES := $(wildcard kern/*.c)
+KERN_HEADERS := $(wildcard kern/*.h)
 PUBLIC_HEADERS := $(patsubst %,include/kprof/%.h,kprof clock check)
 CORE_PARTS := $(sort $(wildcard kern/*.h)) arch/frames.h $(sort $(wildcard kern/*.c arch/*/*.c))
 ALL_PARTS := $(wildcard include/kprof/* kern/* arch/*.h arch/*/*) LICENSE

@@ -1,8 +1,12 @@
 # The host's tools.
 
+PROFILE_SOURCES := $(wildcard userland/profile/*.c)
+POSTMORTEM_SOURCES := $(wildcard userland/postmortem/*.c) $(KERN_SOURCES)
+ANALYSER_SOURCES := $(wildcard userland/kprof/*.c)
+
 host_objects = $(patsubst %,build/host/%.o,$(wildcard $(1)))
-SHARED_OBJECTS := $(call host_objects,userland/profile/*.c userland/postmortem/*.c kern/*.c)
-KPROF_OBJECTS := $(call host_objects,userland/kprof/*.c)
+SHARED_OBJECTS := $(call host_objects,$(PROFILE_SOURCES) $(POSTMORTEM_SOURCES))
+KPROF_OBJECTS := $(call host_objects,$(ANALYSER_SOURCES))
 HOST_KGMON_OBJECTS := $(call host_objects,$(patsubst %,userland/kgmon/%.c,host options save status))
 # A memory image is read by the core's own dump code.
 POSTMORTEM_FLAGS := $(OS_FEATURES) $(NO_ASM_HOOKS) -DKPROF_WITH_ARCS=1 -DKPROF_WITH_TRACE=1

@@ -7,8 +7,8 @@ FUZZ_SECONDS ?= 600
 FUZZ_LEVEL := $(if $(filter fuzz,$(MAKECMDGOALS)),O1,O0)
 FUZZ_BUILD := build/fuzz/$(FUZZ_LEVEL)
 FUZZ_FLAGS := -$(FUZZ_LEVEL) -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all
-FUZZ_SOURCES := $(wildcard userland/profile/*.c userland/postmortem/*.c kern/*.c) \
-	$(filter-out %/main.c %/command.c,$(wildcard userland/kprof/*.c)) tests/fuzz/exercise.c
+FUZZ_SOURCES := $(PROFILE_SOURCES) $(POSTMORTEM_SOURCES) \
+	$(filter-out %/main.c %/command.c,$(ANALYSER_SOURCES)) tests/fuzz/exercise.c
 FUZZ_OBJECTS := $(FUZZ_SOURCES:%=$(FUZZ_BUILD)/%.o)
 FUZZ_MAINS := $(FUZZ_TARGETS:%=$(FUZZ_BUILD)/tests/fuzz/%.c.o)
 
@@ -25,7 +25,7 @@ $(FUZZ_BUILD)/program.elf: userland/profile/merge.c
 	$(Q)mkdir -p $(@D) && $(CC) $(HOST_FLAGS) -O2 -g -static -nostdlib -o $@ $< \
 		-Wl,-Ttext=0x100000,-e0,--unresolved-symbols=ignore-all
 
-$(FUZZ_BUILD)/make-arena: tests/fuzz/make_arena.c $(wildcard kern/*.[ch] include/kprof/*.h)
+$(FUZZ_BUILD)/make-arena: tests/fuzz/make_arena.c $(KERN_SOURCES) $(KERN_HEADERS) $(wildcard include/kprof/*.h)
 	$(Q)mkdir -p $(@D) && $(CC) $(HOST_FLAGS) $(POSTMORTEM_FLAGS) -DKPROF_WITH_INSTRUMENT=1 \
 		$(WARNINGS) -o $@ $(filter %.c,$^)
 

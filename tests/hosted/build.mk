@@ -1,6 +1,6 @@
 # The core and the profile code, run on the host. test_hosted.py runs what this builds.
 
-HOSTED_PRODUCT := $(wildcard kern/*.c userland/profile/*.c)
+HOSTED_PRODUCT := $(KERN_SOURCES) $(PROFILE_SOURCES)
 HOSTED_CASES := $(wildcard tests/hosted/*.c)
 HOSTED_SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 HOSTED_EVENTS := -DKPROF_WITH_TIMING=1 -DKPROF_WITH_TRACE=1
