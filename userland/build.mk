@@ -1,6 +1,9 @@
 # The host's tools.
 
-PROFILE_SOURCES := $(wildcard userland/profile/*.c)
+PROFILE_SOURCES := $(wildcard userland/profile/*.c userland/profile/*/*.c)
+# What kgmon needs to turn a dump into a gmon.out.
+DUMP_TO_GMON_SOURCES := $(patsubst %,userland/profile/%.c,dump/dump dump/gcda dump/read dump/records \
+	dump/stacks gmon/gmon_write gmon_encode memory output profile)
 POSTMORTEM_SOURCES := $(wildcard userland/postmortem/*.c) $(KERN_SOURCES)
 ANALYSER_SOURCES := $(wildcard userland/kprof/*.c)
 

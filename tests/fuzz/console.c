@@ -1,5 +1,5 @@
 /* Console logs. Half of the mutations put the lines' checks right. */
-#include "userland/profile/console.h"
+#include "userland/profile/console/console.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "exercise.h"
-#include "userland/profile/dump.h"
+#include "userland/profile/dump/dump.h"
 
 #define FRAMING (KPROF_RECORD_HEAD_BYTES + KPROF_RECORD_CHECK_BYTES)
 

@@ -5,7 +5,7 @@
 #include "userland/kprof/parts.h"
 #include "userland/kprof/report.h"
 #include "userland/kprof/writers.h"
-#include "userland/profile/gmon_write.h"
+#include "userland/profile/gmon/gmon_write.h"
 
 enum verb {
     MERGE,

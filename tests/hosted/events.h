@@ -3,7 +3,7 @@
 #define TEST_EVENTS_H
 
 #include "fixture.h"
-#include "userland/profile/events.h"
+#include "userland/profile/dump/events.h"
 
 /* Return addresses of the hooks of three functions, and of a call in each. */
 #define F (TEXT + 0x104)

@@ -1,6 +1,6 @@
 /* gmon_write, judged by a parser of the layout in glibc's <sys/gmon_out.h>. */
 #include "fixture.h"
-#include "userland/profile/gmon_write.h"
+#include "userland/profile/gmon/gmon_write.h"
 
 #define MARKER(id) (TEXT + 0x8000 + 16 * (id))
 

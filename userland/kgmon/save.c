@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "../../kern/text.h"
-#include "../profile/gmon_write.h"
+#include "../profile/gmon/gmon_write.h"
 #include "../profile/output.h"
 #include "kgmon.h"
 

@@ -2,7 +2,7 @@
 #ifndef CALL_SITES_H
 #define CALL_SITES_H
 
-#include "../profile/events.h"
+#include "../profile/dump/events.h"
 #include "resolver.h"
 
 #define CALL_SITES_MAX 524288

@@ -1,6 +1,6 @@
 #include "choice.h"
 
-#include "../profile/dump.h"
+#include "../profile/dump/dump.h"
 #include "text.h"
 
 static void narrow(struct dump_source *source, const struct found_dump *dump)

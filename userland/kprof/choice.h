@@ -2,7 +2,7 @@
 #ifndef CHOICE_H
 #define CHOICE_H
 
-#include "../profile/console.h"
+#include "../profile/console/console.h"
 #include "source_file.h"
 
 /* Narrows the input's source, which holds them all. Returns null, or a message to free. */

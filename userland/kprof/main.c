@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "../profile/gmon_write.h"
+#include "../profile/gmon/gmon_write.h"
 #include "../profile/output.h"
 #include "command.h"
 #include "gcda.h"

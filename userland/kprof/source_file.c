@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../profile/dump.h"
+#include "../profile/dump/dump.h"
 #include "choice.h"
 #include "memory_image.h"
 #include "spool.h"

@@ -8,7 +8,7 @@
 #ifndef TIMELINE_H
 #define TIMELINE_H
 
-#include "../profile/events.h"
+#include "../profile/dump/events.h"
 #include "call_sites.h"
 
 #define CALL_DEPTH_MAX 4096

@@ -2,7 +2,7 @@
 #ifndef CONSOLE_H
 #define CONSOLE_H
 
-#include "profile.h"
+#include "../profile.h"
 #include "text_lines.h"
 
 #define RECENT_LINES 8

@@ -4,7 +4,7 @@
  */
 #include "gmon_write.h"
 
-#include "gmon_encode.h"
+#include "../gmon_encode.h"
 
 #define BIN_BYTES 2            /* the finest that gprof takes */
 #define EMPTY_BINS_MAX 128     /* a longer gap starts a new histogram */

@@ -2,8 +2,8 @@
 #ifndef DUMP_H
 #define DUMP_H
 
+#include "../profile.h"
 #include "fields.h"
-#include "profile.h"
 
 #define DUMP_HEADER_BYTES (KPROF_DUMP_MAGIC_BYTES + 2)
 

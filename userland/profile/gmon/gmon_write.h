@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "profile.h"
+#include "../profile.h"
 
 /* What found no symbol to be billed to. */
 struct gmon_omissions {

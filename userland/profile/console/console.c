@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "dump.h"
+#include "../dump/dump.h"
 
 /* A number that goes back begins another dump, unless it wrapped within this many lost lines. */
 #define WRAPPING_GAP_MAX 4096

@@ -1,8 +1,8 @@
 /* Reads gmon.out, in GNU's tagged format and in 4.4BSD's. Neither names its word size. */
 #include <string.h>
 
-#include "gmon_encode.h"
-#include "profile.h"
+#include "../gmon_encode.h"
+#include "../profile.h"
 
 #define GNU_HEADER_BYTES 20
 #define GNU_UNIT_BYTES 16
