@@ -1,72 +1,87 @@
-/* All that the portable core knows of the CPU. */
+/*
+ * All that the portable core may ask about the CPU. The CPU's cpu.h defines what applies to it, and
+ * the rest gets the default here.
+ */
 #ifndef KPROF_ARCH_H
 #define KPROF_ARCH_H
 
-/* KPROF_MACHINE is the ELF machine number. */
-#define KPROF_I386 3
-#define KPROF_POWERPC 20
-#define KPROF_ARM 40
-#define KPROF_AMD64 62
-#define KPROF_RISCV 243
+#include "../include/kprof/base.h"
 
-#if defined(__x86_64__)
-#define KPROF_MACHINE KPROF_AMD64
-#elif defined(__i386__)
-#define KPROF_MACHINE KPROF_I386
-#elif defined(__powerpc__) && !defined(__powerpc64__)
-#define KPROF_MACHINE KPROF_POWERPC
-#elif defined(__arm__)
-#define KPROF_MACHINE KPROF_ARM
-#elif defined(__riscv)
-#define KPROF_MACHINE KPROF_RISCV
-#else
+#ifdef KPROF_ARCH_CPU_H
+#include KPROF_ARCH_CPU_H
+#endif
+
+/* The ELF machine number. */
+#ifndef KPROF_MACHINE
 #define KPROF_MACHINE 0
 #endif
 
+/* Bits of a pointer to a function that are no part of its address. */
+#ifndef KPROF_CODE_TAG_BITS
+#define KPROF_CODE_TAG_BITS 0
+#endif
+#define KPROF_CODE_ADDRESS(pointer) ((uintfptr_t)(pointer) & ~(uintfptr_t)KPROF_CODE_TAG_BITS)
+
+/* On a CPU that calls handlers with no stub: whether a return address is a handler's. */
+#ifdef KPROF_IS_EXCEPTION_RETURN
+#define KPROF_HAS_PLAIN_HANDLERS 1
+#else
+#define KPROF_HAS_PLAIN_HANDLERS 0
+#define KPROF_IS_EXCEPTION_RETURN(site) 0
+#endif
+
+/* Whether timing and traces have hooks in assembly. */
+#ifndef KPROF_HAS_ASM_HOOKS
+#define KPROF_HAS_ASM_HOOKS 0
+#endif
+
+/* Whether the hook for -pg leaves the counting to kprof_count_call. */
+#ifndef KPROF_HOOK_CALLS_C
+#define KPROF_HOOK_CALLS_C 0
+#endif
+
+/* The CPU's own cycle counter, as a kprof_u64. */
+#ifdef KPROF_ARCH_READ_CYCLES
+#define KPROF_ARCH_HAS_CYCLES 1
+#else
+#define KPROF_ARCH_HAS_CYCLES 0
+#define KPROF_ARCH_READ_CYCLES() ((kprof_u64)0)
+#endif
+
+/*
+ * A frame's record is two words: the next frame pointer, and a return address. This is where the
+ * record lies, in words from the frame pointer. A CPU that does not say has no stacks.
+ */
+#ifndef KPROF_FRAME_RECORD
+#define KPROF_FRAME_RECORD 0
+#if KPROF_WITH_STACKS && !defined(KPROF_HOSTED)
+#error "kprof cannot follow the stack frames of this CPU"
+#endif
+#endif
+
+/* Whether a function saves its return address in its caller's record, rather than in its own. */
+#ifndef KPROF_RETURN_IN_NEXT_FRAME
+#define KPROF_RETURN_IN_NEXT_FRAME 0
+#endif
+
+/* Whether a leaf's record may be one word: the next frame pointer, just below its own. */
+#ifndef KPROF_LEAF_SAVES_NO_RETURN
+#define KPROF_LEAF_SAVES_NO_RETURN 0
+#endif
+
+/*
+ * Where a function has no frame yet, the chain skips its caller. So a sample also keeps hints, for
+ * the host to choose from: this many of kprof_registers.link, or with none, the top of the stack.
+ */
+#ifndef KPROF_LINK_REGISTERS
+#define KPROF_LINK_REGISTERS 0
+#endif
+
+/* The rest comes from the compiler. */
 #if defined(__GCC_ATOMIC_INT_LOCK_FREE) && __GCC_ATOMIC_INT_LOCK_FREE == 2
 #define KPROF_HAS_ATOMICS 1
 #else
 #define KPROF_HAS_ATOMICS 0
-#endif
-
-#if defined(__thumb2__) && defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
-#define KPROF_ARCH_IS_CORTEX_M 1
-#else
-#define KPROF_ARCH_IS_CORTEX_M 0
-#endif
-
-#define KPROF_ARCH_IS_X86 (KPROF_MACHINE == KPROF_AMD64 || KPROF_MACHINE == KPROF_I386)
-
-/* GCC for a bare ELF target calls the hook by this name. Being weak, it yields to a kernel's own.
- */
-#define KPROF_X86_MCOUNT_ALIAS ".weak _mcount\n.set _mcount, mcount\n"
-
-/* GNU ld prints this when it meets a call to either name. */
-#define KPROF_X86_MCOUNT_REFUSAL                                               \
-    ".irp name, mcount, _mcount\n"                                             \
-    ".pushsection .gnu.warning.\\name\n"                                       \
-    ".asciz \"kprof: this GCC miscompiles a plain -pg; add -mfentry, or else " \
-    "-fno-shrink-wrap -DKPROF_WITH_MCOUNT=1\"\n"                               \
-    ".popsection\n"                                                            \
-    ".endr\n"
-
-#define KPROF_ARCH_IS_RISCV64 \
-    (KPROF_MACHINE == KPROF_RISCV && __SIZEOF_POINTER__ == 8 && KPROF_HAS_ATOMICS)
-
-/* Whether timing and traces have hooks in assembly. */
-#define KPROF_HAS_ASM_HOOKS \
-    (KPROF_ARCH_IS_X86 ? KPROF_WITH_FENTRY : KPROF_MACHINE == KPROF_POWERPC && KPROF_WITH_MCOUNT)
-
-/* Without the bit that marks Thumb code. */
-#define KPROF_CODE_ADDRESS(pointer) \
-    ((uintfptr_t)(pointer) & ~(uintfptr_t)(KPROF_MACHINE == KPROF_ARM))
-
-/* A Cortex-M handler has such a value for a return address. */
-#define KPROF_IS_EXCEPTION_RETURN(site) (KPROF_ARCH_IS_CORTEX_M && (site) >= 0xffffff00u)
-
-/* At -Os, GCC for powerpc restores registers through libgcc. */
-#if KPROF_MACHINE == KPROF_POWERPC && defined(__OPTIMIZE_SIZE__) && !defined(__clang__)
-#pragma GCC optimize("O2")
 #endif
 
 #define KPROF_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)

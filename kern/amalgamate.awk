@@ -1,5 +1,9 @@
-# Joins the sources into kprof.h or kprof.c:  awk -f kern/amalgamate.awk [-v header=1] FILE...
-# Each included file is copied in at its first use. A CPU's folder is wrapped in its condition.
+# Joins the sources into kprof.h or kprof.c:
+#
+#     awk -f kern/amalgamate.awk -v traits='arch/NAME/traits.h...' [-v header=1] FILE...
+#
+# Each included file is copied in at its first use. What comes from a CPU's folder is wrapped in
+# that folder's macro; arch/cpu_table.h describes those.
 
 function normal(path) {
     while (sub(/[^\/.]+\/\.\.\//, "", path))
@@ -7,17 +11,28 @@ function normal(path) {
     return path
 }
 
-function copy(path,    line, folder, name, status) {
+# The name of the CPU's folder that holds path, or "".
+function cpu_of(path,    part) {
+    return split(path, part, "/") == 3 && part[1] == "arch" ? part[2] : ""
+}
+
+function open_condition(cpu) {
+    gsub(/-/, "_", cpu)
+    print "\n#ifdef KPROF_ARCH_" toupper(cpu)
+}
+
+function copy(path, cpu,    line, folder, word, status) {
     folder = path
     sub(/[^\/]*$/, "", folder)
     printf "\n/* ---- %s ---- */\n", path
     while ((status = getline line < path) > 0) {
-        if (line !~ /^#include "/) {
+        sub(/__has_include\("[^"]*"\)/, "1", line)
+        if (line ~ /^#include "/ && split(line, word, "\""))
+            include(normal(folder word[2]), cpu)
+        else if (line ~ /^#include KPROF_/ && split(line, word, " "))
+            include_for_each_cpu(folder, word[2])
+        else
             print line
-            continue
-        }
-        split(line, name, "\"")
-        include(normal(folder name[2]))
     }
     if (status < 0) {
         print "amalgamate.awk: cannot read " path > "/dev/stderr"
@@ -26,32 +41,41 @@ function copy(path,    line, folder, name, status) {
     close(path)
 }
 
-# The header's last part picks among CPUs, so a file there may be needed twice.
-function include(path) {
-    if ((!header && path ~ /^include\//) || (path in seen && !(header && path ~ /^arch\//)))
+# A file that was copied for one CPU is hidden from the others, so they get it again.
+function include(path, cpu) {
+    if (!cpu)
+        cpu = cpu_of(path)
+    if ((!header && path ~ /^include\//) || ("", path) in seen || (cpu, path) in seen)
         return
-    seen[path] = 1
-    copy(path)
+    seen[cpu, path] = 1
+    copy(path, cpu)
 }
 
-function add_source(path,    part) {
-    split(path, part, "/")
-    condition = part[1] == "arch" && (part[2] in guards) ? guards[part[2]] : ""
-    if (condition)
-        print "\n#if " condition
+# For `#include MACRO`: the file that each CPU's traits.h names with that macro.
+function include_for_each_cpu(folder, macro,    file, count, number, line, word) {
+    count = split(traits, file, " ")
+    for (number = 1; number <= count; number++) {
+        while ((getline line < file[number]) > 0) {
+            if (index(line, "#define " macro " ") != 1)
+                continue
+            split(line, word, "\"")
+            open_condition(cpu_of(file[number]))
+            include(normal(folder word[2]), cpu_of(file[number]))
+            print "#endif"
+        }
+        close(file[number])
+    }
+}
+
+function add_source(path) {
+    if (cpu_of(path))
+        open_condition(cpu_of(path))
     include(path)
-    if (condition)
+    if (cpu_of(path))
         print "#endif"
 }
 
 BEGIN {
-    guards["amd64"] = "KPROF_MACHINE == KPROF_AMD64"
-    guards["i386"] = "KPROF_MACHINE == KPROF_I386"
-    guards["x86"] = "KPROF_ARCH_IS_X86"
-    guards["powerpc"] = "KPROF_MACHINE == KPROF_POWERPC"
-    guards["riscv64"] = "KPROF_ARCH_IS_RISCV64"
-    guards["cortex-m"] = "KPROF_ARCH_IS_CORTEX_M"
-
     print "/*\n * kprof, joined from its sources by `make dist`. The porting guide tells how to use it.\n *"
     if (header)
         print " * The macros that pick features come first, then the errors, then kprof_config and the calls.\n *"

@@ -3,7 +3,8 @@
 
 #if KPROF_WITH_ARCS
 
-/* Aligned so that powerpc reaches every field from one high half of the address. */
+/* Aligned so that a hook which builds addresses in two halves needs one high half for all fields.
+ */
 __attribute__((__used__, __aligned__(32))) struct kprof_hook kprof_hook;
 
 KPROF_INLINE uintfptr_t arc_hash(uintfptr_t site, uintfptr_t callee)

@@ -71,7 +71,7 @@ void kprof_resolve_arc(struct kprof_arena *arena, uintfptr_t site, uintfptr_t ca
 
     if (site == callee - 1)
         origin = KPROF_FROM_USER;
-    else if (site == callee - 3 && arena->machine == KPROF_ARM)
+    else if (site == callee - 3)
         origin = KPROF_FROM_INTERRUPT;
     else if (origin == KPROF_FROM_SITE && (site == callee || image == KPROF_NO_IMAGE))
         origin = KPROF_FROM_UNKNOWN;

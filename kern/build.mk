@@ -4,8 +4,9 @@ DIST := build/dist
 KERN_SOURCES := $(wildcard kern/*.c)
 KERN_HEADERS := $(wildcard kern/*.h)
 PUBLIC_HEADERS := $(patsubst %,include/kprof/%.h,kprof clock check)
-CORE_PARTS := $(sort $(wildcard kern/*.h)) arch/frames.h $(sort $(wildcard kern/*.c arch/*/*.c))
+CORE_PARTS := $(sort $(wildcard kern/*.h)) $(sort $(wildcard kern/*.c arch/*/*.c))
 ALL_PARTS := $(wildcard include/kprof/* kern/* arch/*.h arch/*/*) LICENSE
+AMALGAMATE := awk -f kern/amalgamate.awk -v traits='$(sort $(wildcard arch/*/traits.h))'
 
 # What a whole operating system uses. The reference kernel and the tests add to it.
 OS_FEATURES := $(patsubst %,-DKPROF_WITH_%=1,STACKS CLOCK MODULES CONTROL PROFIL)
@@ -17,7 +18,7 @@ two-files: $(DIST)/kprof.h $(DIST)/kprof.c
 	@:
 
 $(DIST)/kprof.h: $(ALL_PARTS)
-	$(Q)mkdir -p $(@D) && awk -f kern/amalgamate.awk -v header=1 $(PUBLIC_HEADERS) > $@
+	$(Q)mkdir -p $(@D) && $(AMALGAMATE) -v header=1 $(PUBLIC_HEADERS) > $@
 
 $(DIST)/kprof.c: $(ALL_PARTS)
-	$(Q)mkdir -p $(@D) && awk -f kern/amalgamate.awk $(CORE_PARTS) > $@
+	$(Q)mkdir -p $(@D) && $(AMALGAMATE) $(CORE_PARTS) > $@

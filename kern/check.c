@@ -1,7 +1,6 @@
 /* kprof_check: tries each duty of the port, and says which are not done. */
 #include "../include/kprof/check.h"
 
-#include "../arch/frames.h"
 #include "divide.h"
 #include "text.h"
 #include "timeline.h"
@@ -61,18 +60,16 @@ static KPROF_UNTRACED KPROF_NOINLINE void inspect_probe(void *context, void *ret
 
     checker->probe_pc = KPROF_CODE_ADDRESS(__builtin_return_address(0));
     checker->probe_site = KPROF_CODE_ADDRESS(return_address);
-#if KPROF_WITH_STACKS && !KPROF_RETURN_IN_NEXT_FRAME
-    {
+    if (KPROF_WITH_STACKS && !KPROF_RETURN_IN_NEXT_FRAME) {
         const volatile uintfptr_t *own = __builtin_frame_address(0);
         uintfptr_t next = own[KPROF_FRAME_RECORD];
 
         checker->has_frame =
             next - (uintfptr_t)own < PROBE_FRAME_BYTES && next % sizeof next == 0 &&
             ((const volatile uintfptr_t *)next)[KPROF_FRAME_RECORD + 1] == checker->probe_site;
+    } else {
+        checker->has_frame = 1;
     }
-#else
-    checker->has_frame = 1;
-#endif
 }
 
 #if KPROF_WITH_ARCS
@@ -122,7 +119,7 @@ static void check_code(struct checker *checker, kprof_probe_fn *probe, uintfptr_
 
 static kprof_u64 check_cycles(void)
 {
-    return kprof_core.read_cycles ? kprof_core.read_cycles() : kprof_arch_cycles();
+    return kprof_core.read_cycles ? kprof_core.read_cycles() : KPROF_ARCH_READ_CYCLES();
 }
 
 static void check_rate(struct checker *checker, kprof_u64 ticks, kprof_u64 cycles)

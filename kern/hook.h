@@ -69,12 +69,7 @@ extern struct kprof_hook kprof_hook __attribute__((__visibility__("hidden")));
 #define KPROF_HOOK_FILTER_BYTES "kprof_hook+4*" KPROF_STRING(__SIZEOF_POINTER__)
 
 /* Whether any hook leaves the counting of calls to C. */
-#if KPROF_HAS_EVENTS || KPROF_WITH_INSTRUMENT || \
-    (KPROF_MACHINE == KPROF_POWERPC && defined(__clang__))
-#define KPROF_COUNTS_IN_C 1
-#else
-#define KPROF_COUNTS_IN_C 0
-#endif
+#define KPROF_COUNTS_IN_C (KPROF_HAS_EVENTS || KPROF_WITH_INSTRUMENT || KPROF_HOOK_CALLS_C)
 
 /* For calibration: one only returns, and one calls the entry and exit hooks first. */
 void kprof_no_hooks(void);

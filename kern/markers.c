@@ -4,11 +4,14 @@
 /* Only arcs and stacks tell the stubs from other code. */
 #define HAS_STUBS (KPROF_WITH_ARCS || KPROF_WITH_STACKS)
 
-/* Never called. Different results keep the linker from folding them into one. */
-#define DEFINE_MARKER(name, id)                                          \
-    static KPROF_UNTRACED __attribute__((__aligned__(4))) int name(void) \
-    {                                                                    \
-        return id;                                                       \
+/*
+ * Never called. Different results keep the linker from folding them into one. Being inline, one
+ * that this build does not use leaves no code.
+ */
+#define DEFINE_MARKER(name, id)                                                 \
+    static inline KPROF_UNTRACED __attribute__((__aligned__(4))) int name(void) \
+    {                                                                           \
+        return id;                                                              \
     }
 
 DEFINE_MARKER(kprof_user, KPROF_MARKER_USER)
@@ -16,12 +19,8 @@ DEFINE_MARKER(kprof_idle, KPROF_MARKER_IDLE)
 DEFINE_MARKER(kprof_coarse, KPROF_MARKER_COARSE)
 DEFINE_MARKER(kprof_outside, KPROF_MARKER_OUTSIDE)
 DEFINE_MARKER(kprof_missed, KPROF_MARKER_MISSED)
-#if KPROF_WITH_MODULES
 DEFINE_MARKER(kprof_modules, KPROF_MARKER_ELSEWHERE)
-#endif
-#if KPROF_WITH_ARCS && KPROF_ARCH_IS_CORTEX_M
 DEFINE_MARKER(kprof_interrupt, KPROF_MARKER_BINTR)
-#endif
 
 static int place_stub_markers(kprof_u64 *markers, const struct kprof_config *config)
 {
@@ -56,13 +55,10 @@ int kprof_markers_init(struct kprof_arena *arena, const struct kprof_config *con
     markers[KPROF_MARKER_COARSE] = (uintfptr_t)kprof_coarse;
     markers[KPROF_MARKER_OUTSIDE] = (uintfptr_t)kprof_outside;
     markers[KPROF_MARKER_MISSED] = (uintfptr_t)kprof_missed;
-#if KPROF_WITH_MODULES
-    markers[KPROF_MARKER_ELSEWHERE] = (uintfptr_t)kprof_modules;
-#endif
-#if KPROF_WITH_ARCS && KPROF_ARCH_IS_CORTEX_M
-    if (!config->eintr)
+    if (KPROF_WITH_MODULES)
+        markers[KPROF_MARKER_ELSEWHERE] = (uintfptr_t)kprof_modules;
+    if (KPROF_WITH_ARCS && KPROF_HAS_PLAIN_HANDLERS && !config->eintr)
         markers[KPROF_MARKER_BINTR] = (uintfptr_t)kprof_interrupt;
-#endif
     return 0;
 }
 

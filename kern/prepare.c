@@ -130,12 +130,10 @@ int kprof_events_prepare(struct kprof_arena *arena, unsigned mode)
 #if KPROF_WITH_TIMING
     if (!error && mode & KPROF_TIMING) {
         kprof_open_gates(KPROF_TIMING | KPROF_CALIBRATING);
-#if KPROF_HAS_ASM_HOOKS
-        calibrate(KPROF_HOOK_ASM, kprof_hooks_only);
-#endif
-#if KPROF_WITH_INSTRUMENT
-        calibrate(KPROF_HOOK_C, kprof_c_hooks_only);
-#endif
+        if (KPROF_HAS_ASM_HOOKS)
+            calibrate(KPROF_HOOK_ASM, kprof_hooks_only);
+        if (KPROF_WITH_INSTRUMENT)
+            calibrate(KPROF_HOOK_C, kprof_c_hooks_only);
     }
 #endif
     return error;

@@ -2,7 +2,6 @@
 #ifndef KPROF_TIMELINE_H
 #define KPROF_TIMELINE_H
 
-#include "../arch/cycles.h"
 #include "core.h"
 #include "ring.h"
 
@@ -43,7 +42,7 @@ extern struct kprof_events kprof_events;
 
 KPROF_INLINE kprof_u64 kprof_cycles(void)
 {
-    return kprof_events.read_cycles ? kprof_events.read_cycles() : kprof_arch_cycles();
+    return kprof_events.read_cycles ? kprof_events.read_cycles() : KPROF_ARCH_READ_CYCLES();
 }
 
 /* Null on a CPU whose number is out of range. The thread may move on at any time. */

@@ -1,5 +1,4 @@
 /* Follows frame pointers. Every read is checked first, and frames must rise, so it always ends. */
-#include "../arch/frames.h"
 #include "stacks.h"
 
 #if KPROF_WITH_STACKS
@@ -72,16 +71,14 @@ KPROF_INLINE void add_hint_from(struct walker *walker, unsigned index, uintfptr_
 
 static KPROF_UNTRACED void add_hints(struct walker *walker)
 {
-#if KPROF_RETURN_IN_NEXT_FRAME
-    add_hint(walker, 0, walker->at.link[0]);
-    add_hint(walker, 1, walker->at.link[1]);
-    add_hint_from(walker, 2, walker->at.fp + WORD);
-#elif KPROF_FRAME_RECORD
-    add_hint(walker, 0, walker->at.link[0]);
-#else
-    for (unsigned index = 0; index < KPROF_FRAME_HINTS; index++)
+    if (KPROF_LINK_REGISTERS > 0)
+        add_hint(walker, 0, walker->at.link[0]);
+    if (KPROF_LINK_REGISTERS > 1)
+        add_hint(walker, 1, walker->at.link[1]);
+    if (KPROF_RETURN_IN_NEXT_FRAME)
+        add_hint_from(walker, 2, walker->at.fp + WORD);
+    for (unsigned index = 0; !KPROF_LINK_REGISTERS && index < KPROF_FRAME_HINTS; index++)
         add_hint_from(walker, index, walker->at.sp + index * WORD);
-#endif
 }
 
 KPROF_INLINE int is_in_stub(const struct walker *walker, uintfptr_t pc)
@@ -99,7 +96,7 @@ KPROF_INLINE uintfptr_t first_whole_frame(const struct walker *walker)
 {
     uintfptr_t fp = walker->at.fp, word;
 
-    return KPROF_FRAME_RECORD && read_word(walker, fp - WORD, &word) && word > fp &&
+    return KPROF_LEAF_SAVES_NO_RETURN && read_word(walker, fp - WORD, &word) && word > fp &&
                    !is_return_address(walker, word)
                ? word
                : fp;

@@ -3,6 +3,7 @@
 #define KPROF_AMD64_HOOKS_H
 
 #include "../../kern/hook.h"
+#include "../x86/hooks.h"
 
 /* KPROF_CPU_SLOT is a memory operand, such as %gs:16. */
 #ifdef KPROF_CPU_SLOT

@@ -81,30 +81,7 @@ __asm__(
     KPROF_ASM_END("__return__")
 
     I386_CALL_C("kprof_hook_to_c", "kprof_hook_event")
-
-    KPROF_ASM_FUNCTION("kprof_no_hooks")
-    "    ret\n"
-    KPROF_ASM_END("kprof_no_hooks")
-
-    KPROF_ASM_FUNCTION("kprof_hooks_only")
-    "    call __fentry__\n"
-    "    call __return__\n"
-    "    ret\n"
-    KPROF_ASM_END("kprof_hooks_only")
-    ".skip 32, 0xcc\n"
     ".popsection\n");
 /* clang-format on */
 
-#endif
-
-#if defined(KPROF_CPU_SLOT) && KPROF_COUNTS_IN_C
-/* clang-format off */
-__asm__(
-    ".pushsection .text.kprof_hooks, \"ax\", @progbits\n"
-    KPROF_ASM_FUNCTION("kprof_slot_table")
-    "    mov " I386_TABLE ", %eax\n"
-    "    ret\n"
-    KPROF_ASM_END("kprof_slot_table")
-    ".popsection\n");
-/* clang-format on */
 #endif

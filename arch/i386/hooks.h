@@ -3,6 +3,7 @@
 #define KPROF_I386_HOOKS_H
 
 #include "../../kern/hook.h"
+#include "../x86/hooks.h"
 
 /* KPROF_CPU_SLOT is a memory operand, such as %fs:8. */
 #ifdef KPROF_CPU_SLOT

@@ -97,34 +97,7 @@ __asm__(
     POWERPC_CALL_C("kprof_hook_event")
     "    blr\n"
     KPROF_ASM_END("mexitcount")
-
-    KPROF_ASM_FUNCTION("kprof_no_hooks")
-    "    blr\n"
-    KPROF_ASM_END("kprof_no_hooks")
-
-    /* Apart, or returns.h would take the code above for an instrumented function. */
-    ".section .text.kprof_hooks_only, \"ax\", @progbits\n"
-    KPROF_ASM_FUNCTION("kprof_hooks_only")
-    "    mflr 0\n"
-    "    stw 0, 4(1)\n"
-    "    bl " POWERPC_MCOUNT "\n"
-    "    mflr 0\n"
-    "    bl mexitcount\n"
-    KPROF_ASM_END("kprof_hooks_only")
-    ".skip 32\n"
     ".popsection\n");
 /* clang-format on */
 
-#endif
-
-#if defined(KPROF_CPU_SLOT) && KPROF_COUNTS_IN_C
-/* clang-format off */
-__asm__(
-    ".pushsection .text.kprof_hooks, \"ax\", @progbits\n"
-    KPROF_ASM_FUNCTION("kprof_slot_table")
-    POWERPC_LOAD_TABLE("3")
-    "    blr\n"
-    KPROF_ASM_END("kprof_slot_table")
-    ".popsection\n");
-/* clang-format on */
 #endif

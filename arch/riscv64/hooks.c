@@ -2,14 +2,7 @@
  * The riscv64 entry hook. Compilers call it after the prologue as an ordinary function, so the
  * argument and temporary registers are free. A hit is one atomic addition, as on amd64.
  */
-#include "../../kern/hook.h"
-
-/* KPROF_CPU_SLOT is a memory operand, such as 8(tp). Expects kprof_hook's address in t0. */
-#ifdef KPROF_CPU_SLOT
-#define RISCV_TABLE KPROF_STRING(KPROF_CPU_SLOT)
-#else
-#define RISCV_TABLE "16(t0)"
-#endif
+#include "hooks.h"
 
 #if KPROF_WITH_MCOUNT
 
@@ -65,16 +58,4 @@ __asm__(
     ".popsection\n");
 /* clang-format on */
 
-#endif
-
-#if defined(KPROF_CPU_SLOT) && KPROF_COUNTS_IN_C
-/* clang-format off */
-__asm__(
-    ".pushsection .text.kprof_hooks, \"ax\", @progbits\n"
-    KPROF_ASM_FUNCTION("kprof_slot_table")
-    "    ld a0, " RISCV_TABLE "\n"
-    "    ret\n"
-    KPROF_ASM_END("kprof_slot_table")
-    ".popsection\n");
-/* clang-format on */
 #endif

@@ -8,10 +8,8 @@
 #if defined(__ASSEMBLER__)
 #elif defined(__clang__) && !defined(__clang_analyzer__)
 #error "Clang has no exit hook for -pg; use -finstrument-functions-after-inlining"
-#elif defined(__powerpc__) && !defined(__powerpc64__)
-#include "../../arch/powerpc/returns.h"
-#elif defined(__i386__)
-#include "../../arch/i386/returns.h"
+#else
+#include "../../arch/returns.h"
 #endif
 
 #endif

@@ -5,12 +5,22 @@
 #ifndef KPROF_FEATURES_H
 #define KPROF_FEATURES_H
 
+/* Some defaults depend on the CPU. A copy of include/ alone does without them: it builds no hook.
+ */
+#ifdef __has_include
+#if !__has_include("../../arch/cpu_table.h")
+#define KPROF_HEADERS_ALONE
+#define KPROF_ARCH_HAS_HOOKS
+#define KPROF_ARCH_CAN_PATCH
+#endif
+#endif
+#ifndef KPROF_HEADERS_ALONE
+#include "../../arch/cpu_table.h"
+#endif
+
 /* Counts of calls. Without hooks of its own for this CPU, kprof needs KPROF_WITH_INSTRUMENT. */
 #ifndef KPROF_WITH_ARCS
-#if defined(__x86_64__) || defined(__i386__) ||             \
-    (defined(__powerpc__) && !defined(__powerpc64__)) ||    \
-    (defined(__riscv_atomic) && __SIZEOF_POINTER__ == 8) || \
-    (defined(__thumb2__) && defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M')
+#ifdef KPROF_ARCH_HAS_HOOKS
 #define KPROF_WITH_ARCS 1
 #else
 #define KPROF_WITH_ARCS KPROF_WITH_INSTRUMENT
@@ -18,12 +28,11 @@
 #endif
 
 /*
- * The hooks of -pg, of -pg -mfentry, and of -finstrument-functions. On x86, GCC 16 can put the call
- * to mcount after an early return, or between a comparison and its branch, so there a plain -pg
- * does not link unless you ask for it.
+ * The hooks of -pg, of -pg -mfentry, and of -finstrument-functions. Where the compiler miscompiles
+ * a plain -pg, as GCC 16 does on x86, that does not link unless you ask for it.
  */
 #ifndef KPROF_WITH_MCOUNT
-#if (defined(__x86_64__) || defined(__i386__)) && __GNUC__ >= 16 && !defined(__clang__)
+#ifdef KPROF_ARCH_BAD_MCOUNT
 #define KPROF_WITH_MCOUNT 0
 #define KPROF_REFUSES_MCOUNT
 #else
@@ -39,7 +48,7 @@
 
 /* Tables for each CPU. Without them, all CPUs share one set. */
 #ifndef KPROF_WITH_CPUS
-#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+#ifdef KPROF_ARCH_ONE_CPU
 #define KPROF_WITH_CPUS 0
 #else
 #define KPROF_WITH_CPUS 1
@@ -123,7 +132,7 @@
                          KPROF_WITH_MCOUNT || KPROF_WITH_FENTRY)
 #error "timing, traces, patching and the hooks need KPROF_WITH_ARCS"
 #endif
-#if KPROF_WITH_PATCHING && !defined(__x86_64__) && !defined(__i386__)
+#if KPROF_WITH_PATCHING && !defined(KPROF_ARCH_CAN_PATCH)
 #error "KPROF_WITH_PATCHING is for i386 and amd64"
 #endif
 #if KPROF_SAMPLE_BYTES < 1 || KPROF_SAMPLE_BYTES > 4096 || \

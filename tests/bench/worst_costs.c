@@ -44,9 +44,9 @@ PLAIN struct cost cost_of(void (*function)(void))
     READ_STACK_POINTER(sp);
     for (lowest = sp; lowest > sp - PAINTED_WORDS;)
         *--lowest = PAINT;
-    cost.cycles = kprof_arch_cycles();
+    cost.cycles = KPROF_ARCH_READ_CYCLES();
     function();
-    cost.cycles = kprof_arch_cycles() - cost.cycles;
+    cost.cycles = KPROF_ARCH_READ_CYCLES() - cost.cycles;
     while (*lowest == PAINT && lowest < sp)
         lowest++;
     cost.stack_bytes = (uintptr_t)sp - (uintptr_t)lowest;

@@ -88,7 +88,7 @@ CALLBACK void put_nowhere(int character)
 
 CALLBACK kprof_u64 read_cycles(void)
 {
-    return kprof_arch_cycles();
+    return KPROF_ARCH_READ_CYCLES();
 }
 
 KEPT uintfptr_t *cpu_slot(unsigned cpu)

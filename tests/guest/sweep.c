@@ -86,7 +86,7 @@ PLAIN void replay_scene(unsigned step)
     witnessed = 0;
     if (scene->lead_in)
         scene->lead_in();
-    replay.began = kprof_arch_cycles();
+    replay.began = KPROF_ARCH_READ_CYCLES();
     run_interrupted(step);
 #if KPROF_HAS_EVENTS
     /* Calls must not go on raising the head of a full ring, for in the end it would wrap. */
@@ -96,7 +96,7 @@ PLAIN void replay_scene(unsigned step)
         witnessed = (kprof_u64)TIMELINE->head / sizeof(struct kprof_event);
     }
 #endif
-    replay.ended = kprof_arch_cycles();
+    replay.ended = KPROF_ARCH_READ_CYCLES();
     replay.witnessed = witnessed;
 }
 

@@ -62,14 +62,14 @@ PLAIN void call_both_and_look(void)
 
 PLAIN void wait_long(void)
 {
-    for (kprof_u64 start = kprof_arch_cycles(); kprof_arch_cycles() - start < LONG_WAIT;)
+    for (kprof_u64 start = KPROF_ARCH_READ_CYCLES(); KPROF_ARCH_READ_CYCLES() - start < LONG_WAIT;)
         __asm__ volatile(".rept 64; nop; .endr");
 }
 
 /* An epoch is 2^32 cycles. QEMU skips the time that the CPU is halted for. */
 PLAIN void approach_next_epoch(void)
 {
-    for (kprof_u32 left; (left = -(kprof_u32)kprof_arch_cycles()) > LONG_WAIT;)
+    for (kprof_u32 left; (left = -(kprof_u32)KPROF_ARCH_READ_CYCLES()) > LONG_WAIT;)
         halt_for(MIN(left - LONG_WAIT * 3 / 4, INT32_MAX));
 }
 

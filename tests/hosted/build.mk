@@ -39,7 +39,8 @@ HOSTED_HOOKS := $(HOSTED_PRODUCT) arch/amd64/hooks.c tests/hosted/main.c tests/h
 	tests/hosted/amd64/hooks.c tests/hosted/amd64/traced.c
 $(eval $(call hosted_program,mcount,-fno-pie -no-pie,$(HOSTED_HOOKS)))
 $(eval $(call hosted_program,fentry,-fno-pie -no-pie -mfentry $(HOSTED_EVENTS),\
-	$(HOSTED_HOOKS) arch/amd64/events.c tests/hosted/events.c tests/hosted/amd64/exits.c))
+	$(sort $(HOSTED_HOOKS) $(wildcard arch/amd64/*.c)) \
+	tests/hosted/events.c tests/hosted/amd64/exits.c))
 build/hosted/mcount/kern/%.o build/hosted/fentry/kern/%.o: \
 	HOSTED_FLAGS = $(WARNINGS) -O2 -ffreestanding -mgeneral-regs-only
 $(patsubst %,build/hosted/%/tests/hosted/amd64/traced.c.o,mcount fentry): HOSTED_FLAGS += -pg

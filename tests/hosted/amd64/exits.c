@@ -28,14 +28,14 @@ TEST(a_gap_longer_than_the_short_timestamp_is_measured_whole)
 
     begin_trace(KPROF_TRACE, 64);
     traced_nothing();
-    before = kprof_arch_cycles();
-    while ((after = kprof_arch_cycles()) - before < 1ull << 32)
+    before = KPROF_ARCH_READ_CYCLES();
+    while ((after = KPROF_ARCH_READ_CYCLES()) - before < 1ull << 32)
         usleep(10000);
     traced_nothing();
     read_trace(0);
     assert_int_equal(count_events(EVENT_EXIT), 2);
     assert_in_range(traced.items[3].time, before - (1u << 31), before);
-    assert_in_range(traced.items[4].time, after, kprof_arch_cycles());
+    assert_in_range(traced.items[4].time, after, KPROF_ARCH_READ_CYCLES());
 }
 
 static void on_timer(int signal)

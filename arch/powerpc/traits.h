@@ -1,0 +1,6 @@
+/* 32-bit PowerPC. */
+#define KPROF_ARCH_POWERPC
+#define KPROF_ARCH_CPU_H "powerpc/cpu.h"
+#define KPROF_ARCH_ASM_H "powerpc/asm.h"
+#define KPROF_ARCH_RETURNS_H "powerpc/returns.h"
+#define KPROF_ARCH_HAS_HOOKS

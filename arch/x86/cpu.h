@@ -1,0 +1,12 @@
+/* What amd64 and i386 share. arch/arch.h explains each name. */
+#define KPROF_HAS_ASM_HOOKS KPROF_WITH_FENTRY
+
+/* The return address follows the saved frame pointer. The hints are the top words of the stack. */
+#define KPROF_FRAME_RECORD 0
+
+#define KPROF_ARCH_READ_CYCLES()                                        \
+    __extension__({                                                     \
+        kprof_u32 low, high;                                            \
+        __asm__ volatile("rdtsc" : "=a"(low), "=d"(high) : : "memory"); \
+        (kprof_u64) high << 32 | low;                                   \
+    })
