@@ -3,8 +3,7 @@
 
 #if KPROF_WITH_ARCS
 
-/* Aligned so that a hook which builds addresses in two halves needs one high half for all fields.
- */
+/* Aligned so that a hook can reach every field from one high half of the address. */
 __attribute__((__used__, __aligned__(32))) struct kprof_hook kprof_hook;
 
 KPROF_INLINE uintfptr_t arc_hash(uintfptr_t site, uintfptr_t callee)

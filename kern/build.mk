@@ -1,11 +1,11 @@
 # The two files that adopters take.
 
 DIST := build/dist
-KERN_SOURCES := $(wildcard kern/*.c)
-KERN_HEADERS := $(wildcard kern/*.h)
+KERN_SOURCES := $(sort $(wildcard kern/*.c kern/*/*.c))
+KERN_HEADERS := $(sort $(wildcard kern/*.h kern/*/*.h)) arch/patch.h
 PUBLIC_HEADERS := $(patsubst %,include/kprof/%.h,kprof clock check)
-CORE_PARTS := $(sort $(wildcard kern/*.h)) $(sort $(wildcard kern/*.c arch/*/*.c))
-ALL_PARTS := $(wildcard include/kprof/* kern/* arch/*.h arch/*/*) LICENSE
+CORE_PARTS := $(KERN_HEADERS) $(sort $(wildcard arch/*/*.c)) $(KERN_SOURCES)
+ALL_PARTS := $(wildcard include/kprof/* kern/*.* kern/*/* arch/*.h arch/*/*) LICENSE
 AMALGAMATE := awk -f kern/amalgamate.awk -v traits='$(sort $(wildcard arch/*/traits.h))'
 
 # What a whole operating system uses. The reference kernel and the tests add to it.

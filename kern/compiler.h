@@ -9,6 +9,9 @@
 #define KPROF_INLINE static inline __attribute__((__always_inline__, __unused__)) KPROF_UNTRACED
 #define KPROF_NOINLINE __attribute__((__noinline__))
 
+/* For the parameters of the stubs that stand in for a feature which is left out. */
+#define KPROF_UNUSED __attribute__((__unused__))
+
 /* At -Os, short cuts are left out and longer helpers are called rather than copied. */
 #ifdef __OPTIMIZE_SIZE__
 #define KPROF_SMALL 1

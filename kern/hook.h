@@ -75,6 +75,12 @@ extern struct kprof_hook kprof_hook __attribute__((__visibility__("hidden")));
 void kprof_no_hooks(void);
 void kprof_hooks_only(void);
 
+#ifdef KPROF_CPU_SLOT
+#define KPROF_HAS_CPU_SLOT 1
+#else
+#define KPROF_HAS_CPU_SLOT 0
+#endif
+
 /* The word at KPROF_CPU_SLOT. */
 struct kprof_arc *kprof_slot_table(void);
 

@@ -111,11 +111,11 @@ USER_FLAGS = $(GUEST_FLAGS) -isystem $(NEWLIB)/include $(COMPILER_INCLUDE) $(USE
 USER_LIBS := -Wl,--gc-sections -Wl,--undefined=_start -Wl,--start-group $(GUEST)/libgmon.a \
 	$(GUEST)/libsystem.a -L$(NEWLIB)/lib -lm -lc -lgcc -Wl,--end-group
 
-CORE_SOURCES := $(wildcard kern/*.c $(ARCH_FOLDERS:%=arch/%/*.c))
+CORE_SOURCES := $(KERN_SOURCES) $(wildcard $(ARCH_FOLDERS:%=arch/%/*.c))
 KERNEL_SOURCES := $(wildcard qemu/kernel/*.c $(ARCH_FOLDERS:%=qemu/kernel/%/*.[cS]))
 MODULE_SOURCES := $(wildcard qemu/modules/*.c)
 SYSTEM_SOURCES := $(wildcard qemu/user/lib/*.c) qemu/user/lib/$(ARCH).S
-KGMON_SOURCES := $(filter-out %/host.c,$(wildcard userland/kgmon/*.c)) kern/text.c \
+KGMON_SOURCES := $(filter-out %/host.c,$(wildcard userland/kgmon/*.c)) kern/stream/text.c \
 	$(DUMP_TO_GMON_SOURCES)
 HOOK_SOURCES := arch/$(ARCH)/hooks.c kern/arc_table.c userland/libgmon/count_call.c
 LIBGMON_SOURCES := $(sort $(wildcard userland/libgmon/*.c) $(HOOK_SOURCES)) \

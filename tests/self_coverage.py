@@ -17,7 +17,7 @@ IN_KERNEL = ("kgmon -b -g; kbench fork 5; modload crc.ko; kbench module 1000; mo
 
 
 def add_lines(lines, folder, cross=""):
-    for gcda in folder.rglob("kern/*.gcda"):
+    for gcda in folder.rglob("kern/**/*.gcda"):
         report = json.loads(output_of(f"{cross}gcov", "--json-format", "--stdout", gcda, cwd=ROOT))
         for file in report["files"]:
             name = os.path.relpath(ROOT / file["file"], ROOT)
@@ -34,8 +34,9 @@ def add_hosted(lines, program, folder):
         if program == "values":
             environment["GCOV_PREFIX"] = str(folder / case)
         output_of(build / "run", case, env=environment, stderr=subprocess.DEVNULL)
-    for gcda in folder.rglob("kern/*.gcda"):
-        gcda.with_suffix(".gcno").symlink_to(build / "kern" / gcda.with_suffix(".gcno").name)
+    for gcda in folder.rglob("kern/**/*.gcda"):
+        notes = gcda.with_suffix(".gcno")
+        notes.symlink_to(build / "kern" / notes.as_posix().rpartition("/kern/")[2])
     add_lines(lines, folder)
 
 
@@ -62,8 +63,8 @@ def main():
         lines = measure(Path(folder), CROSS)
     for name, file in sorted(lines.items()):
         missed = [str(line) for line, ran in sorted(file.items()) if not ran]
-        print(f"{name:<20}{share({name: file}):7.1%}  {' '.join(missed)}")
-    print(f"{'kern/':<20}{share(lines):7.1%}  of {sum(map(len, lines.values()))} lines")
+        print(f"{name:<28}{share({name: file}):7.1%}  {' '.join(missed)}")
+    print(f"{'kern/':<28}{share(lines):7.1%}  of {sum(map(len, lines.values()))} lines")
     return share(lines) < TARGET
 
 

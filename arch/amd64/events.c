@@ -5,7 +5,7 @@
  * the epoch was the ring's just before, and whether the thread is still on the ring's CPU. If not,
  * it gives the slot up and leaves the event to C.
  */
-#include "../../kern/ring.h"
+#include "../../kern/arena/ring_layout.h"
 #include "hooks.h"
 
 #if KPROF_HAS_ASM_HOOKS && KPROF_HAS_EVENTS

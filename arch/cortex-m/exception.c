@@ -1,5 +1,6 @@
 /* A Cortex-M handler is an ordinary function, so only assembly can find what it interrupted. */
-#include "../../kern/core.h"
+#include "../../include/kprof/kprof.h"
+#include "../../kern/compiler.h"
 
 void kprof_sample_frame(const uintfptr_t *frame) __attribute__((__visibility__("hidden")));
 

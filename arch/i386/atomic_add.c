@@ -1,5 +1,5 @@
 /* With -mgeneral-regs-only, -fprofile-update=atomic leaves its additions to libatomic. */
-#include "../../kern/coverage.h"
+#include "../../kern/gcov/gcov.h"
 
 #if KPROF_WITH_COVERAGE && defined(__GCC_HAVE_SYNC_COMPARE_AND_SWAP_8)
 

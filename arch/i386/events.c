@@ -2,7 +2,7 @@
  * The i386 hooks for traces and timing: the rest of __fentry__, and the exit hook. They store an
  * event as those of amd64 do, and preserve every register.
  */
-#include "../../kern/ring.h"
+#include "../../kern/arena/ring_layout.h"
 #include "hooks.h"
 
 #if KPROF_HAS_ASM_HOOKS && KPROF_HAS_EVENTS

@@ -4,7 +4,7 @@
  * A trace event reads the time under the reservation that takes its slot. An interrupt cancels
  * that, so events are in order, and in the ring of the CPU that they happened on.
  */
-#include "../../kern/ring.h"
+#include "../../kern/arena/ring_layout.h"
 #include "hooks.h"
 
 #if KPROF_HAS_ASM_HOOKS && KPROF_HAS_EVENTS

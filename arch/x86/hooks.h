@@ -2,8 +2,7 @@
 #ifndef KPROF_X86_HOOKS_H
 #define KPROF_X86_HOOKS_H
 
-/* GCC for a bare ELF target calls the hook by this name. Being weak, it yields to a kernel's own.
- */
+/* GCC for a bare ELF target uses this name. Being weak, it yields to a kernel's own. */
 #define KPROF_X86_MCOUNT_ALIAS ".weak _mcount\n.set _mcount, mcount\n"
 
 /* GNU ld prints this when it meets a call to either name. */

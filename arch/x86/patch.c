@@ -2,7 +2,8 @@
  * Turns calls to the hooks into no-ops, and back. Each is one instruction of five bytes, so a
  * preempted thread can only be before it or after it.
  */
-#include "../../kern/timeline.h"
+#include "../patch.h"
+#include "../../kern/arena/root.h"
 
 #if KPROF_WITH_PATCHING
 

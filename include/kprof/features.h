@@ -5,8 +5,7 @@
 #ifndef KPROF_FEATURES_H
 #define KPROF_FEATURES_H
 
-/* Some defaults depend on the CPU. A copy of include/ alone does without them: it builds no hook.
- */
+/* Some defaults depend on the CPU. A copy of include/ alone, as in a sysroot, assumes hooks. */
 #ifdef __has_include
 #if !__has_include("../../arch/cpu_table.h")
 #define KPROF_HEADERS_ALONE

@@ -1,5 +1,5 @@
 /* Sets a count just below each multiple of 2^31 up to n, and lets the hook carry it over. */
-#include "../../kern/core.h"
+#include "../../kern/counts/counts.h"
 #include "kernel.h"
 #include "known.h"
 

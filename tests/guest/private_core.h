@@ -2,7 +2,9 @@
  * Sets the reference kernel's own kprof aside, so that a test can configure one of its own and use
  * the real hooks on it. For one CPU, with BOOTARGS=patch=0 and profiling off.
  */
-#include "../../kern/timeline.h"
+#include "../../kern/counts/counts.h"
+#include "../../kern/events/ring.h"
+#include "../../kern/events/timeline.h"
 #include "exact_interrupt.h"
 #include "kernel.h"
 #include "known.h"

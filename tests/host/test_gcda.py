@@ -22,7 +22,7 @@ class Program:
         self.folder, self.feature = folder, feature
         folder.mkdir(exist_ok=True)
         (folder / "core.c").write_text("".join(
-            f'#include "{path}"\n' for path in sorted(ROOT.glob("kern/*.c"))))
+            f'#include "{path}"\n' for path in sorted(ROOT.glob("kern/**/*.c"))))
         self.compile("core.c", f"-DKPROF_WITH_{feature}=1", "-ffreestanding")
         self.rebuild(source, *flags)
 

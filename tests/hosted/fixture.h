@@ -11,7 +11,9 @@
 
 #include <cmocka.h>
 
-#include "kern/timeline.h"
+#include "kern/counts/counts.h"
+#include "kern/events/events.h"
+#include "kern/events/ring.h"
 #include "userland/profile/profile.h"
 
 #define TEST(name)                                                 \

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "../../kern/text.h"
+#include "../../kern/stream/text.h"
 #include "../profile/gmon/gmon_write.h"
 #include "../profile/output.h"
 #include "kgmon.h"

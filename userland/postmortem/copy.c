@@ -4,6 +4,9 @@
  */
 #include <string.h>
 
+#include "../../kern/arena/images.h"
+#include "../../kern/arena/ring_layout.h"
+#include "../../kern/counts/counts.h"
 #include "../profile/memory.h"
 #include "foreign.h"
 

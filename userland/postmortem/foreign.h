@@ -6,8 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "../../kern/stacks.h"
-#include "../../kern/timeline.h"
+#include "../../kern/arena/arena.h"
 
 struct foreign {
     const uint8_t *bytes;

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "../../kern/stream.h"
+#include "../../kern/dump/dump.h"
 #include "../profile/memory.h"
 #include "foreign.h"
 

@@ -2,7 +2,7 @@
 #include <pthread.h>
 
 #include "../fixture.h"
-#include "kern/coverage.h"
+#include "kern/gcov/gcov.h"
 
 void __gcov_interval_profiler(uint64_t *counters, int64_t value, int start, unsigned steps);
 void __gcov_pow2_profiler(uint64_t *counters, uint64_t value);

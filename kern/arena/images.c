@@ -1,0 +1,88 @@
+/* The table of images: which code lies where. */
+#include "images.h"
+#include "ring_layout.h"
+
+/* With wide words, the span within which arc and sample keys are exact. */
+#define TEXT_REACH (2047u << 20)
+
+KPROF_UNTRACED unsigned kprof_locate(struct kprof_arena *arena, uintfptr_t pc, kprof_u32 *offset)
+{
+    unsigned used = kprof_image_count(arena);
+
+    for (unsigned index = 0; index < used; index++) {
+        struct kprof_image_slot *image = kprof_image_at(arena, index);
+        uintfptr_t distance;
+
+        if (KPROF_WITH_MODULES && KPROF_ACQUIRE(&image->state) != KPROF_SLOT_LIVE)
+            continue;
+        distance = pc - (uintfptr_t)image->text_start;
+        if (distance < KPROF_PEEK(&image->text_bytes)) {
+            *offset = (kprof_u32)distance;
+            return index;
+        }
+    }
+    *offset = 0;
+    return KPROF_NO_IMAGE;
+}
+
+int kprof_range_check(const struct kprof_arena *arena, uintfptr_t start, uintfptr_t end)
+{
+    kprof_u64 lowest = start < arena->lowest_text ? start : arena->lowest_text;
+    kprof_u64 highest = end > arena->highest_text ? end : arena->highest_text;
+
+    if (end <= start)
+        return KPROF_ERANGE;
+    if (KPROF_WITH_TRACE && kprof_hides_ring_words(arena, start, end))
+        return KPROF_EREACH;
+    return KPROF_WIDE && highest - lowest > TEXT_REACH ? KPROF_EREACH : 0;
+}
+
+void kprof_range_note(struct kprof_arena *arena, uintfptr_t start, uintfptr_t end)
+{
+    if (start < arena->lowest_text)
+        arena->lowest_text = start;
+    if (end > arena->highest_text)
+        arena->highest_text = end;
+}
+
+int kprof_image_check(const struct kprof_arena *arena, const struct kprof_image *image)
+{
+    if (!image || !image->name || !image->name[0] || image->build_id_bytes > KPROF_BUILD_ID_MAX ||
+        (image->build_id_bytes && !image->build_id))
+        return KPROF_EINVAL;
+    for (unsigned length = 0; image->name[length]; length++)
+        if (length == KPROF_NAME_MAX)
+            return KPROF_EINVAL;
+    return kprof_range_check(arena, image->text_start, image->text_end);
+}
+
+void kprof_image_install(struct kprof_arena *arena, unsigned index, const struct kprof_image *image)
+{
+    struct kprof_image_slot *slot = kprof_image_at(arena, index);
+    const volatile kprof_u8 *build_id = image->build_id; /* volatile: no call to memcpy */
+    unsigned length = 0;
+
+    slot->text_start = image->text_start;
+    slot->text_bytes = (kprof_u32)(image->text_end - image->text_start);
+    slot->load_bias = image->load_bias;
+    if (KPROF_WITH_MODULES) {
+        slot->elsewhere = image->elsewhere;
+        slot->removed_at = 0;
+    }
+    slot->coarse_shift = 0;
+    while (slot->coarse_shift < 31 &&
+           (slot->text_bytes - 1) >> slot->coarse_shift >= arena->coarse_bins)
+        slot->coarse_shift++;
+    slot->build_id_bytes = image->build_id_bytes;
+    for (unsigned byte = 0; byte < image->build_id_bytes; byte++)
+        slot->build_id[byte] = build_id[byte];
+    do
+        slot->name[length] = image->name[length];
+    while (image->name[length++]);
+
+    if (KPROF_WITH_ARCS || KPROF_WITH_MODULES)
+        kprof_range_note(arena, image->text_start, image->text_end);
+    if (index >= arena->images_used)
+        KPROF_POKE(&arena->images_used, index + 1);
+    KPROF_PUBLISH(&slot->state, KPROF_SLOT_LIVE);
+}

@@ -1,0 +1,210 @@
+/* Divides the caller's memory among the tables. */
+#include "layout.h"
+
+#define ARENA_BYTES_MAX 0x80000000u
+#define TABLE_SLOTS_MAX (1u << 24)
+#define PROCESS_SLOTS_MAX 65000
+#define RING_SLOTS_MIN 32
+#define RING_SLOTS_MAX (1u << 27)
+#define NAME_SLOTS_MAX (1u << 14)
+#define RETIRED_SLOTS_PER_MODULE 256
+#define FRAMES_PER_SAMPLE_SLOT 4
+
+struct placer {
+    uintfptr_t base;
+    kprof_u64 used;
+};
+
+static kprof_u32 power_of_two(kprof_u32 at_least)
+{
+    kprof_u32 power = 1;
+
+    while (power < at_least)
+        power *= 2;
+    return power;
+}
+
+static void place(struct placer *placer, struct kprof_array *array, kprof_u32 count,
+                  kprof_u64 item_bytes, kprof_u32 alignment)
+{
+    kprof_u64 stride = (item_bytes + alignment - 1) & ~(kprof_u64)(alignment - 1);
+
+    if (alignment > 8)
+        placer->used += (0 - (placer->base + (uintfptr_t)placer->used)) & (alignment - 1);
+    array->offset = (kprof_u32)placer->used;
+    array->stride = (kprof_u32)stride;
+    array->count = count;
+    placer->used += stride * count;
+}
+
+/* Each ring ends at its timeline. The CPU's own arc table, if it has one, follows at once. */
+static void place_timelines_and_arcs(struct placer *placer, struct kprof_arena *arena,
+                                     kprof_u32 tables)
+{
+    kprof_u64 table_bytes =
+        sizeof(struct kprof_arc_table) + (kprof_u64)arena->arc_slots * sizeof(struct kprof_arc);
+    kprof_u32 ring_bytes = arena->ring_slots * (kprof_u32)sizeof(struct kprof_event);
+    kprof_u32 own_bytes = ring_bytes + (kprof_u32)sizeof(struct kprof_timeline);
+    int together = KPROF_HAS_EVENTS && arena->timelines.count == tables;
+
+    if (KPROF_HAS_EVENTS && arena->timelines.count) {
+        place(placer, &arena->timelines, arena->timelines.count,
+              own_bytes + (together ? table_bytes : 0), KPROF_CACHE_LINE);
+        arena->timelines.offset += ring_bytes;
+    }
+    if (together) {
+        arena->arc_tables.offset =
+            arena->timelines.offset + (kprof_u32)sizeof(struct kprof_timeline);
+        arena->arc_tables.stride = arena->timelines.stride;
+        arena->arc_tables.count = tables;
+    } else {
+        place(placer, &arena->arc_tables, tables, table_bytes, KPROF_CACHE_LINE);
+    }
+}
+
+/* Places everything for the slot counts now in the arena. Returns whether it fits. */
+static int place_tables(struct kprof_arena *arena, const struct kprof_config *config)
+{
+    struct placer placer = {(uintfptr_t)config->arena, sizeof *arena};
+    kprof_u32 cpus = kprof_cpu_count(arena);
+    kprof_u32 apart = cpus > 1 ? KPROF_CACHE_LINE : 8;
+
+    place(&placer, &arena->images, arena->images.count, sizeof(struct kprof_image_slot), 8);
+    if (KPROF_WITH_MODULES)
+        place(&placer, &arena->retired, arena->retired.count, sizeof(struct kprof_entry), 8);
+    place(&placer, &arena->cpus, cpus,
+          sizeof(struct kprof_cpu) +
+              (kprof_u64)arena->sample_slots * sizeof(struct kprof_sample_slot),
+          apart);
+    place(&placer, &arena->coarse, cpus,
+          (kprof_u64)arena->coarse_bins * arena->images.count * sizeof(struct kprof_count), apart);
+    if (KPROF_WITH_ARCS)
+        place_timelines_and_arcs(&placer, arena, config->cpu_slot ? cpus : 1);
+    if (KPROF_WITH_TRACE) {
+        place(&placer, &arena->labels, arena->labels.count, sizeof(struct kprof_name), 8);
+        place(&placer, &arena->threads, arena->threads.count, sizeof(struct kprof_name), 8);
+    }
+    if (KPROF_WITH_STACKS) {
+        place(&placer, &arena->stacks, cpus,
+              sizeof(struct kprof_tree) + (kprof_u64)arena->stack_slots *
+                                              (sizeof(struct kprof_node) + 2 * sizeof(kprof_u32)),
+              apart);
+        place(&placer, &arena->programs, arena->programs.count, sizeof(struct kprof_image_slot), 8);
+        place(&placer, &arena->processes, arena->processes.count, sizeof(struct kprof_process_slot),
+              8);
+    }
+    if (KPROF_WITH_VALUES) {
+        place(&placer, &arena->values, config->value_slots ? config->value_slots : 4096,
+              sizeof(struct kprof_value), 8);
+        place(&placer, &arena->gcov_scratch, 1, KPROF_GCOV_SCRATCH_BYTES, 8);
+    }
+    arena->bytes = (kprof_u32)placer.used;
+    return placer.used <= config->arena_bytes && placer.used <= ARENA_BYTES_MAX;
+}
+
+static int grow_table(struct kprof_arena *arena, const struct kprof_config *config,
+                      kprof_u32 *slots, kprof_u32 most)
+{
+    *slots *= 2;
+    if (*slots <= most && place_tables(arena, config))
+        return 1;
+    *slots /= 2;
+    return 0;
+}
+
+static kprof_u32 default_coarse_bins(kprof_size arena_bytes, kprof_u32 sets)
+{
+    kprof_u32 bins = 256;
+
+    /* No more than a quarter of the arena. */
+    while (bins > 16 && (kprof_u64)bins * sets * sizeof(struct kprof_count) > arena_bytes / 4)
+        bins /= 2;
+    return bins;
+}
+
+static kprof_u32 within(kprof_u32 least, kprof_size wanted, kprof_u32 most)
+{
+    return wanted < least ? least : wanted > most ? most : (kprof_u32)wanted;
+}
+
+static int size_stack_tables(struct kprof_arena *arena, const struct kprof_config *config)
+{
+    if (!KPROF_WITH_STACKS)
+        return 1;
+    if (config->stack_slots > KPROF_STACK_SLOTS_MAX || config->process_slots > PROCESS_SLOTS_MAX ||
+        config->program_slots > KPROF_STACK_IMAGES_MAX ||
+        config->image_slots > KPROF_STACK_IMAGES_MAX)
+        return 0;
+    arena->stack_slots =
+        power_of_two(config->stack_slots ? config->stack_slots : FRAMES_PER_SAMPLE_SLOT);
+    arena->processes.count =
+        config->process_slots ? config->process_slots : within(4, config->arena_bytes / 1024, 256);
+    arena->programs.count =
+        config->program_slots ? config->program_slots : within(2, config->arena_bytes / 8192, 32);
+    return 1;
+}
+
+static int size_rings(struct kprof_arena *arena, const struct kprof_config *config, kprof_u32 cpus)
+{
+    kprof_u32 slots = config->event_slots, line = KPROF_CACHE_LINE / sizeof(struct kprof_event);
+
+    if (!KPROF_HAS_EVENTS || !config->empty_function)
+        return 1;
+    arena->timelines.count = cpus;
+    if (!KPROF_WITH_TRACE)
+        return 1;
+    if (slots > RING_SLOTS_MAX || config->label_slots > NAME_SLOTS_MAX ||
+        config->thread_slots > NAME_SLOTS_MAX)
+        return 0;
+    if (slots == 0) {
+        kprof_size share = config->arena_bytes / 2 / sizeof(struct kprof_event) / cpus;
+
+        slots = share < RING_SLOTS_MAX / cpus ? (kprof_u32)share : RING_SLOTS_MAX / cpus;
+    }
+    arena->ring_slots = slots < RING_SLOTS_MIN ? RING_SLOTS_MIN : (slots + line - 1) & ~(line - 1);
+    arena->labels.count = config->label_slots ? power_of_two(config->label_slots) : 16;
+    arena->threads.count = config->thread_slots ? power_of_two(config->thread_slots) : 16;
+    return 1;
+}
+
+int kprof_lay_out(struct kprof_arena *arena, const struct kprof_config *config)
+{
+    kprof_u32 cpus = KPROF_WITH_CPUS && config->cpus ? config->cpus : 1;
+    kprof_u32 images = KPROF_WITH_MODULES && config->image_slots ? config->image_slots : 1;
+    kprof_u32 retired = KPROF_WITH_MODULES ? config->retired_slots : 0;
+    int grew;
+
+    if (cpus > KPROF_CPUS_MAX || images > KPROF_IMAGES_MAX || retired > TABLE_SLOTS_MAX ||
+        config->sample_slots > TABLE_SLOTS_MAX ||
+        (KPROF_WITH_ARCS && config->arc_slots > TABLE_SLOTS_MAX) ||
+        config->coarse_bins > TABLE_SLOTS_MAX || !size_stack_tables(arena, config) ||
+        !size_rings(arena, config, cpus))
+        return KPROF_EINVAL;
+    if (retired == 0)
+        retired = (images - 1) * RETIRED_SLOTS_PER_MODULE;
+
+    arena->cpus.count = cpus;
+    arena->images.count = images;
+    arena->retired.count = retired ? power_of_two(retired) : 0;
+    arena->coarse_bins = config->coarse_bins
+                             ? power_of_two(config->coarse_bins)
+                             : default_coarse_bins(config->arena_bytes, cpus * images);
+    arena->sample_slots = power_of_two(config->sample_slots);
+    if (KPROF_WITH_ARCS)
+        arena->arc_slots = power_of_two(
+            config->arc_slots > KPROF_ARC_GROUP_SLOTS ? config->arc_slots : KPROF_ARC_GROUP_SLOTS);
+    if (!place_tables(arena, config))
+        return KPROF_ESMALL;
+
+    do {
+        grew = !config->sample_slots &&
+               grow_table(arena, config, &arena->sample_slots, TABLE_SLOTS_MAX);
+        if (KPROF_WITH_ARCS && !config->arc_slots &&
+            (!grew || arena->arc_slots < arena->sample_slots))
+            grew |= grow_table(arena, config, &arena->arc_slots, TABLE_SLOTS_MAX);
+        if (KPROF_WITH_STACKS && !config->stack_slots)
+            grew |= grow_table(arena, config, &arena->stack_slots, KPROF_STACK_SLOTS_MAX);
+    } while (grew);
+    place_tables(arena, config);
+    return 0;
+}

@@ -1,0 +1,77 @@
+/* What the core keeps outside the arena: its address, the lock, and the port's callbacks. */
+#ifndef KPROF_ARENA_ROOT_H
+#define KPROF_ARENA_ROOT_H
+
+#include "../../include/kprof/kprof.h"
+#include "arena.h"
+
+/* The modes that need exit hooks. */
+#define KPROF_NEEDS_EXITS (KPROF_TIMING | KPROF_TRACE)
+
+/* The texts of the errors take 1 KiB. */
+#define KPROF_EXPLAINS (!KPROF_SMALL || KPROF_WITH_CHECK)
+
+/* Zeroed means off. Owners are as in arena.h. */
+struct kprof_core {
+    struct kprof_arena *arena;    /* [I] */
+    struct kprof_arena *sampling; /* [C] the arena while samples are wanted, else null */
+    kprof_u32 control_lock;       /* [A] */
+    kprof_u32 is_frozen;          /* [A] */
+
+    kprof_u32 wanted_hz;      /* [C] */
+    kprof_u32 clock_users;    /* [A] */
+    kprof_u32 clock_requests; /* [A] whoever raises it from zero drives set_clock */
+    kprof_u32 asked_hz;       /* the driver's: the last argument of set_clock */
+    kprof_u32 clock_failed;   /* the driver's: its answer was zero */
+#if KPROF_WITH_CHECK
+    kprof_u32 check_cpu, check_ticks; /* [A] kprof_check's count of one CPU's ticks */
+    kprof_u64 cycles_hz;              /* [I] */
+    kprof_u64 (*read_cycles)(void);   /* [I] */
+#endif
+#if KPROF_EXPLAINS
+    int failure; /* [A] of kprof_init, or after that of the last kprof_start */
+#endif
+
+    /* [I] the port's callbacks */
+    unsigned (*set_clock)(unsigned hz);
+    unsigned (*current_cpu)(void);
+    int (*quiesce)(void);
+    int (*copy_in)(void *to, uintfptr_t from, kprof_size bytes);
+    int (*copy_out)(uintfptr_t to, const void *from, kprof_size bytes);
+    int (*peek_user)(uintfptr_t address, uintfptr_t *word);
+    int (*read_trap_frame)(uintfptr_t stub_sp, struct kprof_registers *registers);
+};
+extern struct kprof_core kprof_core;
+
+KPROF_INLINE int kprof_can_copy(void)
+{
+    if (!KPROF_ACQUIRE(&kprof_core.arena))
+        return KPROF_ENOINIT;
+    return kprof_core.copy_in && kprof_core.copy_out ? 0 : KPROF_ENOTSUP;
+}
+
+#if KPROF_WITH_CHECK
+KPROF_INLINE void kprof_keep_counter_for_check(const struct kprof_config *config)
+{
+    kprof_core.cycles_hz = config->cycles_hz;
+    kprof_core.read_cycles = config->read_cycles;
+}
+#else
+KPROF_INLINE void kprof_keep_counter_for_check(KPROF_UNUSED const struct kprof_config *config)
+{
+}
+#endif
+
+KPROF_INLINE int kprof_note_failure(int error)
+{
+#if KPROF_EXPLAINS
+    KPROF_POKE(&kprof_core.failure, error);
+#endif
+    return error;
+}
+
+/* The control lock never waits. kprof_unlock returns its argument. */
+int kprof_lock(void);
+int kprof_unlock(int result);
+
+#endif

@@ -1,0 +1,31 @@
+/* What the control calls share. */
+#ifndef KPROF_CONTROL_LAYER_H
+#define KPROF_CONTROL_LAYER_H
+
+#include "../arena/root.h"
+
+/* gates.c. Under the lock. Lets the hooks and the clock record what mode names, and no more. */
+void kprof_open_gates(unsigned mode);
+
+#if KPROF_HAS_EVENTS
+/* prepare.c. Under the lock. Checks the port and measures the hooks; may leave the gate shut. */
+int kprof_events_prepare(struct kprof_arena *arena, unsigned mode);
+#else
+KPROF_INLINE int kprof_events_prepare(KPROF_UNUSED struct kprof_arena *arena,
+                                      KPROF_UNUSED unsigned mode)
+{
+    return 0;
+}
+#endif
+
+#if KPROF_EXPLAINS
+/* output.c. Prints a line if kprof_init or kprof_start has not succeeded, and returns the error. */
+int kprof_explain(kprof_put_fn *put);
+#else
+KPROF_INLINE int kprof_explain(KPROF_UNUSED kprof_put_fn *put)
+{
+    return 0;
+}
+#endif
+
+#endif

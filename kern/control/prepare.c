@@ -1,0 +1,144 @@
+/* Before timing or a trace starts: tries the port's hooks, and measures their cost. */
+#include "../counts/counts.h"
+#include "../events/events.h"
+#include "control.h"
+
+#if KPROF_HAS_EVENTS
+
+/* An interrupt's hooks on the same stack can pass for a callback's, but not every time. */
+#define PROBE_TRIES 32
+
+static KPROF_UNTRACED int callbacks_are_hooked(struct kprof_arena *arena)
+{
+    for (unsigned tries = 0; tries < PROBE_TRIES; tries++) {
+        KPROF_POKE(&kprof_events.probed[0], 0);
+        KPROF_POKE(&kprof_events.probed[1], 0);
+        kprof_cycles();
+        kprof_this_timeline(arena);
+        if (!KPROF_PEEK(&kprof_events.probed[0]) && !KPROF_PEEK(&kprof_events.probed[1]))
+            return 0;
+    }
+    return 1;
+}
+
+/* While probing, a hook notes that it ran on this stack, and calls nothing. */
+static KPROF_UNTRACED KPROF_NOINLINE int probe_port(struct kprof_arena *arena)
+{
+    KPROF_POKE(&kprof_events.probe_place, (uintfptr_t)__builtin_frame_address(0));
+    KPROF_POKE(&kprof_events.probed[0], 0);
+    KPROF_POKE(&kprof_events.probed[1], 0);
+    kprof_events.empty_function();
+    if (!KPROF_PEEK(&kprof_events.probed[0]) || !KPROF_PEEK(&kprof_events.probed[1]))
+        return KPROF_ENOEXIT;
+    return callbacks_are_hooked(arena) ? KPROF_EHOOKED : 0;
+}
+
+#if KPROF_WITH_TIMING
+
+#define FIRST_TRIALS 15
+#define TRIALS 256
+#define PLAIN_CALLS 8
+
+#if !KPROF_HAS_ASM_HOOKS
+KPROF_UNTRACED KPROF_NOINLINE void kprof_no_hooks(void)
+{
+    __asm__ volatile("");
+}
+#endif
+
+/* The second entry ends an interval that holds only a return and a call. */
+static KPROF_UNTRACED KPROF_NOINLINE void call_twice(void (*function)(void))
+{
+    __asm__ volatile("" : "+r"(function));
+    function();
+    function();
+    __asm__ volatile("");
+}
+
+/* What a return and a call cost, in parts of a cycle. */
+static KPROF_UNTRACED kprof_u32 plain_call_cost(void)
+{
+    void (*function)(void) = kprof_no_hooks;
+    kprof_u32 least = ~0u, least_idle = ~0u;
+
+    __asm__ volatile("" : "+r"(function));
+    for (unsigned trial = 0; trial < FIRST_TRIALS; trial++) {
+        kprof_u32 first = (kprof_u32)kprof_cycles(), second = (kprof_u32)kprof_cycles(), third;
+
+        function(), function(), function(), function();
+        function(), function(), function(), function();
+        third = (kprof_u32)kprof_cycles();
+        least_idle = second - first < least_idle ? second - first : least_idle;
+        least = third - second < least ? third - second : least;
+    }
+    return least > least_idle ? (least - least_idle) * KPROF_CYCLE_PARTS / PLAIN_CALLS : 0;
+}
+
+static KPROF_UNTRACED kprof_u32 one_interval(void (*function)(void), int is_exit)
+{
+    call_twice(function);
+    return KPROF_PEEK(&kprof_events.probed[is_exit]);
+}
+
+/* In parts of a cycle. Trials far from the median met an interrupt, and count as the median. */
+static KPROF_UNTRACED kprof_u32 mean_interval(void (*function)(void), int is_exit)
+{
+    kprof_u32 sorted[FIRST_TRIALS], median, sum = 0;
+
+    for (unsigned count = 0; count < FIRST_TRIALS; count++) {
+        kprof_u32 cycles = one_interval(function, is_exit);
+        volatile kprof_u32 *place = &sorted[count]; /* volatile: no call to memmove */
+
+        for (; place > sorted && place[-1] > cycles; place--)
+            *place = place[-1];
+        *place = cycles;
+    }
+    median = sorted[FIRST_TRIALS / 2];
+    for (unsigned trial = 0; trial < TRIALS; trial++) {
+        kprof_u32 cycles = one_interval(function, is_exit);
+
+        sum += (cycles > median ? cycles - median : median - cycles) <= median / 4 + 2 ? cycles
+                                                                                       : median;
+    }
+    return sum / (TRIALS / KPROF_CYCLE_PARTS);
+}
+
+/* The caller keeps the cost of its call instruction. The return is billed to no one. */
+static __attribute__((__unused__)) KPROF_UNTRACED void calibrate(enum kprof_hook_kind kind,
+                                                                 void (*function)(void))
+{
+    kprof_u32 call = plain_call_cost() / 2, outside;
+
+    KPROF_POKE(&kprof_events.probe_place, (uintfptr_t)function);
+    outside = mean_interval(function, 0);
+    kprof_events.overheads[kind][0] = outside > call ? outside - call : 0;
+    kprof_events.overheads[kind][1] = mean_interval(function, 1);
+}
+
+#endif
+
+int kprof_events_prepare(struct kprof_arena *arena, unsigned mode)
+{
+    unsigned sampling = arena->mode & KPROF_SAMPLES;
+    int error;
+
+    if ((mode & KPROF_TIMING && !KPROF_WITH_TIMING) || (mode & KPROF_TRACE && !KPROF_WITH_TRACE) ||
+        (!KPROF_ARCH_HAS_CYCLES && !kprof_events.read_cycles) ||
+        (arena->arc_tables.count != arena->cpus.count && !kprof_core.current_cpu))
+        return KPROF_ENOTSUP;
+    KPROF_POKE(&kprof_core.is_frozen, 0);
+    kprof_open_gates(sampling | KPROF_PROBING);
+    error = probe_port(arena);
+#if KPROF_WITH_TIMING
+    if (!error && mode & KPROF_TIMING) {
+        kprof_open_gates(KPROF_TIMING | KPROF_CALIBRATING);
+        if (KPROF_HAS_ASM_HOOKS)
+            calibrate(KPROF_HOOK_ASM, kprof_hooks_only);
+        if (KPROF_WITH_INSTRUMENT)
+            calibrate(KPROF_HOOK_C, kprof_c_hooks_only);
+    }
+#endif
+    return error;
+}
+
+#endif

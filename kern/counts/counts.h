@@ -1,0 +1,73 @@
+/* The tables that count: samples, arcs and stacks. */
+#ifndef KPROF_COUNTS_LAYER_H
+#define KPROF_COUNTS_LAYER_H
+
+#include "../arena/root.h"
+
+/* A claimed slot of a live table. */
+struct kprof_live {
+    struct kprof_count *count;
+    uintfptr_t pc, site; /* the addresses that placed it; both are the PC for a sample */
+};
+
+/* Visits each entry, under the lock. `live` is null for a retired one. */
+typedef void kprof_visit_fn(void *context, struct kprof_entry *entry,
+                            const struct kprof_live *live);
+
+/* samples.c. Under the lock. A reset may free slots only while no hook or sample is in flight. */
+void kprof_samples_walk(struct kprof_arena *arena, unsigned cpu, kprof_visit_fn *visit,
+                        void *context);
+void kprof_samples_reset(struct kprof_arena *arena, int free_slots);
+
+/* samples.c. Anywhere. The overhead is in units of 1 / KPROF_CYCLE_PARTS of a cycle. */
+#define KPROF_CYCLE_PARTS 16u
+void kprof_count_cycles(struct kprof_arena *arena, unsigned cpu, uintfptr_t pc, kprof_u64 cycles,
+                        kprof_u32 overhead);
+
+/* arcs.c. Anywhere. Both are return addresses. */
+void kprof_count_call(uintfptr_t site, uintfptr_t callee);
+void kprof_resolve_arc(struct kprof_arena *arena, uintfptr_t site, uintfptr_t callee,
+                       struct kprof_entry *entry);
+
+#if KPROF_WITH_ARCS
+/* arcs.c. Under the lock. */
+void kprof_arcs_walk(struct kprof_arena *arena, unsigned table, kprof_visit_fn *visit,
+                     void *context);
+void kprof_arcs_reset(struct kprof_arena *arena, int free_slots);
+#else
+KPROF_INLINE void kprof_arcs_walk(KPROF_UNUSED struct kprof_arena *arena,
+                                  KPROF_UNUSED unsigned table, KPROF_UNUSED kprof_visit_fn *visit,
+                                  KPROF_UNUSED void *context)
+{
+}
+
+KPROF_INLINE void kprof_arcs_reset(KPROF_UNUSED struct kprof_arena *arena,
+                                   KPROF_UNUSED int free_slots)
+{
+}
+#endif
+
+#if KPROF_WITH_STACKS
+/* stacks.c. Under the lock. The first tells whether any frame lies in that image. */
+int kprof_stacks_name_image(struct kprof_arena *arena, unsigned image);
+void kprof_stacks_tally(struct kprof_arena *arena, struct kprof_status *status);
+void kprof_stacks_reset(struct kprof_arena *arena, int free_slots);
+#else
+KPROF_INLINE int kprof_stacks_name_image(KPROF_UNUSED struct kprof_arena *arena,
+                                         KPROF_UNUSED unsigned image)
+{
+    return 0;
+}
+
+KPROF_INLINE void kprof_stacks_tally(KPROF_UNUSED struct kprof_arena *arena,
+                                     KPROF_UNUSED struct kprof_status *status)
+{
+}
+
+KPROF_INLINE void kprof_stacks_reset(KPROF_UNUSED struct kprof_arena *arena,
+                                     KPROF_UNUSED int free_slots)
+{
+}
+#endif
+
+#endif

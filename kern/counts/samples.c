@@ -1,0 +1,285 @@
+/* profclock: ticks by exact PC, and by coarse bin once that table is full. */
+#include "../arena/images.h"
+#include "counts.h"
+#include "stacks.h"
+
+#define SAMPLE_PROBES 32
+
+KPROF_INLINE uintfptr_t sample_distance(const struct kprof_arena *arena, uintfptr_t pc)
+{
+    return (pc - (uintfptr_t)arena->sample_origin) & ~(uintfptr_t)(KPROF_SAMPLE_BYTES - 1);
+}
+
+KPROF_INLINE kprof_u32 sample_home(kprof_u32 key)
+{
+    kprof_u32 hash = key * KPROF_GOLDEN;
+
+    return hash ^ hash >> 16;
+}
+
+/* Each step is one longer than the last, which visits every slot of a power-of-two table. */
+KPROF_INLINE struct kprof_sample_slot *claim_sample_slot(struct kprof_arena *arena, unsigned cpu,
+                                                         kprof_u32 key)
+{
+    struct kprof_sample_slot *slots = kprof_cpu_at(arena, cpu)->samples;
+    kprof_u32 index = sample_home(key);
+
+    for (unsigned step = 1; key != 0 && step <= SAMPLE_PROBES; index += step++) {
+        struct kprof_sample_slot *slot = &slots[index & (arena->sample_slots - 1)];
+        kprof_u32 found = KPROF_PEEK(&slot->key);
+
+        if ((found == 0 && KPROF_SWAP_IF(&slot->key, &found, key)) || found == key)
+            return slot;
+    }
+    return 0;
+}
+
+/* The slot of pc, if it is the first that a search would try. */
+KPROF_INLINE struct kprof_sample_slot *slot_at_home(struct kprof_arena *arena, unsigned cpu,
+                                                    uintfptr_t pc)
+{
+    uintfptr_t distance = sample_distance(arena, pc);
+    kprof_u32 home = sample_home((kprof_u32)distance) & (arena->sample_slots - 1);
+    struct kprof_sample_slot *slot = &kprof_cpu_at(arena, cpu)->samples[home];
+
+    /* The comparison is as wide as an address, so a distant PC cannot pass for a near one. */
+    return KPROF_LIKELY(KPROF_PEEK(&slot->key) == distance && distance != 0) ? slot : 0;
+}
+
+/* Where ticks at pc go. *slot is null unless they keep their exact PC. */
+KPROF_INLINE struct kprof_count *find_ticks(struct kprof_arena *arena, unsigned cpu, uintfptr_t pc,
+                                            struct kprof_sample_slot **slot)
+{
+    kprof_u32 offset;
+    unsigned image = kprof_locate(arena, pc, &offset);
+
+    *slot = 0;
+    if (image == KPROF_NO_IMAGE)
+        return &kprof_cpu_at(arena, cpu)->counters[KPROF_TICKS_OUTSIDE];
+    *slot = claim_sample_slot(arena, cpu, (kprof_u32)sample_distance(arena, pc));
+    return *slot ? &(*slot)->ticks : kprof_coarse_bin(arena, cpu, image, offset);
+}
+
+static KPROF_UNTRACED KPROF_NOINLINE void
+count_away_from_home(struct kprof_arena *arena, unsigned cpu, uintfptr_t pc, kprof_u32 ticks)
+{
+    struct kprof_sample_slot *slot;
+
+    kprof_count_add(find_ticks(arena, cpu, pc, &slot), ticks);
+}
+
+#if KPROF_WITH_TIMING
+/* So that one noisy stretch cannot eat a later, real one. */
+#define DEBT_IN_OVERHEADS 64
+
+/*
+ * An interval can be shorter than the mean overhead. What it cannot pay, and any fraction of a
+ * cycle, is owed by the next at the same place, so that sums are unbiased and counts only rise.
+ */
+KPROF_UNTRACED void kprof_count_cycles(struct kprof_arena *arena, unsigned cpu, uintfptr_t pc,
+                                       kprof_u64 cycles, kprof_u32 overhead)
+{
+    struct kprof_sample_slot *slot = slot_at_home(arena, cpu, pc);
+    struct kprof_count *count = slot ? &slot->ticks : find_ticks(arena, cpu, pc, &slot);
+    kprof_u32 debt = slot ? KPROF_PEEK(&slot->debt) : KPROF_CYCLE_PARTS / 2;
+    kprof_u32 paid = (debt + overhead) / KPROF_CYCLE_PARTS;
+
+    if (paid > cycles)
+        paid = (kprof_u32)cycles;
+    debt += overhead - paid * KPROF_CYCLE_PARTS;
+    if (slot && debt / DEBT_IN_OVERHEADS <= overhead)
+        KPROF_POKE(&slot->debt, debt);
+    kprof_count_add_wide(count, cycles - paid);
+}
+#endif
+
+KPROF_INLINE void count_kernel_ticks(struct kprof_arena *arena, unsigned cpu, uintfptr_t pc,
+                                     kprof_u32 ticks)
+{
+    struct kprof_sample_slot *slot = slot_at_home(arena, cpu, pc);
+
+    if (!KPROF_SMALL && KPROF_LIKELY(slot))
+        kprof_count_add(&slot->ticks, ticks);
+    else
+        count_away_from_home(arena, cpu, pc, ticks);
+}
+
+KPROF_INLINE void count_ticks(struct kprof_arena *arena, unsigned cpu, unsigned state,
+                              uintfptr_t pc, kprof_u32 ticks, kprof_u32 missed)
+{
+    struct kprof_count *counters;
+
+    if (KPROF_UNLIKELY(cpu >= kprof_cpu_count(arena))) {
+        cpu = 0;
+        if (kprof_cpu_count(arena) > 1) {
+            kprof_count_add_wide(&kprof_cpu_at(arena, 0)->counters[KPROF_TICKS_BAD_CPU],
+                                 (kprof_u64)ticks + missed);
+            return;
+        }
+    }
+    counters = kprof_cpu_at(arena, cpu)->counters;
+    if (KPROF_UNLIKELY(missed))
+        kprof_count_add_wide(&counters[KPROF_TICKS_MISSED], missed);
+    if (KPROF_LIKELY(state == KPROF_IN_KERNEL))
+        count_kernel_ticks(arena, cpu, pc, ticks);
+    else
+        kprof_count_add(&counters[state == KPROF_IN_USER ? KPROF_TICKS_USER : KPROF_TICKS_IDLE],
+                        ticks);
+}
+
+KPROF_INLINE void show_tick_to_check(unsigned cpu, kprof_u32 ticks)
+{
+#if KPROF_WITH_CHECK
+    if (cpu == KPROF_PEEK(&kprof_core.check_cpu))
+        KPROF_ADD(&kprof_core.check_ticks, ticks);
+#else
+    (void)cpu;
+    (void)ticks;
+#endif
+}
+
+KPROF_INLINE unsigned sampling_cpu(void)
+{
+    return KPROF_WITH_CPUS && kprof_core.current_cpu ? kprof_core.current_cpu() : 0;
+}
+
+KPROF_UNTRACED void profclock(int cnt, int usermode, uintfptr_t pc)
+{
+    struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.sampling);
+    unsigned cpu;
+
+    if (!arena || cnt <= 0)
+        return;
+    cpu = sampling_cpu();
+    show_tick_to_check(cpu, (kprof_u32)cnt);
+    count_ticks(arena, cpu, usermode ? KPROF_IN_USER : KPROF_IN_KERNEL, pc, (kprof_u32)cnt, 0);
+}
+
+#if KPROF_WITH_CPUS || KPROF_HAS_PROCESSES || KPROF_WITH_CLOCK
+
+/* Missed periods count too: they passed in the kernel, on behalf of the same user PC. */
+KPROF_INLINE void bill_process(const struct kprof_tick *tick, kprof_u32 ticks)
+{
+    uintfptr_t pc = tick->state == KPROF_IN_USER ? tick->pc : tick->user_pc;
+
+    addupc_intr(tick->process, pc, ticks);
+    if (tick->missed)
+        addupc_intr(tick->process, pc, tick->missed);
+}
+
+/* A sample is counted once: with its stack, or else by its PC alone. */
+KPROF_INLINE int count_with_stack(struct kprof_arena *arena, const struct kprof_tick *tick,
+                                  kprof_u32 ticks)
+{
+    unsigned cpu = kprof_cpu_count(arena) > 1 ? tick->cpu : 0;
+
+    if (!(KPROF_PEEK(&arena->mode) & KPROF_STACKS) || !tick->registers ||
+        cpu >= kprof_cpu_count(arena) ||
+        (tick->state == KPROF_IN_USER && !kprof_sees_user(tick->process)))
+        return 0;
+    if (!kprof_count_stack(arena, cpu, tick, ticks)) {
+        kprof_count_add_wide(&kprof_cpu_at(arena, cpu)->stacks_dropped, ticks);
+        return 0;
+    }
+    if (tick->missed)
+        kprof_count_add_wide(&kprof_cpu_at(arena, cpu)->counters[KPROF_TICKS_MISSED], tick->missed);
+    return 1;
+}
+
+static KPROF_UNTRACED KPROF_NOINLINE void take_any_sample(const struct kprof_tick *tick,
+                                                          struct kprof_arena *arena)
+{
+    kprof_u32 left = tick->ticks ? tick->ticks : 1, missed = tick->missed;
+
+    if (KPROF_WITH_PROFIL && tick->process && kprof_process_is_profiled(tick->process))
+        bill_process(tick, left);
+    if (!arena || (KPROF_WITH_STACKS && count_with_stack(arena, tick, left)))
+        return;
+    for (kprof_u32 step; left; left -= step, missed = 0) {
+        step = left < KPROF_COUNT_STEP_MAX ? left : KPROF_COUNT_STEP_MAX;
+        count_ticks(arena, tick->cpu, tick->state, tick->pc, step, missed);
+    }
+}
+
+KPROF_UNTRACED void kprof_sample(const struct kprof_tick *tick)
+{
+    struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.sampling);
+
+    show_tick_to_check(tick->cpu, (tick->ticks ? tick->ticks : 1) + tick->missed);
+    if (KPROF_UNLIKELY(!arena || tick->ticks > 1 || tick->missed ||
+                       KPROF_PEEK(&arena->mode) & KPROF_STACKS ||
+                       (tick->process && kprof_process_is_profiled(tick->process))))
+        take_any_sample(tick, arena);
+    else
+        count_ticks(arena, tick->cpu, tick->state, tick->pc, 1, 0);
+}
+
+#endif
+
+#if KPROF_WITH_STACKS
+KPROF_UNTRACED void kprof_sample_stack(int usermode, uintfptr_t pc, uintfptr_t sp, uintfptr_t fp,
+                                       uintfptr_t link, uintfptr_t stack_end)
+{
+    struct kprof_registers registers;
+    struct kprof_tick tick;
+
+    if (!KPROF_ACQUIRE(&kprof_core.sampling))
+        return;
+    kprof_zero(&registers, sizeof registers);
+    registers.sp = registers.stack_start = sp;
+    registers.fp = fp;
+    registers.link[0] = link;
+    registers.stack_end = stack_end;
+    kprof_zero(&tick, sizeof tick);
+    tick.pc = pc;
+    tick.state = usermode ? KPROF_IN_USER : KPROF_IN_KERNEL;
+    tick.cpu = sampling_cpu();
+    tick.registers = &registers;
+    kprof_sample(&tick);
+}
+#endif
+
+void kprof_samples_walk(struct kprof_arena *arena, unsigned cpu, kprof_visit_fn *visit,
+                        void *context)
+{
+    struct kprof_sample_slot *slots = kprof_cpu_at(arena, cpu)->samples;
+    struct kprof_entry entry;
+    struct kprof_live live;
+
+    kprof_zero(&entry, sizeof entry);
+    entry.record = KPROF_RECORD_SAMPLES;
+    entry.cpu = (kprof_u16)cpu;
+    for (kprof_u32 index = 0; index < arena->sample_slots; index++) {
+        kprof_u32 key = KPROF_PEEK(&slots[index].key);
+
+        if (key == 0)
+            continue;
+        live.count = &slots[index].ticks;
+        live.pc = live.site = kprof_address_of(arena, key);
+        entry.image = (kprof_u16)kprof_locate(arena, live.pc, &entry.offset);
+        entry.count = kprof_count_read(live.count);
+        visit(context, &entry, &live);
+    }
+}
+
+void kprof_samples_reset(struct kprof_arena *arena, int free_slots)
+{
+    for (unsigned cpu = 0; cpu < kprof_cpu_count(arena); cpu++) {
+        struct kprof_cpu *tables = kprof_cpu_at(arena, cpu);
+        struct kprof_count *bins = kprof_coarse_bins(arena, cpu, 0);
+
+        for (unsigned counter = 0; counter < KPROF_TICK_COUNTERS; counter++)
+            kprof_count_take(&tables->counters[counter]);
+        kprof_count_take(&tables->stacks_dropped);
+        for (kprof_u32 bin = 0; bin < kprof_image_count(arena) * arena->coarse_bins; bin++)
+            kprof_count_take(&bins[bin]);
+        for (kprof_u32 index = 0; index < arena->sample_slots; index++) {
+            kprof_count_take(&tables->samples[index].ticks);
+#if KPROF_WITH_TIMING
+            KPROF_POKE(&tables->samples[index].debt, 0);
+#endif
+            if (free_slots)
+                KPROF_POKE(&tables->samples[index].key, 0);
+        }
+    }
+}

@@ -1,0 +1,185 @@
+/*
+ * Stacks as one tree for each CPU, which all its processes share. A node is a frame and its parent.
+ * Below the innermost frame hangs a node for each thread that was sampled there, with the count.
+ * Nodes are handed out in order and found through a hash index, so a parent precedes its children.
+ */
+#include "stacks.h"
+#include "../arena/images.h"
+#include "../process/process.h"
+#include "counts.h"
+
+#if KPROF_WITH_STACKS
+
+#define NODE_PROBES 32
+
+KPROF_INLINE kprof_u32 *kprof_tree_index(const struct kprof_arena *arena, struct kprof_tree *tree)
+{
+    return (kprof_u32 *)(void *)(tree->nodes + arena->stack_slots);
+}
+
+/* Returns the new node's number, or 0. */
+KPROF_INLINE kprof_u32 add_node(struct kprof_arena *arena, struct kprof_tree *tree, kprof_u32 link,
+                                uintfptr_t value)
+{
+    kprof_u32 used = KPROF_PEEK(&tree->used);
+
+    do
+        if (used == arena->stack_slots)
+            return 0;
+    while (!KPROF_SWAP_IF(&tree->used, &used, used + 1));
+    tree->nodes[used].value = value;
+    KPROF_PUBLISH(&tree->nodes[used].link, link);
+    return used + 1;
+}
+
+/* Returns the node's number, counted from 1, or 0 if there is no room. */
+static KPROF_UNTRACED kprof_u32 claim_node(struct kprof_arena *arena, struct kprof_tree *tree,
+                                           kprof_u32 link, uintfptr_t value)
+{
+    kprof_u32 hash = ((link * KPROF_GOLDEN >> 7 ^ link) + (kprof_u32)value) * KPROF_GOLDEN;
+    kprof_u32 place = hash >> 12, added = 0;
+
+    for (unsigned step = 1; step <= NODE_PROBES; place += step++) {
+        kprof_u32 *entry = &kprof_tree_index(arena, tree)[place & (2 * arena->stack_slots - 1)];
+        kprof_u32 found = KPROF_ACQUIRE(entry);
+
+        /* The loser of a race for the same key leaves a node that nothing leads to. */
+        if (!found && !added && !(added = add_node(arena, tree, link, value)))
+            return 0;
+        if (!found && KPROF_SWAP_IF(entry, &found, added))
+            return added;
+        if (tree->nodes[found - 1].link == link && tree->nodes[found - 1].value == value)
+            return found;
+    }
+    return 0;
+}
+
+/* Frames name their image now, so that later loads, unloads and execs cannot change them. */
+static KPROF_UNTRACED kprof_u32 claim_frame(struct kprof_arena *arena, struct kprof_tree *tree,
+                                            kprof_u32 parent, struct kprof_process *process,
+                                            unsigned kind, uintfptr_t address)
+{
+    unsigned image = KPROF_NO_SLOT;
+    kprof_u32 offset = 0;
+
+    if (kind & KPROF_FRAME_USER) {
+        struct kprof_map *map = kprof_find_map(process, address);
+
+        if (map) {
+            image = kprof_program_slot(arena, map);
+            offset = (kprof_u32)(address - map->text_start);
+        }
+    } else if (kind != KPROF_FRAME_CUT) {
+        image = kprof_locate(arena, address, &offset);
+    }
+    if (image >= KPROF_STACK_IMAGES_MAX)
+        return claim_node(arena, tree, KPROF_LINK(parent, kind, KPROF_STACK_IMAGES_MAX), address);
+    return claim_node(arena, tree, KPROF_LINK(parent, kind, image), offset);
+}
+
+static KPROF_UNTRACED kprof_u32 claim_thread(struct kprof_arena *arena, struct kprof_tree *tree,
+                                             const struct kprof_tick *tick)
+{
+    unsigned process = KPROF_PROCESS_NONE;
+    uintfptr_t thread = tick->thread;
+
+    if (tick->process && !KPROF_ACQUIRE(&tick->process->is_changing)) {
+        unsigned slot = kprof_process_slot(arena, tick->process);
+
+        process = slot == KPROF_NO_SLOT ? KPROF_PROCESS_OTHER : KPROF_PROCESS_FIRST + slot;
+        thread = slot == KPROF_NO_SLOT ? 0 : thread;
+    }
+    return claim_node(arena, tree, KPROF_LINK(process, KPROF_FRAME_THREAD, KPROF_STACK_IMAGES_MAX),
+                      thread);
+}
+
+KPROF_UNTRACED int kprof_count_stack(struct kprof_arena *arena, unsigned cpu,
+                                     const struct kprof_tick *tick, kprof_u32 ticks)
+{
+    struct kprof_tree *tree = kprof_item(arena, &arena->stacks, cpu);
+    struct kprof_walk walk;
+    kprof_u32 thread = claim_thread(arena, tree, tick), node = 0;
+
+    if (!thread)
+        return 0;
+    kprof_walk_stack(&walk, arena, tick);
+    if (walk.is_cut && !(node = claim_frame(arena, tree, 0, 0, KPROF_FRAME_CUT, 0)))
+        return 0;
+    while (walk.count--)
+        if (!(node = claim_frame(arena, tree, node, tick->process, walk.kinds[walk.count],
+                                 walk.addresses[walk.count])))
+            return 0;
+    node = claim_node(arena, tree, KPROF_LINK(node, KPROF_FRAME_COUNT, KPROF_STACK_IMAGES_MAX),
+                      thread);
+    if (node)
+        kprof_count_add_wide(&tree->nodes[node - 1].ticks, ticks);
+    return node != 0;
+}
+
+int kprof_stacks_name_image(struct kprof_arena *arena, unsigned image)
+{
+    for (unsigned cpu = 0; cpu < arena->stacks.count; cpu++) {
+        const struct kprof_tree *tree = kprof_item(arena, &arena->stacks, cpu);
+
+        for (kprof_u32 index = KPROF_PEEK(&tree->used); index--;) {
+            kprof_u32 link = KPROF_PEEK(&tree->nodes[index].link);
+
+            if (link && KPROF_LINK_IMAGE(link) == image &&
+                !(KPROF_LINK_KIND(link) & KPROF_FRAME_USER))
+                return 1;
+        }
+    }
+    return 0;
+}
+
+static kprof_u64 *total_for(struct kprof_status *status, kprof_u32 link)
+{
+    if (KPROF_LINK_KIND(link) & KPROF_FRAME_USER)
+        return &status->counters[KPROF_TICKS_USER];
+    if (KPROF_LINK_KIND(link) == KPROF_FRAME_IDLE_PC)
+        return &status->counters[KPROF_TICKS_IDLE];
+    if (KPROF_LINK_IMAGE(link) == KPROF_STACK_IMAGES_MAX)
+        return &status->counters[KPROF_TICKS_OUTSIDE];
+    return &status->exact_ticks;
+}
+
+void kprof_stacks_tally(struct kprof_arena *arena, struct kprof_status *status)
+{
+    status->stack_slots = arena->stack_slots;
+    for (unsigned cpu = 0; cpu < arena->stacks.count; cpu++) {
+        const struct kprof_tree *tree = kprof_item(arena, &arena->stacks, cpu);
+        kprof_u32 used = KPROF_ACQUIRE(&tree->used);
+
+        for (kprof_u32 index = 0; index < used; index++) {
+            kprof_u32 link = KPROF_ACQUIRE(&tree->nodes[index].link);
+            kprof_u64 ticks = kprof_count_read(&tree->nodes[index].ticks);
+
+            if (KPROF_LINK_KIND(link) == KPROF_FRAME_COUNT && KPROF_LINK_PARENT(link) - 1 < index) {
+                status->stack_ticks += ticks;
+                *total_for(status, tree->nodes[KPROF_LINK_PARENT(link) - 1].link) += ticks;
+            }
+        }
+        if (used > status->stack_slots_used)
+            status->stack_slots_used = used;
+    }
+}
+
+void kprof_stacks_reset(struct kprof_arena *arena, int free_slots)
+{
+    for (unsigned cpu = 0; cpu < arena->stacks.count; cpu++) {
+        struct kprof_tree *tree = kprof_item(arena, &arena->stacks, cpu);
+        kprof_u32 used = KPROF_PEEK(&tree->used);
+
+        if (!free_slots) {
+            while (used--)
+                kprof_count_take(&tree->nodes[used].ticks);
+        } else if (used) {
+            kprof_zero(kprof_tree_index(arena, tree), 2 * sizeof(kprof_u32) * arena->stack_slots);
+            kprof_zero(tree, sizeof *tree + used * sizeof *tree->nodes);
+        }
+    }
+    if (free_slots)
+        kprof_processes_reset(arena);
+}
+
+#endif

@@ -1,0 +1,139 @@
+/* Turns the arena into the records of docs/format.md. */
+#include "dump.h"
+#include "../counts/counts.h"
+#include "../gcov/gcov.h"
+#include "../modules/modules.h"
+
+static void dump_system(struct kprof_stream *stream, struct kprof_arena *arena)
+{
+    kprof_stream_record(stream, KPROF_RECORD_SYSTEM);
+    kprof_stream_word(stream, arena->machine);
+    kprof_stream_word(stream, arena->word_bytes);
+    kprof_stream_word(stream, arena->big_endian);
+    kprof_stream_word(stream, kprof_cpu_count(arena));
+    kprof_stream_word(stream, arena->mode);
+    kprof_stream_word(stream, KPROF_PEEK(&arena->rate_hz));
+    if (KPROF_HAS_EVENTS || KPROF_SAMPLE_BYTES > 1) {
+        kprof_stream_number(stream, arena->cycles_hz);
+        kprof_stream_word(stream, arena->is_timed);
+        kprof_stream_word(stream, arena->sample_span);
+    }
+}
+
+static void dump_kernel_image(struct kprof_stream *stream, struct kprof_arena *arena,
+                              unsigned index)
+{
+    const struct kprof_image_slot *image = kprof_image_at(arena, index);
+
+    if (KPROF_WITH_MODULES && image->state == KPROF_SLOT_FREE)
+        return;
+    kprof_dump_image(stream, image, index,
+                     KPROF_WITH_MODULES && image->state == KPROF_SLOT_REMOVED ? KPROF_IMAGE_REMOVED
+                                                                              : 0);
+    if (KPROF_WITH_MODULES)
+        kprof_dump_pair(stream, KPROF_RECORD_MARKERS, index, KPROF_MARKER_ELSEWHERE,
+                        image->elsewhere);
+    for (unsigned id = 0; index == 0 && id < KPROF_MARKERS; id++)
+        kprof_dump_pair(stream, KPROF_RECORD_MARKERS, 0, id, arena->markers[id]);
+}
+
+static void dump_entry(void *context, struct kprof_entry *entry, const struct kprof_live *live)
+{
+    struct kprof_stream *stream = context;
+    int is_arc = KPROF_WITH_ARCS && entry->record == KPROF_RECORD_ARCS;
+
+    (void)live;
+    if (entry->count == 0)
+        return;
+    if ((KPROF_WITH_ARCS || KPROF_WITH_MODULES) && entry->image == KPROF_NO_IMAGE) {
+        kprof_dump_pair(stream, KPROF_RECORD_COUNTERS, entry->cpu,
+                        is_arc ? KPROF_CALLS_OUTSIDE : KPROF_TICKS_OUTSIDE, entry->count);
+        return;
+    }
+    kprof_stream_item(stream, entry->record, entry->cpu,
+                      (is_arc ? 1 + KPROF_SMALL_BYTES_MAX + KPROF_OFFSET_BYTES_MAX : 0) +
+                          KPROF_SMALL_BYTES_MAX + KPROF_OFFSET_BYTES_MAX + KPROF_NUMBER_BYTES_MAX);
+    if (is_arc) {
+        kprof_stream_word(stream, entry->origin);
+        kprof_stream_word(stream, entry->site_image);
+        kprof_stream_word(stream, entry->site_offset);
+    }
+    kprof_stream_word(stream, entry->image);
+    kprof_stream_word(stream, entry->offset);
+    kprof_stream_number(stream, entry->count);
+}
+
+static void dump_coarse(struct kprof_stream *stream, struct kprof_arena *arena, unsigned cpu,
+                        unsigned index)
+{
+    const struct kprof_image_slot *image = kprof_image_at(arena, index);
+
+    for (kprof_u32 bin = 0; bin < arena->coarse_bins; bin++) {
+        kprof_u64 ticks = kprof_count_read(kprof_coarse_bins(arena, cpu, index) + bin);
+        kprof_u32 offset = bin << image->coarse_shift;
+        kprof_u32 bytes = 1u << image->coarse_shift;
+
+        if (ticks == 0)
+            continue;
+        if (bin == arena->coarse_bins - 1 || bytes > image->text_bytes - offset)
+            bytes = image->text_bytes - offset;
+        kprof_stream_item(stream, KPROF_RECORD_COARSE, cpu,
+                          KPROF_SMALL_BYTES_MAX + 2 * KPROF_OFFSET_BYTES_MAX +
+                              KPROF_NUMBER_BYTES_MAX);
+        kprof_stream_word(stream, index);
+        kprof_stream_word(stream, offset);
+        kprof_stream_word(stream, bytes);
+        kprof_stream_number(stream, ticks);
+    }
+}
+
+static void dump_cpu(struct kprof_stream *stream, struct kprof_arena *arena, unsigned cpu)
+{
+    for (unsigned id = 0; id < KPROF_TICK_COUNTERS; id++)
+        kprof_dump_pair(stream, KPROF_RECORD_COUNTERS, cpu, id,
+                        kprof_count_read(&kprof_cpu_at(arena, cpu)->counters[id]));
+    if (KPROF_WITH_STACKS)
+        kprof_dump_pair(stream, KPROF_RECORD_COUNTERS, cpu, KPROF_STACKS_DROPPED,
+                        kprof_count_read(&kprof_cpu_at(arena, cpu)->stacks_dropped));
+    kprof_samples_walk(arena, cpu, dump_entry, stream);
+    for (unsigned image = 0; image < kprof_image_count(arena); image++)
+        if (!KPROF_WITH_MODULES || kprof_image_at(arena, image)->state != KPROF_SLOT_FREE)
+            dump_coarse(stream, arena, cpu, image);
+}
+
+static inline void dump_arc_table(struct kprof_stream *stream, struct kprof_arena *arena,
+                                  unsigned index)
+{
+    struct kprof_arc_table *table = kprof_arc_table_at(arena, index);
+    unsigned cpu = kprof_cpu_of_arc_table(arena, index);
+
+    kprof_dump_pair(stream, KPROF_RECORD_COUNTERS, cpu, KPROF_CALLS_DROPPED,
+                    kprof_count_read(&table->dropped));
+    kprof_dump_pair(stream, KPROF_RECORD_COUNTERS, cpu, KPROF_CALLS_OUTSIDE,
+                    kprof_count_read(&table->outside));
+    kprof_arcs_walk(arena, index, dump_entry, stream);
+}
+
+int kprof_dump_arena(struct kprof_arena *arena, int is_locked, kprof_write_fn *write, void *context)
+{
+    struct kprof_stream stream;
+
+    kprof_stream_open(&stream, write, context);
+    dump_system(&stream, arena);
+    for (unsigned image = 0; image < kprof_image_count(arena); image++)
+        dump_kernel_image(&stream, arena, image);
+    kprof_dump_pair(&stream, KPROF_RECORD_COUNTERS, KPROF_ANY_CPU, KPROF_DUMPS_UNLOCKED,
+                    !is_locked);
+    kprof_dump_coverage(&stream, arena); /* early, so that little of the dump's own work is in it */
+    for (unsigned cpu = 0; cpu < kprof_cpu_count(arena); cpu++)
+        dump_cpu(&stream, arena, cpu);
+    for (unsigned table = 0; KPROF_WITH_ARCS && table < arena->arc_tables.count; table++)
+        dump_arc_table(&stream, arena, table);
+    kprof_retired_walk(arena, dump_entry, &stream);
+    kprof_dump_stacks(&stream, arena);
+    kprof_dump_trace(&stream, arena);
+    /* Nothing can be read without these two, and a capture often misses the start. */
+    dump_system(&stream, arena);
+    kprof_dump_image(&stream, kprof_image_at(arena, 0), 0, 0);
+    return kprof_stream_close(&stream);
+}

@@ -1,0 +1,47 @@
+/*
+ * Reads every table, as the records of a dump or as totals. The host runs this too, on an arena
+ * that it has copied out of a memory image.
+ */
+#ifndef KPROF_DUMP_LAYER_H
+#define KPROF_DUMP_LAYER_H
+
+#include "../stream/stream.h"
+
+/* dump.c. Returns 0 or KPROF_EWRITE. */
+int kprof_dump_arena(struct kprof_arena *arena, int is_locked, kprof_write_fn *write,
+                     void *context);
+
+#if KPROF_WITH_STACKS
+void kprof_dump_stacks(struct kprof_stream *stream, struct kprof_arena *arena);
+#else
+KPROF_INLINE void kprof_dump_stacks(KPROF_UNUSED struct kprof_stream *stream,
+                                    KPROF_UNUSED struct kprof_arena *arena)
+{
+}
+#endif
+
+#if KPROF_WITH_TRACE
+void kprof_dump_trace(struct kprof_stream *stream, struct kprof_arena *arena);
+#else
+KPROF_INLINE void kprof_dump_trace(KPROF_UNUSED struct kprof_stream *stream,
+                                   KPROF_UNUSED struct kprof_arena *arena)
+{
+}
+#endif
+
+/* status.c. Under the lock, and only with KPROF_HAS_TALLY. */
+void kprof_tally(struct kprof_arena *arena, struct kprof_status *status);
+
+static inline KPROF_UNUSED int kprof_has_samples(struct kprof_arena *arena)
+{
+    struct kprof_status status;
+    kprof_u64 ticks;
+
+    kprof_tally(arena, &status);
+    ticks = status.exact_ticks | status.coarse_ticks;
+    for (unsigned counter = 0; counter < KPROF_TICK_COUNTERS; counter++)
+        ticks |= status.counters[counter];
+    return ticks != 0;
+}
+
+#endif

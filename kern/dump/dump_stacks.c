@@ -1,0 +1,99 @@
+/* The records of call stacks. Each kind is read after the one that refers to it, so none dangles.
+ */
+#include "dump.h"
+
+#if KPROF_WITH_STACKS
+
+/* A token, a distance, a context and a value. */
+#define NODE_BYTES_MAX (1 + 3 + 3 + KPROF_NUMBER_BYTES_MAX)
+
+/* What an item need not repeat: the image of kernel frames, of user frames, and a count's thread.
+ */
+enum {
+    KERNEL_CONTEXT,
+    USER_CONTEXT,
+    COUNT_CONTEXT,
+    CONTEXTS
+};
+
+static void dump_node(struct kprof_stream *stream, struct kprof_arena *arena,
+                      const struct kprof_node *node, kprof_u32 number, kprof_u32 *contexts)
+{
+    kprof_u32 link = KPROF_ACQUIRE(&node->link), kind = KPROF_LINK_KIND(link);
+    kprof_u32 distance = number - KPROF_LINK_PARENT(link), context = KPROF_LINK_IMAGE(link);
+    kprof_u32 *last = &contexts[kind & KPROF_FRAME_USER ? USER_CONTEXT : KERNEL_CONTEXT];
+    kprof_u64 value = node->value;
+
+    if (kind == KPROF_FRAME_COUNT) {
+        last = &contexts[COUNT_CONTEXT];
+        context = (kprof_u32)value;
+        value = kprof_count_read(&node->ticks);
+    } else if (context == KPROF_STACK_IMAGES_MAX) {
+        context = 0;
+    } else {
+        context += 1 + (kind & KPROF_FRAME_USER ? arena->images.count : 0);
+    }
+    if (kind == KPROF_FRAME_NONE || (kind == KPROF_FRAME_COUNT && value == 0)) {
+        kprof_stream_number(stream, KPROF_FRAME_NONE);
+        return;
+    }
+    if (kind == KPROF_FRAME_THREAD) {
+        kprof_stream_number(stream, kind);
+        kprof_stream_number(stream, KPROF_LINK_PARENT(link));
+    } else {
+        kprof_stream_number(stream, kind + (distance != 1 ? KPROF_HAS_PARENT : 0) +
+                                        (context != *last ? KPROF_HAS_CONTEXT : 0));
+        if (distance != 1)
+            kprof_stream_number(stream, distance);
+        if (context != *last)
+            kprof_stream_number(stream, *last = context);
+    }
+    kprof_stream_number(stream, value);
+}
+
+static void dump_tree(struct kprof_stream *stream, struct kprof_arena *arena, unsigned cpu)
+{
+    const struct kprof_tree *tree = kprof_item(arena, &arena->stacks, cpu);
+    kprof_u32 used = KPROF_ACQUIRE(&tree->used), contexts[CONTEXTS];
+
+    for (kprof_u32 index = 0; index < used; index++) {
+        if (index == 0 || stream->used + NODE_BYTES_MAX > KPROF_PAYLOAD_MAX) {
+            kprof_stream_record(stream, KPROF_RECORD_STACKS);
+            kprof_stream_number(stream, cpu);
+            kprof_stream_number(stream, index + 1);
+            contexts[KERNEL_CONTEXT] = 1;
+            contexts[USER_CONTEXT] = contexts[COUNT_CONTEXT] = 0;
+        }
+        dump_node(stream, arena, &tree->nodes[index], index + 1, contexts);
+    }
+}
+
+static void dump_process(struct kprof_stream *stream, struct kprof_arena *arena, unsigned index)
+{
+    const struct kprof_process_slot *process = kprof_item(arena, &arena->processes, index);
+
+    if (!KPROF_ACQUIRE(&process->is_ready))
+        return;
+    kprof_stream_record(stream, KPROF_RECORD_PROCESS);
+    kprof_stream_number(stream, KPROF_PROCESS_FIRST + index);
+    kprof_stream_number(stream, process->id);
+    kprof_stream_number(stream, process->parent_id);
+    kprof_stream_number(stream, KPROF_PEEK(&process->flags));
+    kprof_stream_name(stream, process->name);
+}
+
+void kprof_dump_stacks(struct kprof_stream *stream, struct kprof_arena *arena)
+{
+    for (unsigned cpu = 0; cpu < arena->stacks.count; cpu++)
+        dump_tree(stream, arena, cpu);
+    for (unsigned index = 0; index < KPROF_PEEK(&arena->programs_used); index++) {
+        const struct kprof_image_slot *program = kprof_item(arena, &arena->programs, index);
+
+        if (KPROF_ACQUIRE(&program->state) == KPROF_SLOT_LIVE)
+            kprof_dump_image(stream, program, arena->images.count + index, KPROF_IMAGE_USER);
+    }
+    for (unsigned index = 0; index < KPROF_PEEK(&arena->processes_used); index++)
+        dump_process(stream, arena, index);
+}
+
+#endif

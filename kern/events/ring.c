@@ -1,0 +1,198 @@
+/*
+ * Storing events, for C. Slots are taken by compare-and-swap on `head`, which fails if anything
+ * else was recorded on that CPU since the time was read, a context switch included.
+ */
+#include "ring.h"
+#include "timeline.h"
+
+#if KPROF_WITH_TRACE
+
+#define SLOT_BYTES ((__INTPTR_TYPE__)sizeof(struct kprof_event))
+
+/* An epoch, a start, two wide threads and a mark. */
+#define BATCH_SLOTS 9
+
+struct batch {
+    unsigned count;
+    kprof_u32 origin, time;
+    struct kprof_event slots[BATCH_SLOTS];
+};
+
+KPROF_INLINE void batch_add(struct batch *batch, kprof_u32 time, kprof_u32 word)
+{
+    batch->slots[batch->count].time = time;
+    batch->slots[batch->count++].word = word;
+}
+
+KPROF_INLINE void batch_add_value(struct batch *batch, kprof_u32 value)
+{
+    batch_add(batch, value, batch->origin + KPROF_CODE(KPROF_CODE_VALUE, 0));
+}
+
+static KPROF_UNTRACED void batch_add_thread(struct batch *batch, unsigned kind, kprof_u32 thread)
+{
+    batch_add(batch, batch->time,
+              batch->origin +
+                  KPROF_CODE(kind, thread < KPROF_SMALL_MAX ? thread : KPROF_SMALL_MAX));
+    if (thread >= KPROF_SMALL_MAX)
+        batch_add_value(batch, thread);
+}
+
+/* In two steps, so that an interrupt which finds the first done can do the second. */
+static KPROF_UNTRACED void turn_ring(struct kprof_arena *arena, struct kprof_timeline *timeline,
+                                     __INTPTR_TYPE__ head, kprof_u32 tag)
+{
+    kprof_u32 is_odd = head >= 2 * (__INTPTR_TYPE__)KPROF_HEAD_TURNING;
+
+    if (head < KPROF_HEAD_TURNING) {
+        if (KPROF_SWAP_IF(&timeline->head, &head, KPROF_HEAD_TURNING << (~tag & 1)))
+            __atomic_fetch_add(&timeline->laps, 1, __ATOMIC_RELAXED);
+    } else if ((tag & 1) != is_odd) {
+        KPROF_SWAP_IF(&timeline->tag, &tag, kprof_tag_after(tag, 1));
+    } else {
+        KPROF_SWAP_IF(&timeline->head, &head, kprof_first_head(arena));
+    }
+}
+
+/*
+ * All rings stop together, or a thread that moved to the full one would seem to be blocked. Any
+ * drop shuts the assembly out, which would otherwise go on raising `head`.
+ */
+static KPROF_UNTRACED void drop_event(struct kprof_timeline *timeline)
+{
+    uintfptr_t gate = KPROF_PEEK(&kprof_hook.gate);
+
+    kprof_count_add(&timeline->dropped, 1);
+    if (gate == KPROF_GATE_TRACE || gate == KPROF_GATE_FILTER)
+        KPROF_SWAP_IF(&kprof_hook.gate, &gate, KPROF_GATE_SLOW);
+}
+
+static KPROF_UNTRACED void make_room(struct kprof_arena *arena, struct kprof_timeline *timeline,
+                                     __INTPTR_TYPE__ head, kprof_u32 tag)
+{
+    if (head < 0) {
+        if (KPROF_SWAP_IF(&timeline->head, &head, head + SLOT_BYTES))
+            KPROF_POKE(&kprof_ring_slot(timeline, head)->word, tag & 1);
+    } else if (head >= KPROF_HEAD_TURNING || KPROF_PEEK(&arena->mode) & KPROF_OVERWRITE) {
+        turn_ring(arena, timeline, head, tag);
+    } else {
+        KPROF_POKE(&kprof_events.is_full, 1);
+    }
+}
+
+/* A thread that was preempted for a whole lap, or across a reset, no longer owns its slots. */
+KPROF_INLINE int was_lapped(struct kprof_timeline *timeline, kprof_u32 tag, __INTPTR_TYPE__ head)
+{
+    kprof_u32 tag_now = KPROF_ACQUIRE(&timeline->tag);
+    __INTPTR_TYPE__ now = KPROF_PEEK(&timeline->head);
+
+    return tag_now != tag &&
+           (tag_now != kprof_tag_after(tag, 1) || (now > head && now < KPROF_HEAD_TURNING));
+}
+
+static KPROF_UNTRACED int try_put(struct kprof_arena *arena, struct kprof_timeline *timeline,
+                                  unsigned count, kprof_u32 word, kprof_u32 value)
+{
+    kprof_u32 tag = KPROF_ACQUIRE(&timeline->tag);
+    __INTPTR_TYPE__ head = KPROF_ACQUIRE(&timeline->head);
+    kprof_u32 old_epoch = KPROF_PEEK(&timeline->epoch), epoch;
+    kprof_u32 old_thread = KPROF_PEEK(&timeline->traced_thread);
+    kprof_u32 thread = KPROF_PEEK(&timeline->thread), start = KPROF_PEEK(&kprof_events.start);
+    kprof_u64 now = kprof_cycles();
+    struct batch batch;
+
+    if (timeline != kprof_this_timeline(arena) || tag != KPROF_PEEK(&timeline->tag))
+        return 0;
+    epoch = (kprof_u32)(now >> 32);
+    batch.count = 0;
+    batch.origin = kprof_ring_origin(arena);
+    batch.time = (kprof_u32)now;
+    if (epoch != old_epoch) {
+        batch_add(&batch, old_epoch, batch.origin + KPROF_CODE(KPROF_CODE_EPOCH, 0));
+        batch_add_value(&batch, epoch);
+    }
+    if (start != KPROF_PEEK(&timeline->start))
+        batch_add(&batch, batch.time,
+                  batch.origin + KPROF_CODE(KPROF_CODE_START, start & KPROF_SMALL_MAX));
+    if (thread != old_thread) {
+        batch_add_thread(&batch, KPROF_CODE_OUT, old_thread);
+        batch_add_thread(&batch, KPROF_CODE_IN, thread);
+    }
+    if (count > 0)
+        batch_add(&batch, batch.time, word);
+    if (count > 1)
+        batch_add_value(&batch, value);
+
+    if (head > -SLOT_BYTES * (__INTPTR_TYPE__)batch.count) {
+        make_room(arena, timeline, head, tag);
+        return 0;
+    }
+    if (!KPROF_SWAP_IF(&timeline->head, &head, head + SLOT_BYTES * (__INTPTR_TYPE__)batch.count))
+        return 0;
+    for (unsigned index = 0; index < batch.count; index++, head += SLOT_BYTES) {
+        if (was_lapped(timeline, tag, head))
+            return 1;
+        KPROF_POKE(&kprof_ring_slot(timeline, head)->time, batch.slots[index].time);
+        KPROF_PUBLISH(&kprof_ring_slot(timeline, head)->word, batch.slots[index].word ^ tag);
+    }
+
+    /* Until here, an interrupt records these changes again, which does no harm. */
+    if (epoch != old_epoch)
+        KPROF_SWAP_IF(&timeline->epoch, &old_epoch, epoch);
+    if (thread != old_thread)
+        KPROF_SWAP_IF(&timeline->traced_thread, &old_thread, thread);
+    KPROF_POKE(&timeline->start, start);
+    KPROF_POKE(&timeline->key, epoch + (kprof_u32)(uintfptr_t)timeline + KPROF_TIMELINE_BELOW);
+    return 1;
+}
+
+KPROF_UNTRACED void kprof_ring_put(unsigned count, kprof_u32 word, kprof_u32 value)
+{
+    struct kprof_arena *arena = kprof_core.arena;
+    struct kprof_timeline *timeline;
+
+    do {
+        timeline = kprof_this_timeline(arena);
+        if (!timeline || KPROF_PEEK(&kprof_events.is_full)) {
+            drop_event(timeline ? timeline : kprof_timeline_at(arena, 0));
+            return;
+        }
+    } while (!try_put(arena, timeline, count, word, value));
+}
+
+void kprof_ring_measure(struct kprof_arena *arena, struct kprof_timeline *timeline,
+                        struct kprof_ring_extent *extent)
+{
+    __INTPTR_TYPE__ head = KPROF_ACQUIRE(&timeline->head);
+
+    extent->tag = KPROF_ACQUIRE(&timeline->tag);
+    extent->laps = KPROF_PEEK(&timeline->laps);
+    extent->next = arena->ring_slots - (head < 0 ? (kprof_u32)(-head / SLOT_BYTES) : 0);
+    if (head >= KPROF_HEAD_TURNING) {
+        if ((extent->tag & 1) != (head >= 2 * (__INTPTR_TYPE__)KPROF_HEAD_TURNING))
+            extent->tag = kprof_tag_after(extent->tag, 1);
+        extent->next = 0;
+    }
+    /* The turn is counted a moment after it is made. */
+    extent->laps += (extent->laps ^ extent->tag ^ 1) & 1;
+}
+
+kprof_u64 kprof_ring_overwritten(struct kprof_arena *arena, const struct kprof_ring_extent *extent)
+{
+    return extent->laps ? (kprof_u64)(extent->laps - 1) * arena->ring_slots + extent->next : 0;
+}
+
+kprof_u64 kprof_ring_slots_used(struct kprof_arena *arena)
+{
+    kprof_u64 used = 0;
+
+    for (unsigned cpu = 0; cpu < arena->timelines.count; cpu++) {
+        struct kprof_ring_extent extent;
+
+        kprof_ring_measure(arena, kprof_timeline_at(arena, cpu), &extent);
+        used += extent.laps ? arena->ring_slots : extent.next;
+    }
+    return used;
+}
+
+#endif

@@ -1,0 +1,121 @@
+/*
+ * High-resolution timing, as BSD's: each hook bills the time since that CPU's last one to the code
+ * that led up to it. An entry bills the caller, an exit the function itself, and a trap what it
+ * interrupted. A thread that is switched out passes no hook, so it is billed nothing.
+ */
+#include "../counts/counts.h"
+#include "events.h"
+
+#if KPROF_WITH_TIMING
+
+struct interval {
+    struct kprof_timeline *timeline;
+    kprof_u64 cycles;
+    kprof_u32 end;
+    int is_known; /* not the first on this CPU since the start */
+};
+
+/* The high half is only advice: `stamp_check` shows whether it goes with this stamp. */
+KPROF_INLINE int move_stamp(struct kprof_timeline *timeline, kprof_u32 from, kprof_u64 to)
+{
+    if (!KPROF_SWAP_IF(&timeline->stamp, &from, (kprof_u32)to))
+        return 0;
+    KPROF_POKE(&timeline->stamp_high, (kprof_u32)(to >> 32));
+    KPROF_POKE(&timeline->stamp_check, (kprof_u32)(to >> 32) ^ (kprof_u32)to);
+    return 1;
+}
+
+/* The swap fails if an interrupt or a switch has billed part of the interval meanwhile. */
+KPROF_INLINE int end_interval(struct kprof_arena *arena, struct interval *interval)
+{
+    struct kprof_timeline *timeline;
+    kprof_u32 start, high, check, is_timing;
+    kprof_u64 now;
+
+    do {
+        timeline = kprof_this_timeline(arena);
+        if (!timeline)
+            return 0;
+        is_timing = KPROF_ACQUIRE(&timeline->is_timing);
+        start = KPROF_ACQUIRE(&timeline->stamp);
+        high = KPROF_PEEK(&timeline->stamp_high);
+        check = KPROF_PEEK(&timeline->stamp_check);
+        now = kprof_cycles();
+    } while (timeline != kprof_this_timeline(arena) || !move_stamp(timeline, start, now));
+
+    interval->timeline = timeline;
+    interval->end = (kprof_u32)now;
+    /* Without the advice, this has interrupted the hook that set the stamp, so it is recent. */
+    interval->cycles = (high ^ start) == check ? now - ((kprof_u64)high << 32 | start)
+                                               : (kprof_u32)(interval->end - start);
+    interval->is_known = is_timing && !(interval->cycles >> 63);
+    if (!is_timing)
+        KPROF_PUBLISH(&timeline->is_timing, 1);
+    return 1;
+}
+
+/* Leaves out the table work, whose cost varies. What remains of a hook can be calibrated. */
+KPROF_INLINE void begin_interval(const struct interval *last)
+{
+    move_stamp(last->timeline, last->end, kprof_cycles());
+}
+
+/* The delay varies, so that a coarse counter is met at every phase. */
+static KPROF_UNTRACED KPROF_NOINLINE void note_for_calibration(uintfptr_t site, uintfptr_t pc,
+                                                               const struct interval *interval)
+{
+    if (pc - KPROF_PEEK(&kprof_events.probe_place) < KPROF_PROBE_BYTES)
+        KPROF_POKE(&kprof_events.probed[site == 0], (kprof_u32)interval->cycles);
+    for (kprof_u32 bits = interval->end * KPROF_GOLDEN >> 20; bits; bits &= bits - 1)
+        __asm__ volatile("");
+}
+
+static KPROF_UNTRACED KPROF_NOINLINE void bill_call(uintfptr_t site, uintfptr_t pc,
+                                                    enum kprof_hook_kind kind,
+                                                    const struct interval *interval)
+{
+    unsigned mode = KPROF_ACQUIRE(&kprof_events.mode);
+
+    if (mode & KPROF_CALIBRATING) {
+        note_for_calibration(site, pc, interval);
+    } else if (mode & KPROF_TIMING) {
+        if (interval->is_known)
+            kprof_count_cycles(kprof_core.arena, interval->timeline->cpu, (site ? site : pc) - 1,
+                               interval->cycles, kprof_events.overheads[kind][site == 0]);
+        if (site && mode & KPROF_ARCS)
+            kprof_count_call(site, pc);
+    }
+}
+
+KPROF_UNTRACED void kprof_time_call(uintfptr_t site, uintfptr_t pc, enum kprof_hook_kind kind)
+{
+    struct interval interval;
+
+    if (end_interval(kprof_core.arena, &interval)) {
+        bill_call(site, pc, kind, &interval);
+        begin_interval(&interval);
+    }
+}
+
+/* This call costs about what a hook does. */
+KPROF_UNTRACED void kprof_time_until_now(int usermode, uintfptr_t pc)
+{
+    struct kprof_arena *arena = kprof_core.arena;
+    struct interval interval;
+    kprof_u32 overhead =
+        kprof_events.overheads[KPROF_HAS_ASM_HOOKS ? KPROF_HOOK_ASM : KPROF_HOOK_C][1];
+
+    if (!end_interval(arena, &interval) || !interval.is_known)
+        return;
+    if ((KPROF_ACQUIRE(&kprof_events.mode) & (KPROF_TIMING | KPROF_CALIBRATING)) != KPROF_TIMING)
+        return;
+    if (!usermode)
+        kprof_count_cycles(arena, interval.timeline->cpu, pc, interval.cycles, overhead);
+    else if (interval.cycles > overhead / KPROF_CYCLE_PARTS)
+        kprof_count_add_wide(
+            &kprof_cpu_at(arena, interval.timeline->cpu)->counters[KPROF_TICKS_USER],
+            interval.cycles - overhead / KPROF_CYCLE_PARTS);
+    begin_interval(&interval);
+}
+
+#endif

@@ -1,0 +1,122 @@
+/* Traces: calls, marks, names and reset. */
+#include "events.h"
+#include "ring.h"
+
+#if KPROF_WITH_TRACE
+
+KPROF_UNTRACED void kprof_trace_call(uintfptr_t pc, int is_exit)
+{
+    unsigned filters = KPROF_PEEK(&kprof_events.filter_count);
+    int is_wanted = filters == 0;
+
+    while (filters--)
+        is_wanted |= pc - kprof_events.filters[filters].start < kprof_events.filters[filters].bytes;
+    if (is_wanted)
+        kprof_ring_put(1, is_exit ? (kprof_u32)pc | 3 : (kprof_u32)pc & ~3u, 0);
+}
+
+static KPROF_UNTRACED void write_name(struct kprof_name *name, kprof_u32 number, const char *text)
+{
+    unsigned length = 0;
+
+    KPROF_POKE(&name->number, 0);
+    for (; length < KPROF_LABEL_MAX && text[length]; length++)
+        KPROF_POKE(&name->text[length], text[length]);
+    KPROF_POKE(&name->text[length], 0);
+    KPROF_PUBLISH(&name->number, number);
+}
+
+KPROF_INLINE int has_text(const struct kprof_name *name, const char *text)
+{
+    unsigned length = 0;
+
+    while (length < KPROF_LABEL_MAX && text[length] && text[length] == name->text[length])
+        length++;
+    return length == KPROF_LABEL_MAX || text[length] == name->text[length];
+}
+
+/* Returns 0 if the table is full. A label that is still being written gets a second slot. */
+static KPROF_UNTRACED kprof_u32 find_label(struct kprof_arena *arena, const char *text)
+{
+    kprof_u32 hash = 0;
+
+    for (unsigned length = 0; length < KPROF_LABEL_MAX && text[length]; length++)
+        hash = (hash + (kprof_u8)text[length]) * KPROF_GOLDEN;
+    for (kprof_u32 step = 0; step < arena->labels.count; step++) {
+        kprof_u32 index = ((hash >> 16) + step) & (arena->labels.count - 1), is_taken = 0;
+        struct kprof_name *label = kprof_item(arena, &arena->labels, index);
+
+        if (!KPROF_PEEK(&label->is_taken) && KPROF_SWAP_IF(&label->is_taken, &is_taken, 1))
+            write_name(label, index + 1, text);
+        if (KPROF_ACQUIRE(&label->number) && has_text(label, text))
+            return index + 1;
+    }
+    return 0;
+}
+
+KPROF_UNTRACED void kprof_mark(const char *label, kprof_u32 value)
+{
+    struct kprof_arena *arena;
+
+    if (!(KPROF_ACQUIRE(&kprof_events.mode) & KPROF_TRACE))
+        return;
+    arena = kprof_core.arena;
+    kprof_ring_put(2,
+                   kprof_ring_origin(arena) +
+                       KPROF_CODE(KPROF_CODE_MARK, label ? find_label(arena, label) : 0),
+                   value);
+}
+
+KPROF_UNTRACED void kprof_thread_name(unsigned thread, const char *name)
+{
+    struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.arena);
+
+    if (arena && arena->threads.count && name)
+        write_name(kprof_item(arena, &arena->threads, thread & (arena->threads.count - 1)), thread,
+                   name);
+}
+
+KPROF_UNTRACED void kprof_thread_exit(void)
+{
+    if (KPROF_ACQUIRE(&kprof_events.mode) & KPROF_TRACE)
+        kprof_ring_put(1,
+                       kprof_ring_origin(kprof_core.arena) +
+                           KPROF_CODE(KPROF_CODE_TRAP, KPROF_TRAP_THREAD_END),
+                       0);
+}
+
+void kprof_trace_reset(struct kprof_arena *arena, int is_quiet)
+{
+    for (unsigned cpu = 0; cpu < arena->timelines.count; cpu++) {
+        struct kprof_timeline *timeline = kprof_timeline_at(arena, cpu);
+        struct kprof_ring_extent extent;
+
+        kprof_ring_measure(arena, timeline, &extent);
+        kprof_zero(kprof_ring_slot(timeline, kprof_first_head(arena)),
+                   (extent.laps ? arena->ring_slots : extent.next) * sizeof(struct kprof_event));
+        kprof_count_take(&timeline->dropped);
+        KPROF_POKE(&timeline->laps, 0);
+        KPROF_POKE(&timeline->tag, kprof_tag_after(extent.tag, extent.tag & 1 ? 2 : 3));
+        KPROF_PUBLISH(&timeline->head, kprof_first_head(arena));
+    }
+    KPROF_POKE(&kprof_events.is_full, 0);
+    if (is_quiet)
+        kprof_zero(kprof_item(arena, &arena->labels, 0),
+                   arena->labels.count * sizeof(struct kprof_name));
+}
+
+void kprof_trace_tally(struct kprof_arena *arena, struct kprof_status *status)
+{
+    status->ring_slots = arena->ring_slots;
+    status->events = kprof_ring_slots_used(arena);
+    for (unsigned cpu = 0; cpu < arena->timelines.count; cpu++) {
+        struct kprof_timeline *timeline = kprof_timeline_at(arena, cpu);
+        struct kprof_ring_extent extent;
+
+        kprof_ring_measure(arena, timeline, &extent);
+        status->counters[KPROF_EVENTS_OVERWRITTEN] += kprof_ring_overwritten(arena, &extent);
+        status->counters[KPROF_EVENTS_DROPPED] += kprof_count_read(&timeline->dropped);
+    }
+}
+
+#endif

@@ -1,0 +1,32 @@
+/* Code that comes and goes, and the counts that it leaves behind. All under the lock. */
+#ifndef KPROF_MODULES_LAYER_H
+#define KPROF_MODULES_LAYER_H
+
+#include "../counts/counts.h"
+
+/* retired.c */
+void kprof_retire_range(struct kprof_arena *arena, uintfptr_t start, kprof_u32 bytes);
+int kprof_has_retired_counts(struct kprof_arena *arena, unsigned image);
+
+#if KPROF_WITH_MODULES
+void kprof_retired_walk(struct kprof_arena *arena, kprof_visit_fn *visit, void *context);
+void kprof_retired_reset(struct kprof_arena *arena);
+
+/* modules.c. Once no key refers to them. */
+void kprof_forget_old_ranges(struct kprof_arena *arena);
+#else
+KPROF_INLINE void kprof_retired_walk(KPROF_UNUSED struct kprof_arena *arena,
+                                     KPROF_UNUSED kprof_visit_fn *visit, KPROF_UNUSED void *context)
+{
+}
+
+KPROF_INLINE void kprof_retired_reset(KPROF_UNUSED struct kprof_arena *arena)
+{
+}
+
+KPROF_INLINE void kprof_forget_old_ranges(KPROF_UNUSED struct kprof_arena *arena)
+{
+}
+#endif
+
+#endif

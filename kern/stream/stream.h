@@ -1,0 +1,54 @@
+/* Frames the dump's records. It holds one record at a time, small enough for a kernel stack. */
+#ifndef KPROF_STREAM_H
+#define KPROF_STREAM_H
+
+#include "../../include/kprof/kprof.h"
+#include "../arena/arena.h"
+
+#define KPROF_PAYLOAD_MAX 136
+
+/* The longest encodings of an image number or other small value, an offset, and any number. */
+#define KPROF_SMALL_BYTES_MAX 2
+#define KPROF_OFFSET_BYTES_MAX 5
+#define KPROF_NUMBER_BYTES_MAX 10
+
+struct kprof_stream {
+    kprof_write_fn *write;
+    void *context;
+    int error; /* after the first, nothing more is written */
+    kprof_u32 records;
+    unsigned kind;    /* of the open record, or 0 */
+    unsigned subject; /* the first number of an open list */
+    unsigned used;    /* bytes of its payload */
+    kprof_u8 record[KPROF_RECORD_HEAD_BYTES + KPROF_PAYLOAD_MAX + KPROF_RECORD_CHECK_BYTES];
+};
+
+void kprof_stream_open(struct kprof_stream *stream, kprof_write_fn *write, void *context);
+
+/* Starts a record. Its fields must fit in KPROF_PAYLOAD_MAX bytes. */
+void kprof_stream_record(struct kprof_stream *stream, unsigned kind);
+
+/*
+ * Makes room for an item of at most that many bytes in a list about `subject`, a CPU or an image.
+ * It continues the open record if it can.
+ */
+void kprof_stream_item(struct kprof_stream *stream, unsigned kind, unsigned subject,
+                       unsigned bytes);
+
+void kprof_stream_number(struct kprof_stream *stream, kprof_u64 number);
+void kprof_stream_word(struct kprof_stream *stream, kprof_u32 number); /* a shorter call */
+void kprof_stream_string(struct kprof_stream *stream, const void *bytes, unsigned length);
+void kprof_stream_name(struct kprof_stream *stream, const char *name);
+
+/* Writes the end mark. Returns 0 or KPROF_EWRITE. */
+int kprof_stream_close(struct kprof_stream *stream);
+
+/* records.c. One item of a list of markers or counters. Zero goes without saying. */
+void kprof_dump_pair(struct kprof_stream *stream, unsigned kind, unsigned subject, unsigned id,
+                     kprof_u64 value);
+
+/* records.c. The record of the kernel, a module or a program. */
+void kprof_dump_image(struct kprof_stream *stream, const struct kprof_image_slot *image,
+                      unsigned number, unsigned flags);
+
+#endif
