@@ -35,12 +35,15 @@ GCC_ONLY := -pg -mfentry -mrecord-mcount -minstrument-return=call -mrecord-retur
 	-msdata=none -mpreferred-stack-boundary=2 -mlong-double-64
 clang_flags = --target=$(CROSS:-=) -Wno-unknown-attributes $(filter-out $(GCC_ONLY),$(1))
 KERNEL_TEST_SOURCES = $(shell grep -l kbench_extra tests/guest/*.c tests/bench/*.c)
+RELEASE_PORT_FLAGS := $(HOSTED_EVENTS) -DARENA_BYTES=2048 -DMODULE_ADDRESS=0x200000 \
+	-DOWN_COUNTER=0 -DOUTER=module_outer -DINNER=module_inner
 
 .PHONY: lint guest-sources example-sources compile_commands.json
 example-sources:
 	@echo "$(wordlist 2,99,$(EXAMPLE_CC)) $(filter -D%,$(samples_FLAGS)) : $(filter qemu/%.c,$(EXAMPLE_SOURCES)) \
 		$(wildcard arch/$(ARCH:-m3=-m)/*.c)"
 	@echo "-I$(DIST) : $(wildcard tests/examples/*.c)"
+	@echo "-I$(DIST) -Iuserland/libgmon $(RELEASE_PORT_FLAGS) : $(wildcard tests/release/*/ports/*.c)"
 
 guest-sources:
 	@echo "$(call clang_flags,$(KERNEL_FLAGS)) -DKPROF_WITH_INSTRUMENT=1 -DKPROF_WITH_VALUES=1 \

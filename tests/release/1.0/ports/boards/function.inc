@@ -1,0 +1,5 @@
+.macro FUNCTION name
+    .globl \name
+    .type \name, %function
+\name:
+.endm
