@@ -1,4 +1,4 @@
-# The two files that adopters take.
+# The two files that adopters take, and the check of the layers.
 
 DIST := build/dist
 KERN_SOURCES := $(sort $(wildcard kern/*.c kern/*/*.c))
@@ -22,3 +22,12 @@ $(DIST)/kprof.h: $(ALL_PARTS)
 
 $(DIST)/kprof.c: $(ALL_PARTS)
 	$(Q)mkdir -p $(@D) && $(AMALGAMATE) $(CORE_PARTS) > $@
+
+# The host's build of the core lacks the hooks and some features, so the core is compiled again.
+.PHONY: layers
+lint: layers
+layers:
+	@qemu/packages.sh host $(EXAMPLE_CPUS)
+	@+$(build) host
+	$(Q)rm -rf build/layers && $(PYTHON) -B tests/core_objects.py build/layers
+	$(PYTHON) -B tests/layers.py build/host build/layers/*

@@ -9,6 +9,7 @@ TARGETS = {
     "riscv64": ("riscv64-linux-gnu", "-march=rv64imac -mabi=lp64 -mcmodel=medany"),
     "cortex-m3": ("arm-none-eabi", "-mcpu=cortex-m3 -mthumb"),
 }
+CPU_SLOTS = {"amd64": "%gs:8", "i386": "%fs:4", "powerpc": "4(13)", "riscv64": "8(tp)"}
 SMALL_ARENA = ["-DARENA_BYTES=2048", "-DKPROF_SAMPLE_BYTES=64"]
 # Each with a symbol that it brings.
 FEATURES = {"CHECK": "kprof_check_with", "STACKS": "kprof_process_fork",
@@ -21,6 +22,12 @@ def features_of(cpu):
     lacking = {"STACKS"} if cpu == "cortex-m3" else set()
     lacking |= set() if cpu in ("amd64", "i386") else {"PATCHING"}
     return [feature for feature in FEATURES if feature not in lacking]
+
+
+def every_feature(cpu):
+    """As flags. Beyond features_of, these need libgcov or a per-CPU register."""
+    flags = [f"-DKPROF_WITH_{feature}=1" for feature in (*features_of(cpu), "CPUS", "VALUES")]
+    return flags + ([f"-DKPROF_CPU_SLOT={CPU_SLOTS[cpu]}"] if cpu in CPU_SLOTS else [])
 
 
 def compiler(cpu, name):
