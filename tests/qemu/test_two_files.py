@@ -1,10 +1,11 @@
 """kprof.h and kprof.c ask nothing of their kernel, whatever the compiler and its flags."""
 
+import shutil
 import subprocess
 
 import pytest
 
-from harness import ROOT, output_of
+from harness import ROOT, make, output_of
 from targets import FEATURES, TARGETS, compiler, features_of
 
 DIST = ROOT / "build" / "dist"
@@ -15,9 +16,9 @@ NOT_OURS = {"profclock", "kmupetext", "addupc_intr", "addupc_task", "startprofcl
             "__return__", "__cyg_profile_func_enter", "__cyg_profile_func_exit"}
 
 
-def compiled(folder, command, *flags):
+def compiled(folder, command, *flags, dist=DIST):
     """The symbols that the object defines. It must need none."""
-    output_of(*command, "-std=gnu99", *STRICT, *flags, "-c", DIST / "kprof.c", "-o", folder / "k.o")
+    output_of(*command, "-std=gnu99", *STRICT, *flags, "-c", dist / "kprof.c", "-o", folder / "k.o")
     rows = [line.split() for line in output_of("readelf", "-sW", folder / "k.o").splitlines()]
     named = {row[7]: row[6] for row in rows if len(row) == 8 and row[4] in ("GLOBAL", "WEAK")}
     assert [name for name, section in named.items() if section == "UND"] == [], flags
@@ -77,6 +78,38 @@ def test_the_plain_pg_that_gcc_16_miscompiles_does_not_link(tmp_path, cpu, hook)
                                     "riscv32-none-elf -march=rv32im"])
 def test_any_other_cpu_can_sample(tmp_path, target):
     assert "profclock" in compiled(tmp_path, ["clang", *f"--target={target}".split()], "-O2")
+
+
+def test_a_new_cpu_takes_one_folder_and_one_row(tmp_path):
+    shutil.copytree(ROOT / "arch", tmp_path / "arch")
+    for name in ("include", "kern", "LICENSE"):
+        (tmp_path / name).symlink_to(ROOT / name)
+    (tmp_path / "arch/new-cpu").mkdir()
+    for name, text in {
+            "traits.h": '#define KPROF_ARCH_NEW_CPU\n#define KPROF_ARCH_CPU_H "new-cpu/cpu.h"',
+            "cpu.h": "#define KPROF_MACHINE 8\n#define KPROF_FRAME_RECORD 0",
+            "timer.c": "int kprof_new_timer[KPROF_MACHINE];"}.items():
+        (tmp_path / "arch/new-cpu" / name).write_text(text + "\n")
+    table = tmp_path / "arch/cpu_table.h"
+    table.write_text(table.read_text().replace(
+        "#elif", '#elif defined(__mips__)\n#include "new-cpu/traits.h"\n#elif', 1))
+    result = make("-C", tmp_path, "-f", "kern/build.mk", "two-files")
+    assert result.returncode == 0, result.stdout
+    mips = ["clang", "--target=mips-none-elf", "-fno-pic", "-mno-abicalls"]
+    for command in (mips, compiler("i386", "gcc")):
+        defined = compiled(tmp_path, command, "-O2", "-DKPROF_WITH_STACKS=1",
+                           dist=tmp_path / "build/dist")
+        assert "kprof_sample_stack" in defined
+        assert ("kprof_new_timer" in defined) == (command is mips)
+
+
+def test_a_copy_of_the_public_headers_needs_no_other_folder(tmp_path):
+    shutil.copytree(ROOT / "include", tmp_path / "sysroot/include")
+    (tmp_path / "user.c").write_text(
+        "#include <kprof/kprof.h>\nvoid f(void) { kprof_thread_exit(); }")
+    output_of("gcc", *STRICT, "-Isysroot/include", "-DKPROF_WITH_TRACE=1",
+              "-DKPROF_WITH_PATCHING=1", "-c", "user.c", cwd=tmp_path)
+    assert output_of("nm", "-uj", tmp_path / "user.o") == "kprof_thread_exit\n"
 
 
 @pytest.mark.parametrize("cpu", ["cortex-m4", "cortex-m33", "cortex-m55"])
