@@ -1,6 +1,7 @@
 /*
  * The layout of the arena. It holds offsets and fixed-width fields, in the CPU's byte order,
- * so that it can be read out of a memory image.
+ * so that it can be read out of a memory image. The host reads every layout that was ever
+ * released, so fields are only ever added: see userland/postmortem/fields.h.
  *
  * Owners: [I] set by kprof_init; [C] written under the control lock; [A] atomic, by anyone.
  */

@@ -165,13 +165,14 @@ def test_core_is_saved_when_time_runs_out_and_bad_images_are_refused(guest, tmp_
         start = core.read(8 << 20)
     arena = start.index(bytes.fromhex("6f72706ba1e7a466" "01000000"))
     (tmp_path / "cut").write_bytes(start[arena:arena + 5000])
-    (tmp_path / "newer").write_bytes(start[arena:arena + 8] + b"\2" + start[arena + 9:])
+    (tmp_path / "newer").write_bytes(start[arena:arena + 8] + bytes([200]) + start[arena + 9:])
     for arguments, cause in [
             (["-M", run.out / "core", "-N", run.out / "bin/sh"], "another build"),
             (["-M", run.out / "core", "-N", run.out / "console.log"], "not an ELF file"),
             (["-M", run.out / "core", "-p", "-c", "1"], "there is no CPU 1"),
             (["-M", run.out / "bin/sh"], "no kprof arena"), (["-M", tmp_path], "regular file"),
-            (["-M", tmp_path / "cut"], "cut short"), (["-M", tmp_path / "newer"], "layout 2")]:
+            (["-M", tmp_path / "cut"], "cut short"),
+            (["-M", tmp_path / "newer"], "layout 200, from a newer release")]:
         result = kgmon(tmp_path / "refused", "-P", *arguments)
         assert result.returncode == 1 and cause in result.stderr
     assert not list((tmp_path / "refused").iterdir())

@@ -5,7 +5,8 @@
 
 #include "../../kern/dump/dump.h"
 #include "../profile/memory.h"
-#include "foreign.h"
+#include "copy.h"
+#include "header.h"
 
 #define MAGIC_BYTES 8
 

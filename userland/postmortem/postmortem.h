@@ -1,6 +1,6 @@
 /*
  * The profile of a kernel that cannot help: its arena, found in a memory image, is copied into this
- * CPU's layout, and kprof's own dump code reads the copy.
+ * program's layout, and kprof's own dump code reads the copy.
  */
 #ifndef POSTMORTEM_H
 #define POSTMORTEM_H
