@@ -5,7 +5,7 @@ PROFILE_SOURCES := $(wildcard userland/profile/*.c userland/profile/*/*.c)
 DUMP_TO_GMON_SOURCES := $(patsubst %,userland/profile/%.c,dump/dump dump/gcda dump/read dump/records \
 	dump/stacks gmon/gmon_write gmon_encode memory output profile)
 POSTMORTEM_SOURCES := $(wildcard userland/postmortem/*.c) $(KERN_SOURCES)
-ANALYSER_SOURCES := $(wildcard userland/kprof/*.c)
+ANALYSER_SOURCES := $(wildcard userland/kprof/*.c userland/kprof/*/*.c)
 
 host_objects = $(patsubst %,build/host/%.o,$(wildcard $(1)))
 SHARED_OBJECTS := $(call host_objects,$(PROFILE_SOURCES) $(POSTMORTEM_SOURCES))
@@ -31,7 +31,7 @@ build/host/kern/%.o build/host/userland/postmortem/%.o: HOST_FLAGS += $(POSTMORT
 build/host/%.o: % userland/build.mk | host-libraries
 	$(call compile,$(CC) $(HOST_FLAGS) $(CPPFLAGS) $(CFLAGS))
 
-build/host/userland/kprof/flame.c.o: $(wildcard userland/kprof/flame/*)
+build/host/userland/kprof/export/flame.c.o: $(wildcard userland/kprof/export/flame/*)
 
 build/bin/kprof: $(KPROF_OBJECTS)
 build/bin/kgmon: $(HOST_KGMON_OBJECTS)

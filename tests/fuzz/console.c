@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "exercise.h"
-#include "userland/kprof/choice.h"
+#include "userland/kprof/input/choice.h"
 
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t length, size_t room, unsigned seed)
 {

@@ -1,10 +1,10 @@
 #include "exercise.h"
 
-#include "userland/kprof/elf_image.h"
-#include "userland/kprof/gcda.h"
-#include "userland/kprof/parts.h"
-#include "userland/kprof/report.h"
-#include "userland/kprof/writers.h"
+#include "userland/kprof/analyse/parts.h"
+#include "userland/kprof/elf/elf_image.h"
+#include "userland/kprof/export/gcda.h"
+#include "userland/kprof/export/writers.h"
+#include "userland/kprof/report/report.h"
 #include "userland/profile/gmon/gmon_write.h"
 
 enum verb {

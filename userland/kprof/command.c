@@ -4,7 +4,7 @@
 #include <kprof/base.h>
 #include <string.h>
 
-#include "text.h"
+#include "base/text.h"
 
 #define HELP_OUTPUT "  -o, --output FILE   where to write; - is standard output\n"
 #define HELP_INLINE "  --inline            show inlined functions as frames of their own\n"

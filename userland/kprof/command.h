@@ -2,9 +2,9 @@
 #ifndef COMMAND_H
 #define COMMAND_H
 
-#include "inputs.h"
-#include "parts.h"
-#include "report.h"
+#include "analyse/parts.h"
+#include "input/inputs.h"
+#include "report/report.h"
 
 enum exit_status {
     EXIT_COMPLETE = 0,

@@ -6,10 +6,10 @@
 
 #include "../profile/gmon/gmon_write.h"
 #include "../profile/output.h"
+#include "base/text.h"
 #include "command.h"
-#include "gcda.h"
-#include "text.h"
-#include "writers.h"
+#include "export/gcda.h"
+#include "export/writers.h"
 
 static const char *export_gmon(FILE *file, const struct profile *profile, const char *name)
 {

@@ -1,0 +1,76 @@
+/* An ELF file: its identity, symbols and code. Addresses are link addresses. */
+#ifndef ELF_IMAGE_H
+#define ELF_IMAGE_H
+
+#include <elfutils/libdwfl.h>
+
+#include "../../profile/profile.h"
+
+#define RANK_FUNCTION 4 /* the lowest rank of a typed symbol */
+
+struct symbol {
+    uint64_t address, bytes;
+    const char *name; /* as in the file */
+    unsigned rank;    /* among symbols at one address, the highest is kept */
+};
+
+struct code_section {
+    uint64_t address, bytes;
+    const uint8_t *code; /* null in a file of debugging information only */
+};
+
+struct elf_image {
+    char *path;
+    struct target target;
+    uint8_t build_id[KPROF_BUILD_ID_MAX];
+    unsigned build_id_bytes;
+    VECTOR(struct code_section) sections;
+    bool has_symbol_table; /* a full one, not just the dynamic symbols */
+
+    /* Filled by elf_load_symbols; in order, and not overlapping. */
+    bool has_loaded_symbols;
+    VECTOR(struct symbol) symbols;
+    uint32_t *first_symbols; /* for each 2^bucket_shift bytes from the first symbol */
+    unsigned bucket_shift;
+
+    Dwfl *dwfl;
+    Dwfl_Module *module;
+    uint64_t dwfl_bias; /* what libdwfl adds to a link address */
+};
+
+/* Returns null, and a reason that is not to be freed, on failure. */
+struct elf_image *elf_open(const char *path, const char **problem);
+void elf_close(struct elf_image *elf);
+
+const struct code_section *elf_section_at(const struct elf_image *elf, uint64_t address);
+
+/* The bytes at an address, or null. Cuts *bytes to what the section holds. */
+const uint8_t *elf_code(const struct elf_image *elf, uint64_t address, uint64_t *bytes);
+
+/* symbols.c */
+void elf_load_symbols(struct elf_image *elf);
+const struct symbol *elf_symbol_at(const struct elf_image *elf, uint64_t address);
+size_t elf_symbol_near(const struct elf_image *elf, uint64_t address); /* an index, to prefetch */
+char *demangle(const char *name);                                      /* a copy, to free */
+
+/* source_lines.c */
+#define INLINE_DEPTH_MAX 32
+struct source_place {
+    const char *inlined; /* the inlined function's mangled name; null for the outermost */
+    const char *file;    /* null if unknown */
+    unsigned line;
+};
+
+/* Fills `places`, outermost first, and returns how many: one without `inlines`. */
+unsigned elf_source_at(const struct elf_image *elf, uint64_t address, bool inlines,
+                       struct source_place places[INLINE_DEPTH_MAX]);
+
+/* The folder that the code at an address was compiled in, or null. */
+const char *elf_build_folder(const struct elf_image *elf, uint64_t address);
+
+/* unwind.c. Picks from a sample's hints the callers that frame pointers miss, innermost first. */
+unsigned choose_hints(const struct profile *profile, struct elf_image *const *elves,
+                      const struct frame *pc, const struct frame *const hints[KPROF_FRAME_HINTS],
+                      const struct frame *chosen[KPROF_FRAME_HINTS]);
+
+#endif

@@ -1,0 +1,319 @@
+/* The callgrind format, for callgrind_annotate and KCachegrind. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "../base/map.h"
+#include "../base/text.h"
+#include "writers.h"
+
+#define UNKNOWN "???"
+
+/* The own ticks of one instruction if callee is NO_FUNCTION, or else all calls to one callee. */
+struct cost {
+    uint32_t function, callee;
+    const struct location *location; /* may be null for calls */
+    uint64_t ticks, calls;
+    uint64_t location_ticks; /* of calls: those made from `location` */
+};
+
+struct routine {
+    const struct location *home; /* names its file */
+    size_t last_trace;           /* counted from 1 */
+    uint64_t outermost_ticks;
+    bool called, named;
+};
+
+/* The format gives each name once, with a number that stands for it afterwards. */
+struct names {
+    struct map numbers;
+    uint32_t count;
+};
+
+struct writer {
+    FILE *file;
+    const struct analysis *analysis;
+    struct routine *routines;
+    VECTOR(struct cost) costs;
+    struct map cost_indexes, namesakes;
+    struct names objects, files;
+};
+
+static struct cost *cost_at(struct writer *writer, uint32_t function, uint32_t callee,
+                            const struct location *location)
+{
+    uint32_t *index = map_at(&writer->cost_indexes, location ? (uintptr_t)location : function,
+                             location ? NO_FUNCTION : callee);
+
+    if (*index == MAP_ABSENT) {
+        *index = (uint32_t)writer->costs.count;
+        PUSH(writer->costs, (struct cost){function, callee, location, 0, 0, 0});
+    }
+    return &writer->costs.items[*index];
+}
+
+static struct cost *calls_between(struct writer *writer, uint32_t caller, uint32_t callee)
+{
+    writer->routines[callee].called = true;
+    return cost_at(writer, caller, callee, NULL);
+}
+
+static bool is_header(const char *file)
+{
+    const char *extension = strrchr(file, '.');
+
+    return extension && extension[1] == 'h';
+}
+
+/* Code from a header was most likely inlined into a function that lives elsewhere. */
+static bool is_better_home(const struct location *location, const struct location *home)
+{
+    if (is_header(location->file) != is_header(home->file))
+        return is_header(home->file);
+    return location->address < home->address;
+}
+
+static void find_homes(struct writer *writer)
+{
+    EACH (location, writer->analysis->locations) {
+        struct routine *routine = &writer->routines[location->function];
+
+        if (location->file && (!routine->home || is_better_home(location, routine->home)))
+            routine->home = location;
+    }
+}
+
+static void add_edges(struct writer *writer)
+{
+    EACH (edge, writer->analysis->edges) {
+        struct cost *cost = calls_between(writer, edge->caller, edge->callee);
+
+        cost->calls = edge->calls;
+        if (!writer->analysis->has_stacks && edge->caller != edge->callee)
+            cost->ticks = edge->ticks < 0x1p64 ? (uint64_t)(edge->ticks + 0.5) : UINT64_MAX;
+    }
+}
+
+/* Call counts are known by pair of functions, so a pair's cost goes to its busiest call site. */
+static void add_call(struct writer *writer, struct map *sites, const struct location *site,
+                     uint32_t callee, uint64_t ticks)
+{
+    struct cost *cost = calls_between(writer, site->function, callee);
+    uint32_t *rough = map_at(sites, (uintptr_t)site, callee);
+    uint64_t sum = add_counts(*rough == MAP_ABSENT ? 0 : *rough, ticks);
+
+    *rough = sum < MAP_ABSENT ? (uint32_t)sum : MAP_ABSENT - 1;
+    cost->ticks = add_counts(cost->ticks, ticks);
+    if (sum > cost->location_ticks) {
+        cost->location = site;
+        cost->location_ticks = sum;
+    }
+}
+
+/*
+ * Readers take a function's inclusive cost to be the sum of the calls to it. So that recursion
+ * counts once, a trace pays only for the outermost call to each function.
+ */
+static void add_traces(struct writer *writer)
+{
+    const struct analysis *analysis = writer->analysis;
+    struct map sites = {0};
+    size_t serial = 0;
+
+    EACH (trace, analysis->traces) {
+        const struct location *outer = NULL;
+        struct cost *own;
+
+        serial++;
+        for (uint32_t step = 0; step < trace->depth; step++) {
+            const struct location *location = trace_step(analysis, trace, step);
+            struct routine *routine = &writer->routines[location->function];
+
+            if (!outer)
+                routine->outermost_ticks = add_counts(routine->outermost_ticks, trace->ticks);
+            else if (routine->last_trace != serial)
+                add_call(writer, &sites, outer, location->function, trace->ticks);
+            routine->last_trace = serial;
+            outer = location;
+        }
+        if (!outer)
+            continue;
+        own = cost_at(writer, outer->function, NO_FUNCTION, outer);
+        own->ticks = add_counts(own->ticks, trace->ticks);
+    }
+    map_free(&sites);
+}
+
+/* For the same reason, a function with callers needs one more for the stacks that start in it. */
+static void add_unknown_caller(struct writer *writer)
+{
+    uint32_t count = (uint32_t)writer->analysis->functions.count;
+
+    for (uint32_t index = 0; index < count; index++)
+        if (writer->routines[index].called && writer->routines[index].outermost_ticks)
+            calls_between(writer, count, index)->ticks = writer->routines[index].outermost_ticks;
+}
+
+static const struct function *function_at(const struct writer *writer, uint32_t index)
+{
+    static char name[] = "[unknown caller]";
+    static const struct function unknown_caller = {.name = name, .image = NO_IMAGE};
+
+    return index < writer->analysis->functions.count ? &writer->analysis->functions.items[index]
+                                                     : &unknown_caller;
+}
+
+static const char *file_of(const struct writer *writer, uint32_t function)
+{
+    return writer->routines[function].home ? writer->routines[function].home->file : UNKNOWN;
+}
+
+/* A blank name would read as a reference to an earlier one. */
+static const char *or_unknown(const char *name)
+{
+    return name && name[strspn(name, " ")] ? name : UNKNOWN;
+}
+
+static uint32_t put_name(struct writer *writer, struct names *names, const char *key,
+                         const char *name)
+{
+    uint32_t *number = map_at_text(&names->numbers, or_unknown(name), 0);
+
+    if (*number == MAP_ABSENT) {
+        *number = ++names->count;
+        fprintf(writer->file, "%s=(%" PRIu32 ") ", key, *number);
+        put_printable(writer->file, or_unknown(name), "");
+        fputc('\n', writer->file);
+    } else {
+        fprintf(writer->file, "%s=(%" PRIu32 ")\n", key, *number);
+    }
+    return *number;
+}
+
+/* Readers merge functions that share a file and a name, so the later ones get a suffix. */
+static void put_function(struct writer *writer, const char *key, uint32_t index, uint32_t file)
+{
+    fprintf(writer->file, "%s=(%" PRIu32 ")", key, index + 1);
+    if (!writer->routines[index].named) {
+        const char *name = or_unknown(function_at(writer, index)->name);
+        uint32_t *namesakes = map_at_text(&writer->namesakes, name, file);
+
+        *namesakes = *namesakes == MAP_ABSENT ? 1 : *namesakes + 1;
+        fputc(' ', writer->file);
+        put_printable(writer->file, name, "");
+        if (*namesakes > 1)
+            fprintf(writer->file, " #%" PRIu32, *namesakes);
+        writer->routines[index].named = true;
+    }
+    fputc('\n', writer->file);
+}
+
+static void put_object(struct writer *writer, const char *key, uint32_t function)
+{
+    put_name(writer, &writer->objects, key,
+             image_path(writer->analysis, function_at(writer, function)->image));
+}
+
+static void put_calls(struct writer *writer, const struct cost *cost, uint32_t file)
+{
+    const struct location *site = cost->location, *entry = writer->routines[cost->callee].home;
+    const char *caller_file = file_of(writer, cost->function);
+    bool at_home = site && site->file && strcmp(site->file, caller_file) == 0;
+    const struct location *anchor = at_home ? site : writer->routines[cost->function].home;
+
+    /* callgrind_annotate shows only lines with their own cost, and warns if a file has none. */
+    if (anchor)
+        fprintf(writer->file, "0x%" PRIx64 " %u 0\n", anchor->address, anchor->line);
+    put_object(writer, "cob", cost->callee);
+    if (strcmp(file_of(writer, cost->callee), caller_file) != 0)
+        file = put_name(writer, &writer->files, "cfi", file_of(writer, cost->callee));
+    put_function(writer, "cfn", cost->callee, file);
+    /* After "calls=0" callgrind_annotate would bill the ticks to the caller itself. */
+    fprintf(writer->file, "calls=%" PRIu64 " 0x%" PRIx64 " %u\n", cost->calls ? cost->calls : 1,
+            function_at(writer, cost->callee)->address, entry ? entry->line : 0);
+    fprintf(writer->file, "0x%" PRIx64 " %u %" PRIu64 "\n",
+            site ? site->address : function_at(writer, cost->function)->address,
+            at_home ? site->line : 0, cost->ticks);
+}
+
+/* A function's calls come first, while the current file is still its own. */
+static int in_file_order(const void *left, const void *right)
+{
+    const struct cost *a = left, *b = right;
+
+    if (a->function != b->function)
+        return COMPARE(a->function, b->function);
+    if (a->callee != b->callee)
+        return COMPARE(a->callee, b->callee);
+    return COMPARE(a->location->address, b->location->address);
+}
+
+static void put_costs(struct writer *writer)
+{
+    uint32_t function = NO_FUNCTION, file_number = 0;
+    const char *file = UNKNOWN;
+
+    SORT(writer->costs, in_file_order);
+    EACH (cost, writer->costs) {
+        const struct location *location = cost->location;
+        const char *wanted;
+
+        if (cost->function != function) {
+            function = cost->function;
+            file = file_of(writer, function);
+            fputc('\n', writer->file);
+            put_object(writer, "ob", function);
+            file_number = put_name(writer, &writer->files, "fl", file);
+            put_function(writer, "fn", function, file_number);
+        }
+        if (cost->callee != NO_FUNCTION) {
+            put_calls(writer, cost, file_number);
+            continue;
+        }
+        wanted = location->file ? location->file : file_of(writer, function);
+        if (strcmp(wanted, file) != 0) {
+            file = wanted;
+            put_name(writer, &writer->files, "fi", file);
+        }
+        fprintf(writer->file, "0x%" PRIx64 " %u %" PRIu64 "\n", location->address, location->line,
+                cost->ticks);
+    }
+}
+
+static void put_header(FILE *file, const struct analysis *analysis)
+{
+    fputs("# callgrind format\nversion: 1\ncreator: kprof\n", file);
+    EACH (note, analysis->notes) {
+        fputs("desc: Note: ", file);
+        put_printable(file, *note, "");
+        fputc('\n', file);
+    }
+    fprintf(file, "desc: Rate: %" PRIu32 " Hz\n", analysis->profile->rate_hz);
+    fprintf(file, "desc: Inclusive costs: %s\n",
+            analysis->has_stacks ? "measured from stacks" : "estimated from call counts");
+    fprintf(file, "positions: instr line\nevents: %s\nsummary: %" PRIu64 "\n",
+            analysis->profile->is_timed ? tick_unit(analysis->profile) : "Samples",
+            analysis->ticks);
+}
+
+void write_callgrind(FILE *file, const struct analysis *analysis)
+{
+    struct writer writer = {.file = file, .analysis = analysis};
+
+    /* The extra one is the unknown caller. */
+    writer.routines = allocate(analysis->functions.count + 1, sizeof *writer.routines);
+    find_homes(&writer);
+    add_edges(&writer);
+    add_traces(&writer);
+    if (analysis->has_stacks)
+        add_unknown_caller(&writer);
+    put_header(file, analysis);
+    put_costs(&writer);
+    fprintf(file, "\ntotals: %" PRIu64 "\n", analysis->ticks);
+
+    free(writer.routines);
+    free(writer.costs.items);
+    map_free(&writer.cost_indexes);
+    map_free(&writer.namesakes);
+    map_free(&writer.objects.numbers);
+    map_free(&writer.files.numbers);
+}

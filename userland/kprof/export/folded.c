@@ -1,0 +1,82 @@
+/* Folded stacks, as flamegraph.pl reads them: "outer;inner ticks", once for each stack. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "../base/map.h"
+#include "../base/text.h"
+#include "writers.h"
+
+struct node {
+    uint32_t parent; /* MAP_ABSENT for a root */
+    const char *name;
+    uint64_t ticks;
+};
+
+/* Keyed by name, since the format cannot tell apart two functions that share one. */
+struct tree {
+    VECTOR(struct node) nodes;
+    struct map children;
+};
+
+static uint32_t child_named(struct tree *tree, uint32_t parent, const char *name)
+{
+    uint32_t *child = map_at_text(&tree->children, name, parent);
+
+    if (*child == MAP_ABSENT) {
+        *child = (uint32_t)tree->nodes.count;
+        PUSH(tree->nodes, (struct node){parent, name, 0});
+    }
+    return *child;
+}
+
+/* Readers would take the 2 of "name 2" for a count. */
+static bool ends_like_a_count(const char *name)
+{
+    const char *space = strrchr(name, ' ');
+
+    return space && space[1 + strspn(space + 1, "0123456789.")] == '\0';
+}
+
+static void put_stack(FILE *file, const struct tree *tree, const struct node *node)
+{
+    VECTOR(const char *) names = {0};
+
+    PUSH(names, node->name);
+    while (node->parent != MAP_ABSENT) {
+        node = &tree->nodes.items[node->parent];
+        PUSH(names, node->name);
+    }
+    while (names.count--) {
+        const char *name = names.items[names.count];
+
+        put_printable(file, *name ? name : "[unnamed]", ends_like_a_count(name) ? "; " : ";");
+        fputc(names.count ? ';' : ' ', file);
+    }
+    free(names.items);
+}
+
+void write_folded(FILE *file, const struct analysis *analysis)
+{
+    struct tree tree = {0};
+
+    EACH (trace, analysis->traces) {
+        const char *process = process_name(analysis, trace->process);
+        uint32_t node = process ? child_named(&tree, MAP_ABSENT, process) : MAP_ABSENT;
+
+        for (uint32_t step = 0; step < trace->depth; step++) {
+            uint32_t function = trace_step(analysis, trace, step)->function;
+
+            node = child_named(&tree, node, analysis->functions.items[function].name);
+        }
+        if (node < tree.nodes.count)
+            tree.nodes.items[node].ticks = add_counts(tree.nodes.items[node].ticks, trace->ticks);
+    }
+    EACH (node, tree.nodes) {
+        if (!node->ticks)
+            continue;
+        put_stack(file, &tree, node);
+        fprintf(file, "%" PRIu64 "\n", node->ticks);
+    }
+    free(tree.nodes.items);
+    map_free(&tree.children);
+}

@@ -1,0 +1,222 @@
+/* Decides which ELF file belongs to which image. A wrong one would put wrong names on the counts.
+ */
+#include <string.h>
+#include <sys/stat.h>
+
+#include "../base/text.h"
+#include "inputs.h"
+
+static const char *file_name(const char *path)
+{
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
+static bool is_named_for(const struct elf_image *elf, const struct image *image)
+{
+    const char *name = file_name(elf->path);
+    size_t length = strlen(image->name);
+
+    return strncmp(name, image->name, length) == 0 && (name[length] == 0 || name[length] == '.');
+}
+
+static bool is_for_target(const struct elf_image *elf, const struct target *target)
+{
+    return elf->target.word_bytes == target->word_bytes &&
+           elf->target.big_endian == target->big_endian &&
+           (!target->machine || elf->target.machine == target->machine);
+}
+
+static bool has_build_id(const struct elf_image *elf, const struct image *image)
+{
+    return elf->build_id_bytes == image->build_id_bytes &&
+           memcmp(elf->build_id, image->build_id, image->build_id_bytes) == 0;
+}
+
+static bool overlaps(const struct elf_image *elf, const struct image *image)
+{
+    EACH (section, elf->sections)
+        if (section->address - image->start < image->bytes ||
+            image->start - section->address < section->bytes)
+            return true;
+    return false;
+}
+
+/* 0 if it cannot be the image's. Without a build ID, the name and the addresses have to do. */
+static int fitness(const struct elf_image *elf, const struct profile *profile,
+                   const struct image *image)
+{
+    if (!is_for_target(elf, &profile->target))
+        return 0;
+    if (image->build_id_bytes)
+        return has_build_id(elf, image);
+    if (!overlaps(elf, image))
+        return 0;
+    return is_named_for(elf, image) ? 2 : image == profile->images.items;
+}
+
+static struct elf_image *best_known(struct inputs *inputs, const struct profile *profile,
+                                    const struct image *image, bool prefer_last)
+{
+    struct elf_image *best = NULL;
+    int best_fitness = 0;
+
+    EACH (elf, inputs->elves) {
+        int fit = fitness(*elf, profile, image);
+
+        if (fit > best_fitness || (fit && fit == best_fitness && prefer_last)) {
+            best = *elf;
+            best_fitness = fit;
+        }
+    }
+    return best;
+}
+
+static struct elf_image *search_folder(struct inputs *inputs, const char *folder,
+                                       const struct profile *profile, const struct image *image)
+{
+    static const char *const places[][2] = {
+        {"", ""}, {"", ".elf"}, {"", ".ko"}, {"bin/", ""}, {"bin/", ".ko"}};
+    struct elf_image *elf = NULL;
+
+    for (size_t place = 0; !elf && place < sizeof places / sizeof *places; place++) {
+        char *path = format_text("%s/%s%s%s", folder, places[place][0], file_name(image->name),
+                                 places[place][1]);
+        struct stat status;
+        const char *problem;
+
+        if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+            elf = elf_open(path, &problem);
+        if (elf && !fitness(elf, profile, image)) {
+            warn("passing over %s: it is another build than the profile's %s", path, image->name);
+            elf_close(elf);
+            elf = NULL;
+        }
+        free(path);
+    }
+    if (elf)
+        PUSH(inputs->elves, elf);
+    return elf;
+}
+
+static struct elf_image *search(struct inputs *inputs, const char *path,
+                                const struct profile *profile, const struct image *image)
+{
+    char *beside = file_name(path) == path ? format_text(".")
+                                           : copy_text(path, (size_t)(file_name(path) - path) - 1);
+    struct elf_image *elf = NULL;
+
+    EACH (folder, inputs->search)
+        elf = elf ? elf : search_folder(inputs, *folder, profile, image);
+    elf = elf ? elf : search_folder(inputs, beside, profile, image);
+    free(beside);
+    return elf;
+}
+
+static bool is_bound(const struct subject *subject, const struct elf_image *elf)
+{
+    for (size_t index = 0; index < subject->profile.images.count; index++)
+        if (subject->elves[index] == elf)
+            return true;
+    return false;
+}
+
+/* A file that the user named, that was evidently meant for this image, and that fits none. */
+static const struct elf_image *
+find_impostor(const struct inputs *inputs, const struct subject *subject, const struct image *image)
+{
+    bool is_kernel = image == subject->profile.images.items;
+
+    for (size_t index = 0; index < inputs->named_elves; index++) {
+        const struct elf_image *elf = inputs->elves.items[index];
+
+        if (!is_bound(subject, elf) &&
+            (is_named_for(elf, image) ||
+             (is_kernel && (overlaps(elf, image) || inputs->named_elves == 1))))
+            return elf;
+    }
+    return NULL;
+}
+
+bool bind_images(struct inputs *inputs, const char *path, struct subject *subject, bool prefer_last)
+{
+    const struct profile *profile = &subject->profile;
+
+    subject->elves = allocate(profile->images.count, sizeof(struct elf_image *));
+    for (size_t index = 0; index < profile->images.count; index++)
+        subject->elves[index] =
+            best_known(inputs, profile, &profile->images.items[index], prefer_last);
+    for (size_t index = 0; index < profile->images.count; index++) {
+        const struct image *image = &profile->images.items[index];
+        const struct elf_image *impostor =
+            subject->elves[index] ? NULL : find_impostor(inputs, subject, image);
+
+        if (impostor) {
+            warn("%s is not the %s of %s: its %s; give the file that was running", impostor->path,
+                 image->name, path,
+                 !is_for_target(impostor, &profile->target) ? "CPU differs"
+                 : image->build_id_bytes                    ? "build ID differs"
+                                                            : "addresses differ");
+            return false;
+        }
+        if (!subject->elves[index])
+            subject->elves[index] = search(inputs, path, profile, image);
+    }
+    return true;
+}
+
+static size_t addresses_within(const struct elf_image *elf, const struct profile *profile)
+{
+    size_t count = 0;
+
+    EACH (sample, profile->samples)
+        count += elf_section_at(elf, sample->address + sample->coarse_bytes - 1) != NULL;
+    EACH (arc, profile->arcs)
+        count += elf_section_at(elf, arc->callee) != NULL;
+    EACH (block, profile->blocks)
+        count += elf_section_at(elf, block->address) != NULL;
+    return count;
+}
+
+static void adopt_identity(struct profile *profile, const struct elf_image *elf)
+{
+    struct image *image = profile->images.items;
+    const char *name = file_name(elf->path);
+
+    free(image->name);
+    image->name =
+        copy_text(name, strrchr(name, '.') ? (size_t)(strrchr(name, '.') - name) : strlen(name));
+    image->build_id_bytes = elf->build_id_bytes;
+    memcpy(image->build_id, elf->build_id, elf->build_id_bytes);
+    if (elf->sections.count) {
+        image->start = elf->sections.items->address;
+        image->bytes = elf->sections.items->bytes;
+    }
+    profile->target = elf->target;
+}
+
+/* A gmon.out names no program, so it takes the ELF file that holds most of its addresses. */
+bool bind_gmon(struct inputs *inputs, const char *path, struct profile *profile, bool prefer_last)
+{
+    bool is_empty = !profile->samples.count && !profile->arcs.count && !profile->blocks.count;
+    const struct elf_image *best = NULL;
+    size_t most = 0;
+
+    for (size_t index = 0; index < inputs->named_elves; index++) {
+        const struct elf_image *elf = inputs->elves.items[index];
+        size_t count =
+            is_for_target(elf, &profile->target) ? addresses_within(elf, profile) + is_empty : 0;
+
+        /* Near enough counts as a tie: two builds of one program differ a little in length. */
+        if (count > most + most / 4 || (count && count + count / 4 >= most && prefer_last)) {
+            best = elf;
+            most = count;
+        }
+    }
+    if (best)
+        adopt_identity(profile, best);
+    else if (inputs->named_elves)
+        warn("%s is not a profile of %s%s: none of its addresses lie there", path,
+             inputs->elves.items[0]->path,
+             inputs->named_elves > 1 ? " or of the other ELF files" : "");
+    return best || !inputs->named_elves;
+}

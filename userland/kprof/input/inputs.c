@@ -1,0 +1,96 @@
+#include "inputs.h"
+
+#include "../base/text.h"
+
+static bool add_elf(struct inputs *inputs, const char *path)
+{
+    const char *problem;
+    struct elf_image *elf = elf_open(path, &problem);
+
+    if (!elf) {
+        warn("%s: cannot read this ELF file: %s", path, problem);
+        return false;
+    }
+    PUSH(inputs->elves, elf);
+    inputs->named_elves++;
+    return true;
+}
+
+bool inputs_add(struct inputs *inputs, const char *path)
+{
+    struct input_file input = {.path = path};
+    char *problem = source_open(&input, inputs->wanted_dump);
+
+    if (problem) {
+        warn("%s: %s", path, problem);
+        free(problem);
+        source_close(&input.source);
+        return false;
+    }
+    if (input.kind == SOURCE_ELF)
+        return add_elf(inputs, path);
+    PUSH(inputs->profiles, input);
+    return true;
+}
+
+static bool read_profile(struct inputs *inputs, size_t index, struct profile *profile,
+                         bool prefer_last)
+{
+    struct input_file *input = &inputs->profiles.items[index];
+    struct target hint = inputs->elves.count ? inputs->elves.items[0]->target : (struct target){0};
+    bool from_kernel = input->kind != SOURCE_GMON;
+    char *problem = NULL;
+    enum read_result result = from_kernel ? profile_read_source(profile, &input->source, &problem)
+                                          : profile_read_gmon(profile, input->source.bytes,
+                                                              input->source.length, hint, &problem);
+
+    if (result == READ_DAMAGED) {
+        char *amount = describe_damage(&profile->damage);
+
+        warn("%s: %s; using what is intact: %s", input->path, problem, amount);
+        free(amount);
+    } else if (result != READ_COMPLETE) {
+        warn("%s: %s", input->path, problem);
+    }
+    inputs->is_damaged |= result == READ_DAMAGED;
+    free(problem);
+    if (!profile->recordings.count)
+        source_close(&input->source);
+    return result <= READ_DAMAGED &&
+           (from_kernel || bind_gmon(inputs, input->path, profile, prefer_last));
+}
+
+bool inputs_load(struct inputs *inputs, size_t first, size_t count, struct subject *subject)
+{
+    bool ok = read_profile(inputs, first, &subject->profile, first > 0);
+
+    for (size_t index = first + 1; ok && index < first + count; index++) {
+        struct profile part = {0};
+        char *problem = NULL;
+
+        ok = read_profile(inputs, index, &part, false) &&
+             !(problem = profile_add(&subject->profile, &part));
+        if (problem)
+            warn("%s: %s", inputs->profiles.items[index].path, problem);
+        free(problem);
+        profile_free(&part);
+    }
+    return ok && bind_images(inputs, inputs->profiles.items[first].path, subject, first > 0);
+}
+
+void subject_free(struct subject *subject)
+{
+    profile_free(&subject->profile);
+    free(subject->elves);
+}
+
+void inputs_free(struct inputs *inputs)
+{
+    EACH (elf, inputs->elves)
+        elf_close(*elf);
+    EACH (input, inputs->profiles)
+        source_close(&input->source);
+    free(inputs->elves.items);
+    free(inputs->profiles.items);
+    free(inputs->search.items);
+}

@@ -1,0 +1,38 @@
+/* The files on the command line: profiles, summed, and the ELF file of each of their images. */
+#ifndef INPUTS_H
+#define INPUTS_H
+
+#include "../elf/elf_image.h"
+#include "source_file.h"
+
+struct inputs {
+    VECTOR(const char *) search; /* folders that may hold ELF files */
+    VECTOR(struct input_file) profiles;
+    VECTOR(struct elf_image *) elves; /* first those that were named, then those that were found */
+    size_t named_elves;
+    size_t wanted_dump; /* of each log or memory image, from 1; 0 for the best */
+    bool is_damaged;
+};
+
+/* A profile and its ELF files, which stay the inputs'. */
+struct subject {
+    struct profile profile;
+    struct elf_image **elves; /* one for each image; null where it is missing */
+};
+
+/* These print their own errors. */
+bool inputs_add(struct inputs *inputs, const char *path);
+
+/* Sums `count` profiles from `first` on. Where several ELF files fit, a later profile takes a
+ * later. */
+bool inputs_load(struct inputs *inputs, size_t first, size_t count, struct subject *subject);
+
+/* binding.c */
+bool bind_gmon(struct inputs *inputs, const char *path, struct profile *profile, bool prefer_last);
+bool bind_images(struct inputs *inputs, const char *path, struct subject *subject,
+                 bool prefer_last);
+
+void subject_free(struct subject *subject);
+void inputs_free(struct inputs *inputs);
+
+#endif

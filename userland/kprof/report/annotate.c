@@ -1,0 +1,240 @@
+/* One function's source lines and instructions, with their counts. */
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "../base/columns.h"
+#include "../base/statistics.h"
+#include "../base/text.h"
+#include "../cpu/disassemble.h"
+#include "report.h"
+
+struct tally {
+    uint64_t ticks, calls, runs;
+};
+
+struct source_line {
+    const char *file;
+    unsigned line;
+    struct tally tally;
+};
+
+struct listing {
+    FILE *file;
+    const struct analysis *analysis;
+    const struct function *function;
+    const struct elf_image *elf;
+    instruction_list code;
+    struct source_line *rows; /* one for each instruction */
+};
+
+static struct tally *tally_at(const struct listing *listing, uint32_t image, uint64_t address)
+{
+    static struct tally elsewhere;
+
+    if (image == listing->function->image &&
+        address - listing->function->address < listing->function->bytes)
+        EACH (instruction, listing->code)
+            if (address - instruction->address < instruction->bytes)
+                return &listing->rows[instruction - listing->code.items].tally;
+    return &elsewhere;
+}
+
+static void fill_rows(struct listing *listing)
+{
+    const struct analysis *analysis = listing->analysis;
+
+    listing->rows = allocate(listing->code.count, sizeof *listing->rows);
+    for (size_t index = 0; index < listing->code.count; index++) {
+        struct source_place places[INLINE_DEPTH_MAX];
+
+        elf_source_at(listing->elf, listing->code.items[index].address, false, places);
+        listing->rows[index] = (struct source_line){.file = places->file, .line = places->line};
+    }
+    EACH (trace, analysis->traces) {
+        const struct location *place = trace_step(analysis, trace, trace->depth - 1);
+
+        if (!analysis->profile->is_timed)
+            tally_at(listing, place->image, place->address)->ticks += trace->ticks;
+    }
+    EACH (arc, analysis->profile->arcs)
+        if (arc->origin == KPROF_FROM_SITE)
+            tally_at(listing, arc->site_image, arc->site)->calls += arc->calls;
+    EACH (block, analysis->profile->blocks)
+        tally_at(listing, block->image, block->address)->runs += block->runs;
+}
+
+static void put_samples(const struct listing *listing, const struct tally *tally)
+{
+    if (tally->ticks)
+        put_fixed(listing->file,
+                  100 * share_of((double)tally->ticks, (double)listing->function->self), 2, 7);
+    else
+        put_blanks(listing->file, 7);
+    put_count(listing->file, tally->ticks, 9);
+}
+
+/* Timing knows the function that spent the time, but not the instruction. */
+static void put_tally(const struct listing *listing, const struct tally *tally)
+{
+    if (!listing->analysis->profile->is_timed)
+        put_samples(listing, tally);
+    put_count(listing->file, tally->calls, 11);
+    if (listing->analysis->profile->blocks.count)
+        put_count(listing->file, tally->runs, 11);
+}
+
+static void put_heading(const struct listing *listing, const char *last_column)
+{
+    fprintf(listing->file, "\n%s      calls%s  ",
+            listing->analysis->profile->is_timed ? "" : "      %  samples",
+            listing->analysis->profile->blocks.count ? "       runs" : "");
+    put_printable(listing->file, last_column, "");
+    fputc('\n', listing->file);
+}
+
+static FILE *open_source(const struct listing *listing, const char *path)
+{
+    const char *folder = elf_build_folder(listing->elf, listing->function->address);
+    char *built = format_text("%s/%s", folder ? folder : ".", path);
+    struct stat status;
+    FILE *source = NULL;
+
+    if (path[0] != '/' && stat(built, &status) == 0 && S_ISREG(status.st_mode))
+        source = fopen(built, "r");
+    else if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        source = fopen(path, "r");
+    free(built);
+    return source;
+}
+
+/* Reads on to that line, from *at, and prints it. */
+static void put_source_text(FILE *file, FILE *source, unsigned *at, unsigned line)
+{
+    char *text = NULL, *rest, *piece;
+    size_t room = 0;
+
+    while (source && *at < line && getline(&text, &room, source) >= 0)
+        ++*at;
+    if (text && *at == line) {
+        text[strcspn(text, "\r\n")] = 0;
+        rest = text + (line == 1 && strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+        while ((piece = strsep(&rest, "\t"))) {
+            put_printable(file, piece, "");
+            fputs(rest ? "    " : "", file);
+        }
+    }
+    fputc('\n', file);
+    free(text);
+}
+
+static int compare_lines(const void *a, const void *b)
+{
+    const struct source_line *left = a, *right = b;
+
+    return strcmp(left->file, right->file) != 0 ? strcmp(left->file, right->file)
+                                                : COMPARE(left->line, right->line);
+}
+
+/* Prints the rows of one file, and returns the first of the next. */
+static const struct source_line *print_file(const struct listing *listing,
+                                            const struct source_line *row,
+                                            const struct source_line *end)
+{
+    const char *path = row->file;
+    FILE *source = open_source(listing, path);
+    char *heading = format_text("%s%s", path, source ? "" : " (not found)");
+    unsigned at = 0;
+
+    put_heading(listing, heading);
+    while (row < end && strcmp(row->file, path) == 0) {
+        const struct source_line *first = row;
+        struct tally sum = {0};
+
+        for (; row < end && compare_lines(row, first) == 0; row++)
+            sum = (struct tally){sum.ticks + row->tally.ticks, sum.calls + row->tally.calls,
+                                 sum.runs + row->tally.runs};
+        put_tally(listing, &sum);
+        fprintf(listing->file, "  %5u  ", first->line);
+        put_source_text(listing->file, source, &at, first->line);
+    }
+    if (source)
+        fclose(source);
+    free(heading);
+    return row;
+}
+
+static void print_source(const struct listing *listing)
+{
+    VECTOR(struct source_line) lines = {0};
+
+    for (size_t index = 0; index < listing->code.count; index++)
+        if (listing->rows[index].file)
+            PUSH(lines, listing->rows[index]);
+    SORT(lines, compare_lines);
+    if (lines.count == 0)
+        fputs("There are no source lines for it; compile with -g.\n", listing->file);
+    for (const struct source_line *row = lines.items; row && row < lines.items + lines.count;)
+        row = print_file(listing, row, lines.items + lines.count);
+    free(lines.items);
+}
+
+static void print_function(FILE *file, const struct analysis *analysis,
+                           const struct function *function)
+{
+    struct listing listing = {.file = file,
+                              .analysis = analysis,
+                              .function = function,
+                              .elf = analysis->elves[function->image]};
+
+    listing.code = disassemble(listing.elf, function->address, function->bytes);
+    fill_rows(&listing);
+    put_printable(file, function->name, "");
+    fputs(" in ", file);
+    put_printable(file, listing.elf->path, "");
+    fprintf(file, ": %" PRIu64 " %s, %.2f%% of all; called %" PRIu64 " times\n", function->self,
+            tick_unit(analysis->profile),
+            100 * share_of((double)function->self, (double)analysis->ticks),
+            function->calls + function->recursive_calls);
+    print_source(&listing);
+    put_heading(&listing, " line  instruction");
+    for (size_t index = 0; index < listing.code.count; index++) {
+        put_tally(&listing, &listing.rows[index].tally);
+        put_count(file, listing.rows[index].line, 7);
+        fprintf(file, "  %" PRIx64 ":  %s\n", listing.code.items[index].address,
+                listing.code.items[index].text);
+    }
+    fputc('\n', file);
+    instructions_free(&listing.code);
+    free(listing.rows);
+}
+
+/* A name also stands for its clones, such as f.part.0, and for its C++ overloads. */
+static bool is_called(const struct analysis *analysis, const struct function *function,
+                      const char *name)
+{
+    const struct elf_image *elf =
+        function->image == NO_IMAGE ? NULL : analysis->elves[function->image];
+    const struct symbol *symbol = elf_symbol_at(elf, function->address);
+    size_t length = strlen(name);
+
+    return symbol &&
+           (strcmp(symbol->name, name) == 0 ||
+            (strncmp(function->name, name, length) == 0 && strchr(".(", function->name[length])));
+}
+
+bool print_annotated(FILE *file, const struct analysis *analysis, const char *name)
+{
+    bool found = false;
+
+    print_notes(file, analysis, "! ");
+    EACH (function, analysis->functions) {
+        if (is_called(analysis, function, name)) {
+            print_function(file, analysis, function);
+            found = true;
+        }
+    }
+    if (!found)
+        warn("no function named %s is in the profile; `kprof report` lists those that are", name);
+    return found;
+}

@@ -1,0 +1,94 @@
+/* What a profile holds. */
+#include <elf.h>
+#include <inttypes.h>
+
+#include "../base/text.h"
+#include "../trace/account.h"
+#include "report.h"
+
+static const char *machine_name(unsigned machine)
+{
+    return machine == EM_X86_64  ? "amd64"
+           : machine == EM_386   ? "i386"
+           : machine == EM_PPC   ? "powerpc"
+           : machine == EM_RISCV ? "riscv"
+           : machine == EM_ARM   ? "arm"
+                                 : "unknown";
+}
+
+static void print_image(FILE *file, const struct image *image, const struct elf_image *elf)
+{
+    fputs("image     ", file);
+    put_printable(file, image->name, "");
+    fprintf(file, "%s%s: 0x%" PRIx64 "-0x%" PRIx64, image->is_user ? " (user)" : "",
+            image->removed ? " (removed)" : "", image->start, image->start + image->bytes);
+    if (image->load_bias)
+        fprintf(file, ", moved by 0x%" PRIx64, image->load_bias);
+    fputs(image->build_id_bytes ? ", build ID " : ", no build ID", file);
+    for (unsigned byte = 0; byte < image->build_id_bytes; byte++)
+        fprintf(file, "%02x", image->build_id[byte]);
+    fputs(", ", file);
+    put_printable(file, elf ? elf->path : "no ELF file", "");
+    fputc('\n', file);
+}
+
+static void print_process(FILE *file, const struct process *process)
+{
+    fprintf(file, "process   %" PRIu64 " ", process->id);
+    put_printable(file, process->name, "");
+    fprintf(file, ": child of %" PRIu64 ", began with %s%s\n", process->parent_id,
+            process->flags & KPROF_PROCESS_EXECED ? "exec" : "fork",
+            process->flags & KPROF_PROCESS_EXITED     ? ", exited"
+            : process->flags & KPROF_PROCESS_REPLACED ? ", ended with exec"
+                                                      : "");
+}
+
+void print_info(FILE *file, const struct analysis *analysis)
+{
+    const struct profile *profile = analysis->profile;
+    uint64_t stacked = 0;
+
+    EACH (sample, profile->samples)
+        stacked = add_counts(stacked, sample->frame ? sample->ticks : 0);
+    print_notes(file, analysis, "! ");
+    fprintf(file, "target    %s, %u-bit, %s-endian\n", machine_name(profile->target.machine),
+            8 * profile->target.word_bytes, profile->target.big_endian ? "big" : "little");
+    fprintf(file, "cpus      %" PRIu32 "\n", profile->cpus);
+    if (!profile->is_timed)
+        fprintf(file, "rate      %" PRIu32 " Hz\n", profile->rate_hz);
+    fprintf(file, "state     %s\n", profile->mode ? "running" : "stopped");
+    if (profile->is_timed) {
+        fputs("time      ", file);
+        put_timed_total(file, analysis);
+        fputc('\n', file);
+    } else {
+        fprintf(file, "samples   %" PRIu64 ", %" PRIu64 " with stacks, in %zu frames\n",
+                analysis->ticks, stacked, profile->frames.count);
+    }
+    fprintf(file, "calls     %" PRIu64 ", in %zu arcs\n", count_calls(analysis),
+            analysis->account ? analysis->edges.count : profile->arcs.count);
+    if (analysis->account) {
+        fputs("trace     ", file);
+        put_trace_summary(file, analysis);
+    }
+    EACH (recording, profile->recordings)
+        fprintf(file, "clock     %" PRIu64 " Hz\n", recording->cycle_hz);
+    if (profile->gcdas.count)
+        fprintf(file, "coverage  %zu files, from %" PRIu32 " runs\n", profile->gcdas.count,
+                profile->gcdas.items[profile->gcdas.count - 1].run + 1);
+    if (profile->blocks.count)
+        fprintf(file, "blocks    %zu\n", profile->blocks.count);
+    for (size_t index = 0; index < profile->images.count; index++)
+        print_image(file, &profile->images.items[index], analysis->elves[index]);
+    EACH (process, profile->processes)
+        print_process(file, process);
+    for (uint32_t index = 0;
+         analysis->account && index < analysis->account->timeline->threads.count; index++) {
+        char *label = thread_label(analysis, index);
+
+        fputs("thread    ", file);
+        put_printable(file, label, "");
+        fputc('\n', file);
+        free(label);
+    }
+}
