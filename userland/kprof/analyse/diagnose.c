@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "../cpu/cpu.h"
 #include "../cpu/disassemble.h"
 #include "../model/resolver.h"
 #include "../trace/account.h"
@@ -205,21 +206,11 @@ static void explain_timing(struct analysis *analysis, const struct census *censu
                        "all code; check the linker's symbols.");
 }
 
-/* powerpc's are a write to the MSR, or to the decrementer for a replay. */
-static bool enables_interrupts(const char *text)
-{
-    static const char *const starts[] = {"sti ", "popf", "wrtee", "mtmsr", "mtspr 0x16,", "mtdec"};
-
-    for (size_t index = 0; index < sizeof starts / sizeof *starts; index++)
-        if (strncmp(text, starts[index], strlen(starts[index])) == 0)
-            return true;
-    return false;
-}
-
 /* An interrupt may wait a few instructions more, but one that follows a halt is merely idle. */
 static uint64_t ticks_after_unmasking(const struct analysis *analysis,
                                       const struct function *function)
 {
+    const struct cpu_type *cpu = cpu_type_of(&analysis->elves[function->image]->target);
     instruction_list code =
         disassemble(analysis->elves[function->image], function->address, function->bytes);
     uint64_t ticks = 0;
@@ -229,8 +220,7 @@ static uint64_t ticks_after_unmasking(const struct analysis *analysis,
         const struct instruction *last =
             &code.items[index + 3 < code.count ? index + 3 : code.count - 1];
 
-        if (!enables_interrupts(code.items[index].text) || strncmp(next->text, "hlt", 3) == 0 ||
-            strncmp(next->text, "wait", 4) == 0)
+        if (!is_one_of(&code.items[index], cpu->unmasks) || is_one_of(next, cpu->halts))
             continue;
         EACH (sample, analysis->profile->samples)
             if (sample->image == function->image && sample->address + 1 >= next->address &&

@@ -82,12 +82,6 @@ uint32_t *map_at(struct map *map, uint64_t key, uint32_t subkey)
     return find(map, key, subkey, mix(key, subkey), false);
 }
 
-void map_prefetch(const struct map *map, uint64_t key, uint32_t subkey)
-{
-    if (map->slots)
-        __builtin_prefetch(&map->slots[mix(key, subkey) & (map->room - 1)]);
-}
-
 static uint32_t mix_text(const char *text, uint32_t subkey)
 {
     uint64_t hash = 0;

@@ -22,9 +22,6 @@ uint32_t *map_at_text(struct map *map, const char *text, uint32_t subkey);
 uint32_t map_get(const struct map *map, uint64_t key, uint32_t subkey);
 uint32_t map_get_text(const struct map *map, const char *text, uint32_t subkey);
 
-/* Starts fetching the slot that map_at will look at first. */
-void map_prefetch(const struct map *map, uint64_t key, uint32_t subkey);
-
 void map_free(struct map *map);
 
 #endif

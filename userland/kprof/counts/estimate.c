@@ -63,9 +63,6 @@ static void enter(struct estimator *estimator, uint32_t function)
     estimator->nodes[function] = (struct node){.visit = estimator->visits,
                                                .lowest = estimator->visits,
                                                .next_edge = estimator->callees.first[function]};
-    for (uint32_t index = estimator->callees.first[function];
-         index < estimator->callees.first[function + 1]; index++)
-        __builtin_prefetch(&estimator->nodes[estimator->callees.edges[index].callee]);
     PUSH(estimator->path, function);
     PUSH(estimator->open, function);
 }

@@ -2,8 +2,6 @@
 #include "../base/progress.h"
 #include "../model/resolver.h"
 
-#define ARC_BATCH 32
-
 struct graph_builder {
     struct analysis *analysis;
     struct map edges;
@@ -37,45 +35,22 @@ static uint32_t caller_of(struct resolver *resolver, const struct arc *arc)
     return resolver->analysis->locations.items[first + count - 1].function;
 }
 
-/* In a large graph every lookup misses the cache, so each step is taken for a batch at a time. */
-static void add_arc_batch(struct graph_builder *builder, struct resolver *resolver,
-                          const struct arc *arcs, size_t count)
-{
-    struct analysis *analysis = builder->analysis;
-    uint32_t callers[ARC_BATCH], callees[ARC_BATCH];
-
-    for (size_t index = 0; index < count; index++) {
-        resolve_prefetch(resolver, arcs[index].site_image, arcs[index].site);
-        resolve_prefetch(resolver, arcs[index].image, arcs[index].callee);
-    }
-    for (size_t index = 0; index < count; index++) {
-        callers[index] = caller_of(resolver, &arcs[index]);
-        callees[index] = resolve_function(resolver, arcs[index].image, arcs[index].callee);
-        map_prefetch(&builder->edges, callers[index], callees[index]);
-        __builtin_prefetch(&analysis->functions.items[callees[index]].calls);
-    }
-    for (size_t index = 0; index < count; index++) {
-        uint32_t edge = edge_between(builder, callers[index], callees[index]);
-        struct function *function = &analysis->functions.items[callees[index]];
-        uint64_t *calls =
-            callers[index] == callees[index] ? &function->recursive_calls : &function->calls;
-
-        *calls = add_counts(*calls, arcs[index].calls);
-        analysis->edges.items[edge].calls =
-            add_counts(analysis->edges.items[edge].calls, arcs[index].calls);
-    }
-}
-
 static void add_arcs(struct graph_builder *builder, struct resolver *resolver)
 {
-    const struct profile *profile = builder->analysis->profile;
+    struct analysis *analysis = builder->analysis;
+    const struct profile *profile = analysis->profile;
 
-    for (size_t done = 0; done < profile->arcs.count; done += ARC_BATCH) {
-        size_t left = profile->arcs.count - done;
+    EACH (arc, profile->arcs) {
+        uint32_t caller = caller_of(resolver, arc);
+        uint32_t callee = resolve_function(resolver, arc->image, arc->callee);
+        uint32_t edge = edge_between(builder, caller, callee);
+        struct function *function = &analysis->functions.items[callee];
+        uint64_t *calls = caller == callee ? &function->recursive_calls : &function->calls;
 
-        progress("naming calls", done, profile->arcs.count);
-        add_arc_batch(builder, resolver, profile->arcs.items + done,
-                      left < ARC_BATCH ? left : ARC_BATCH);
+        progress("naming calls", (size_t)(arc - profile->arcs.items), profile->arcs.count);
+        *calls = add_counts(*calls, arc->calls);
+        analysis->edges.items[edge].calls =
+            add_counts(analysis->edges.items[edge].calls, arc->calls);
     }
 }
 

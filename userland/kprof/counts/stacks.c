@@ -1,5 +1,6 @@
 /* Turns every tick of a profile, with or without a stack, into a trace. */
 #include "../base/progress.h"
+#include "../cpu/cpu.h"
 #include "../model/resolver.h"
 
 /* A gmon.out bin wider than this is no evidence for any one function. */
@@ -85,22 +86,23 @@ static bool is_hint(const struct frame *frame)
 static void add_stack(struct resolver *resolver, const struct frame *frame)
 {
     const struct analysis *analysis = resolver->analysis;
-    const struct frame *hints[KPROF_FRAME_HINTS] = {0}, *chosen[KPROF_FRAME_HINTS];
     const struct profile *profile = analysis->profile;
+    const struct cpu_type *cpu = cpu_type_of(&profile->target);
+    struct hinted_pc at = {.profile = profile, .elves = analysis->elves, .pc = frame};
+    const struct frame *chosen[KPROF_FRAME_HINTS];
     uint32_t parent = frame->parent;
     uint32_t kind = frame->kind & ~(uint32_t)KPROF_FRAME_USER;
 
     for (; parent && is_hint(frame_at(profile, parent)); parent = frame_at(profile, parent)->parent)
-        hints[frame_at(profile, parent)->kind % KPROF_FRAME_HINTS] = frame_at(profile, parent);
+        at.hints[frame_at(profile, parent)->kind % KPROF_FRAME_HINTS] = frame_at(profile, parent);
     if (parent)
         add_stack(resolver, frame_at(profile, parent));
     if (kind == KPROF_FRAME_CUT) {
         add_marker_step(resolver, "[cut]");
         return;
     }
-    if (kind == KPROF_FRAME_PC || kind == KPROF_FRAME_IDLE_PC)
-        for (unsigned count = choose_hints(profile, analysis->elves, frame, hints, chosen);
-             count--;)
+    if (cpu->choose_hints && (kind == KPROF_FRAME_PC || kind == KPROF_FRAME_IDLE_PC))
+        for (unsigned count = cpu->choose_hints(&at, chosen); count--;)
             add_steps(resolver, chosen[count]->image, chosen[count]->address);
     add_steps(resolver, frame->image, frame->address);
 }

@@ -1,26 +1,18 @@
 #include "disassemble.h"
 
-#include <capstone/capstone.h>
+#include <string.h>
 
-static bool open_decoder(const struct target *target, csh *decoder)
-{
-    if (target->machine == EM_PPC)
-        return cs_open(CS_ARCH_PPC, target->big_endian ? CS_MODE_BIG_ENDIAN : CS_MODE_LITTLE_ENDIAN,
-                       decoder) == CS_ERR_OK;
-    if (target->machine == EM_ARM)
-        return cs_open(CS_ARCH_ARM, CS_MODE_THUMB | CS_MODE_MCLASS, decoder) == CS_ERR_OK;
-    return (target->machine == EM_386 || target->machine == EM_X86_64) &&
-           cs_open(CS_ARCH_X86, target->machine == EM_386 ? CS_MODE_32 : CS_MODE_64, decoder) ==
-               CS_ERR_OK &&
-           cs_option(*decoder, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT) == CS_ERR_OK;
-}
+#include "cpu.h"
 
-/* Capstone 4 does not know RISC-V, but an instruction's first byte tells its length. */
-static size_t undecoded_bytes(unsigned machine, uint8_t first)
+static bool open_decoder(const struct target *target, csh *handle)
 {
-    if (machine == EM_RISCV)
-        return first % 4 == 3 ? 4 : 2;
-    return machine == EM_PPC ? 4 : machine == EM_ARM ? 2 : 1;
+    const struct decoder *decoder = cpu_type_of(target)->decoder;
+    bool is_big_endian = decoder && decoder->has_both_byte_orders && target->big_endian;
+
+    return decoder &&
+           cs_open(decoder->arch, decoder->mode | (is_big_endian ? CS_MODE_BIG_ENDIAN : 0),
+                   handle) == CS_ERR_OK &&
+           (!decoder->syntax || cs_option(*handle, CS_OPT_SYNTAX, decoder->syntax) == CS_ERR_OK);
 }
 
 static char *spell_bytes(const uint8_t *code, size_t count)
@@ -38,6 +30,7 @@ static char *spell_bytes(const uint8_t *code, size_t count)
 
 instruction_list disassemble(const struct elf_image *elf, uint64_t address, uint64_t bytes)
 {
+    const struct cpu_type *cpu = cpu_type_of(&elf->target);
     const uint8_t *code = elf_code(elf, address, &bytes);
     size_t left = code ? bytes : 0, word;
     instruction_list list = {0};
@@ -51,7 +44,7 @@ instruction_list disassemble(const struct elf_image *elf, uint64_t address, uint
                                       format_text("%s %s", decoded->mnemonic, decoded->op_str)});
             continue;
         }
-        word = undecoded_bytes(elf->target.machine, code[0]);
+        word = cpu->undecoded_bytes ? cpu->undecoded_bytes(code[0]) : 1;
         if (word > left)
             break;
         PUSH(list, (struct instruction){address, (unsigned)word, spell_bytes(code, word)});
@@ -71,4 +64,12 @@ void instructions_free(instruction_list *instructions)
     EACH (instruction, *instructions)
         free(instruction->text);
     free(instructions->items);
+}
+
+bool is_one_of(const struct instruction *instruction, const char *const *starts)
+{
+    for (; starts && *starts; starts++)
+        if (strncmp(instruction->text, *starts, strlen(*starts)) == 0)
+            return true;
+    return false;
 }

@@ -16,4 +16,7 @@ typedef VECTOR(struct instruction) instruction_list;
 instruction_list disassemble(const struct elf_image *elf, uint64_t address, uint64_t bytes);
 void instructions_free(instruction_list *instructions);
 
+/* Whether its text has one of these beginnings, a list that may be null and ends with null. */
+bool is_one_of(const struct instruction *instruction, const char *const *starts);
+
 #endif

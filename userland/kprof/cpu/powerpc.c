@@ -1,121 +1,159 @@
-#include "powerpc.h"
+/* 32-bit powerpc. Where the unwind tables are silent or late, the code near the PC decides. */
+#include "../elf/frame_rules.h"
+#include "cpu.h"
 
-#include <elf.h>
+#define DWARF_CTR 66
 
-#define POWERPC_REACH 64 /* instructions: more than a prologue that saves every register */
-#define POWERPC_BC 16
-#define POWERPC_B 18
-#define POWERPC_BRANCH_TO_REGISTER 19 /* and a few others, such as isync */
-#define POWERPC_EXTENDED 31
-#define POWERPC_STWU 37
-#define POWERPC_ALL_BUT_OFFSET 0xffff0000u
-#define POWERPC_STWU_R1_R1 0x94210000u
-#define POWERPC_ALL_BUT_INDEX 0xffff07ffu
-#define POWERPC_STWUX_R1_R1 0x7c21016eu
-#define POWERPC_ALL_BUT_CONDITION 0xfc0007ffu
-#define POWERPC_BCLR 0x4c000020u
-#define POWERPC_B_LINKS 0x1u
-#define POWERPC_B_IS_ABSOLUTE 0x2u
-#define POWERPC_B_OFFSET 0x03fffffcu
-#define POWERPC_B_SIGN 0x02000000u
+#define REACH 64 /* instructions: more than a prologue that saves every register */
+#define BC 16
+#define B 18
+#define BRANCH_TO_REGISTER 19 /* and a few others, such as isync */
+#define EXTENDED 31
+#define STWU 37
+#define ALL_BUT_OFFSET 0xffff0000u
+#define STWU_R1_R1 0x94210000u
+#define ALL_BUT_INDEX 0xffff07ffu
+#define STWUX_R1_R1 0x7c21016eu
+#define ALL_BUT_CONDITION 0xfc0007ffu
+#define BCLR 0x4c000020u
+#define B_LINKS 0x1u
+#define B_IS_ABSOLUTE 0x2u
+#define B_OFFSET 0x03fffffcu
+#define B_SIGN 0x02000000u
 #define SEARCHED_BYTES_MAX 65536
 
-#define RISCV_OPCODE_AND_RD 0xfffu
-#define RISCV_JAL_RA 0x0efu
-#define RISCV_JALR_RA 0x0e7u
-#define RISCV_ALL_BUT_OFFSET 0xfffffu
-#define RISCV_JALR_RA_RA 0x080e7u
-#define RISCV_ALL_BUT_RS1 0xf07fu
-#define RISCV_C_JALR 0x9002u
+enum hint {
+    HINT_LR,
+    HINT_CTR,
+    HINT_TOP_LINK,
+    HINT_NEXT_LINK
+};
 
-/* RISC-V's code is always little-endian. */
-static uint32_t word_of(const struct elf_image *elf, const uint8_t *code, uint64_t bytes)
-{
-    uint32_t bits = 0;
+static const struct frame_convention frames = {.sp = 1, .fp = 31, .pushed_bytes = 0};
 
-    for (unsigned byte = 0; byte < bytes; byte++)
-        bits |= (uint32_t)code[byte] << 8 * (elf->target.machine == EM_PPC ? 3 - byte : byte);
-    return bits;
-}
-
-/* 0 if the file does not have the code. */
 static uint32_t word_at(const struct elf_image *elf, uint64_t address)
 {
-    uint64_t bytes = 4;
-    const uint8_t *code = elf ? elf_code(elf, address, &bytes) : NULL;
-
-    return code ? word_of(elf, code, bytes) : 0;
+    return elf_word_at(elf, address, true);
 }
 
-static bool powerpc_ends_straight_code(uint32_t word)
+static bool ends_straight_code(uint32_t word)
 {
     unsigned opcode = word >> 26;
 
-    return !word || opcode == POWERPC_BC || opcode == POWERPC_B ||
-           opcode == POWERPC_BRANCH_TO_REGISTER;
+    return !word || opcode == BC || opcode == B || opcode == BRANCH_TO_REGISTER;
 }
 
 /* Logical operations and updating stores write to their second field; the rest, to their first. */
-static bool powerpc_may_write_r1(uint32_t word)
+static bool may_write_r1(uint32_t word)
 {
     unsigned opcode = word >> 26, first = word >> 21 & 31, second = word >> 16 & 31;
 
-    return first == 1 || (second == 1 && (opcode == POWERPC_EXTENDED || opcode == POWERPC_STWU));
+    return first == 1 || (second == 1 && (opcode == EXTENDED || opcode == STWU));
 }
 
-bool powerpc_has_just_pushed_frame(const struct elf_image *elf, uint64_t start, uint64_t address)
+/* Whether the straight code before `address`, back to `start` at most, makes a frame. */
+static bool has_just_pushed_frame(const struct elf_image *elf, uint64_t start, uint64_t address)
 {
-    for (uint64_t back = 4; back <= 4 * POWERPC_REACH && back <= address - start; back += 4) {
+    for (uint64_t back = 4; back <= 4 * REACH && back <= address - start; back += 4) {
         uint32_t word = word_at(elf, address - back);
 
-        if (powerpc_ends_straight_code(word) || powerpc_may_write_r1(word))
-            return (word & POWERPC_ALL_BUT_OFFSET) == POWERPC_STWU_R1_R1 ||
-                   (word & POWERPC_ALL_BUT_INDEX) == POWERPC_STWUX_R1_R1;
+        if (ends_straight_code(word) || may_write_r1(word))
+            return (word & ALL_BUT_OFFSET) == STWU_R1_R1 || (word & ALL_BUT_INDEX) == STWUX_R1_R1;
     }
     return false;
 }
 
-bool powerpc_has_popped_frame(const struct elf_image *elf, uint64_t address)
+/* Whether straight code leads from `address` to a return, and leaves r1 alone. */
+static bool has_popped_frame(const struct elf_image *elf, uint64_t address)
 {
-    for (uint64_t ahead = 0; ahead < 4 * POWERPC_REACH; ahead += 4) {
+    for (uint64_t ahead = 0; ahead < 4 * REACH; ahead += 4) {
         uint32_t word = word_at(elf, address + ahead);
 
-        if (powerpc_ends_straight_code(word) || powerpc_may_write_r1(word))
-            return (word & POWERPC_ALL_BUT_CONDITION) == POWERPC_BCLR;
+        if (ends_straight_code(word) || may_write_r1(word))
+            return (word & ALL_BUT_CONDITION) == BCLR;
     }
     return false;
 }
 
-bool powerpc_only_jumps_to(const struct elf_image *elf, uint64_t start, uint64_t bytes,
-                           uint64_t target)
+static bool only_jumps_to(const struct elf_image *elf, uint64_t start, uint64_t bytes,
+                          uint64_t target)
 {
     const uint8_t *code = elf ? elf_code(elf, start, &bytes) : NULL;
     bool jumps = false;
 
     for (uint64_t at = 0; code && bytes <= SEARCHED_BYTES_MAX && at + 4 <= bytes; at += 4) {
-        uint32_t word = word_of(elf, code + at, 4);
-        uint32_t offset = ((word & POWERPC_B_OFFSET) ^ POWERPC_B_SIGN) - POWERPC_B_SIGN;
+        uint32_t word = word_at(elf, start + at);
+        uint32_t offset = ((word & B_OFFSET) ^ B_SIGN) - B_SIGN;
 
-        if (word >> 26 != POWERPC_B || word & POWERPC_B_IS_ABSOLUTE ||
-            (uint32_t)(start + at + offset) != target)
+        if (word >> 26 != B || word & B_IS_ABSOLUTE || (uint32_t)(start + at + offset) != target)
             continue;
-        if (word & POWERPC_B_LINKS)
+        if (word & B_LINKS)
             return false;
         jumps = true;
     }
     return jumps;
 }
 
-bool riscv_is_in_far_call(const struct elf_image *elf, uint64_t address)
+static bool has_no_frame(struct frame_rule rule)
 {
-    return (word_at(elf, address) & RISCV_ALL_BUT_OFFSET) == RISCV_JALR_RA_RA;
+    return rule.is_known && rule.uses_sp && rule.offset == 0;
 }
 
-bool riscv_follows_call(const struct elf_image *elf, uint64_t address)
+/* Clang's tables note a new frame a few instructions late, and do not describe epilogues. */
+static struct frame_rule corrected_rule_at(const struct elf_image *elf, uint64_t address)
 {
-    uint32_t call = word_at(elf, address - 4);
+    struct frame_rule rule = frame_rule_at(elf, frames, address);
 
-    return (call & RISCV_OPCODE_AND_RD) == RISCV_JAL_RA ||
-           (call & RISCV_OPCODE_AND_RD) == RISCV_JALR_RA ||
-           (call >> 16 & RISCV_ALL_BUT_RS1) == RISCV_C_JALR;
+    if (has_no_frame(rule)) {
+        rule.uses_sp = !has_just_pushed_frame(elf, rule.start, address);
+    } else if (rule.is_known && has_popped_frame(elf, address)) {
+        rule.uses_sp = true;
+        rule.offset = 0;
+    }
+    return rule;
 }
+
+static unsigned choose_hints(const struct hinted_pc *at, const struct frame **chosen)
+{
+    const struct frame *pc = at->pc, *const *hints = at->hints;
+    const struct elf_image *elf = elf_of(at, pc);
+    struct frame_rule rule = corrected_rule_at(elf, pc->address);
+    const struct frame *caller = hints[rule.held_in == DWARF_CTR ? HINT_CTR : HINT_LR];
+    unsigned count = 0;
+
+    /* A register's copy is needed once lr is overwritten, as position-independent code does. */
+    if (rule.held_in >= 0 && caller && caller->image == pc->image &&
+        elf_symbol_at(elf, caller->address) == elf_symbol_at(elf, pc->address))
+        caller = NULL;
+    if (has_no_frame(rule) && rule.is_saved)
+        caller = hints[HINT_TOP_LINK];
+    else if (!rule.is_known || rule.is_saved)
+        caller = NULL;
+    if (caller)
+        chosen[count++] = caller;
+    /* Only the hook is called by a function without a frame, which has saved lr for it. */
+    if (has_no_frame(rule) && caller && hints[HINT_TOP_LINK] &&
+        has_no_frame(frame_rule_at(elf_of(at, caller), frames, caller->address)))
+        chosen[count++] = hints[HINT_TOP_LINK];
+    if (hints[HINT_NEXT_LINK] && (!rule.is_known || has_no_frame(rule) || rule.is_saved))
+        chosen[count++] = hints[HINT_NEXT_LINK];
+    return count;
+}
+
+static unsigned undecoded_bytes(uint8_t first)
+{
+    (void)first;
+    return 4;
+}
+
+const struct cpu_type powerpc_cpu = {
+    .machine = EM_PPC,
+    .name = "powerpc",
+    .decoder = &(const struct decoder){.arch = CS_ARCH_PPC, .has_both_byte_orders = true},
+    .undecoded_bytes = undecoded_bytes,
+    /* A write to the MSR, or to the decrementer to replay an interrupt that software masked. */
+    .unmasks = (const char *const[]){"wrtee", "mtmsr", "mtspr 0x16,", "mtdec", NULL},
+    .halts = (const char *const[]){"wait", NULL},
+    .choose_hints = choose_hints,
+    .only_jumps_to = only_jumps_to,
+};

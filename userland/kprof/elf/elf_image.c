@@ -99,3 +99,14 @@ const uint8_t *elf_code(const struct elf_image *elf, uint64_t address, uint64_t 
         *bytes = section->bytes - (address - section->address);
     return section->code + (address - section->address);
 }
+
+uint32_t elf_word_at(const struct elf_image *elf, uint64_t address, bool big_endian)
+{
+    uint64_t bytes = 4;
+    const uint8_t *code = elf ? elf_code(elf, address, &bytes) : NULL;
+    uint32_t word = 0;
+
+    for (unsigned byte = 0; code && byte < bytes; byte++)
+        word |= (uint32_t)code[byte] << 8 * (big_endian ? 3 - byte : byte);
+    return word;
+}

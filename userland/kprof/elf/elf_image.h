@@ -47,11 +47,13 @@ const struct code_section *elf_section_at(const struct elf_image *elf, uint64_t 
 /* The bytes at an address, or null. Cuts *bytes to what the section holds. */
 const uint8_t *elf_code(const struct elf_image *elf, uint64_t address, uint64_t *bytes);
 
-/* symbols.c */
-void elf_load_symbols(struct elf_image *elf);
+/* The instruction of 4 bytes at an address, or 0. `elf` may be null. */
+uint32_t elf_word_at(const struct elf_image *elf, uint64_t address, bool big_endian);
+
+/* symbols.c. `mode_bits` are those of a function symbol's value that are not its address. */
+void elf_load_symbols(struct elf_image *elf, unsigned mode_bits);
 const struct symbol *elf_symbol_at(const struct elf_image *elf, uint64_t address);
-size_t elf_symbol_near(const struct elf_image *elf, uint64_t address); /* an index, to prefetch */
-char *demangle(const char *name);                                      /* a copy, to free */
+char *demangle(const char *name); /* a copy, to free */
 
 /* source_lines.c */
 #define INLINE_DEPTH_MAX 32
@@ -67,10 +69,5 @@ unsigned elf_source_at(const struct elf_image *elf, uint64_t address, bool inlin
 
 /* The folder that the code at an address was compiled in, or null. */
 const char *elf_build_folder(const struct elf_image *elf, uint64_t address);
-
-/* unwind.c. Picks from a sample's hints the callers that frame pointers miss, innermost first. */
-unsigned choose_hints(const struct profile *profile, struct elf_image *const *elves,
-                      const struct frame *pc, const struct frame *const hints[KPROF_FRAME_HINTS],
-                      const struct frame *chosen[KPROF_FRAME_HINTS]);
 
 #endif

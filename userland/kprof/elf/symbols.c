@@ -91,7 +91,7 @@ static void index_symbols(struct elf_image *elf)
     }
 }
 
-void elf_load_symbols(struct elf_image *elf)
+void elf_load_symbols(struct elf_image *elf, unsigned mode_bits)
 {
     int count;
 
@@ -107,8 +107,8 @@ void elf_load_symbols(struct elf_image *elf)
             dwfl_module_getsym_info(elf->module, index, &symbol, &address, &section, NULL, NULL);
 
         progress("reading symbols", (size_t)index, (size_t)count);
-        if (name && elf->target.machine == EM_ARM && GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
-            address &= ~(GElf_Addr)1; /* that bit marks Thumb code */
+        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
+            address &= ~(GElf_Addr)mode_bits;
         if (is_code_symbol(name, &symbol, section) && elf_section_at(elf, address - elf->dwfl_bias))
             PUSH(elf->symbols,
                  (struct symbol){address - elf->dwfl_bias, symbol.st_size, name, rank_of(&symbol)});
@@ -125,11 +125,6 @@ static const uint32_t *bucket_at(const struct elf_image *elf, uint64_t address)
     size_t bucket = bucket_of(elf, address);
 
     return &elf->first_symbols[bucket < elf->symbols.count ? bucket : elf->symbols.count];
-}
-
-size_t elf_symbol_near(const struct elf_image *elf, uint64_t address)
-{
-    return *bucket_at(elf, address);
 }
 
 const struct symbol *elf_symbol_at(const struct elf_image *elf, uint64_t address)

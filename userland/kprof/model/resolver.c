@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "../cpu/cpu.h"
+
 void resolver_init(struct resolver *resolver, struct analysis *analysis,
                    struct analysis_options options)
 {
@@ -14,7 +16,7 @@ void resolver_init(struct resolver *resolver, struct analysis *analysis,
         struct elf_image *elf = analysis->elves[image];
 
         if (elf) {
-            elf_load_symbols(elf);
+            elf_load_symbols(elf, cpu_type_of(&elf->target)->symbol_mode_bits);
             resolver->symbol_functions[image] = allocate(elf->symbols.count, sizeof(uint32_t));
         }
     }
@@ -75,18 +77,6 @@ uint32_t resolve_function(struct resolver *resolver, uint32_t image, uint64_t ad
                                                                  .address = symbol->address,
                                                                  .bytes = symbol->bytes});
     return *function - 1;
-}
-
-void resolve_prefetch(const struct resolver *resolver, uint32_t image, uint64_t address)
-{
-    const struct elf_image *elf = resolver->analysis->elves[image];
-    size_t near = elf && elf->symbols.count ? elf_symbol_near(elf, address) : 0;
-
-    if (near) {
-        __builtin_prefetch(&elf->symbols.items[near - 1]);
-        __builtin_prefetch(&elf->symbols.items[near]);
-        __builtin_prefetch(&resolver->symbol_functions[image][near - 1]);
-    }
 }
 
 /* A marker, or an inlined function. */

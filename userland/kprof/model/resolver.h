@@ -20,7 +20,6 @@ void resolver_free(struct resolver *resolver);
 
 /* The symbol's function, ignoring inlining. Without a symbol, the address stands for itself. */
 uint32_t resolve_function(struct resolver *resolver, uint32_t image, uint64_t address);
-void resolve_prefetch(const struct resolver *resolver, uint32_t image, uint64_t address);
 uint32_t resolve_marker(struct resolver *resolver, const char *name);
 
 /* Returns the first of *count locations, outermost first. There are several only with inlines. */

@@ -1,20 +1,10 @@
 /* What a profile holds. */
-#include <elf.h>
 #include <inttypes.h>
 
 #include "../base/text.h"
+#include "../cpu/cpu.h"
 #include "../trace/account.h"
 #include "report.h"
-
-static const char *machine_name(unsigned machine)
-{
-    return machine == EM_X86_64  ? "amd64"
-           : machine == EM_386   ? "i386"
-           : machine == EM_PPC   ? "powerpc"
-           : machine == EM_RISCV ? "riscv"
-           : machine == EM_ARM   ? "arm"
-                                 : "unknown";
-}
 
 static void print_image(FILE *file, const struct image *image, const struct elf_image *elf)
 {
@@ -51,7 +41,7 @@ void print_info(FILE *file, const struct analysis *analysis)
     EACH (sample, profile->samples)
         stacked = add_counts(stacked, sample->frame ? sample->ticks : 0);
     print_notes(file, analysis, "! ");
-    fprintf(file, "target    %s, %u-bit, %s-endian\n", machine_name(profile->target.machine),
+    fprintf(file, "target    %s, %u-bit, %s-endian\n", cpu_type_of(&profile->target)->name,
             8 * profile->target.word_bytes, profile->target.big_endian ? "big" : "little");
     fprintf(file, "cpus      %" PRIu32 "\n", profile->cpus);
     if (!profile->is_timed)

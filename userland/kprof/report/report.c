@@ -10,7 +10,6 @@
 #include "../base/text.h"
 #include "../model/adjacency.h"
 
-#define ROWS_AHEAD 4
 #define SHARE_WIDTH 8
 #define COUNT_WIDTH 12
 #define TIME_WIDTH 17
@@ -169,11 +168,6 @@ static void print_flat(const struct printer *printer, size_t rows)
     for (size_t row = 0; row < rows; row++) {
         const struct function *function = &analysis->functions.items[order[row]];
 
-        if (row + ROWS_AHEAD < rows) {
-            __builtin_prefetch(&analysis->functions.items[order[row + ROWS_AHEAD]].total);
-            __builtin_prefetch(&printer->offsets[order[row + ROWS_AHEAD]]);
-            __builtin_prefetch(printer->labels + printer->offsets[order[row + ROWS_AHEAD / 2]]);
-        }
         put_self(printer, function->self);
         put_share(printer, function->total);
         put_count(printer->file, add_counts(function->calls, function->recursive_calls),
@@ -199,29 +193,6 @@ static void print_edges(const struct printer *printer, const struct adjacency *g
     }
 }
 
-/* A row needs its edges, their labels' offsets and the labels, each found through the one before.
- */
-static void prefetch_rows(const struct printer *printer, const struct adjacency *groups,
-                          const uint32_t *rows, bool are_callers)
-{
-    __asm__ volatile(""); /* or GCC drops the call, as having no effect */
-    __builtin_prefetch(&groups->first[rows[4]]);
-    __builtin_prefetch(&printer->analysis->functions.items[rows[4]].total);
-    __builtin_prefetch(&printer->offsets[rows[4]]);
-    __builtin_prefetch(printer->labels + printer->offsets[rows[2]]);
-    for (uint32_t index = groups->first[rows[3]]; index < groups->first[rows[3] + 1]; index++)
-        __builtin_prefetch(&groups->edges[index]);
-    for (int ahead = 2; ahead > 0; ahead--) {
-        for (uint32_t index = groups->first[rows[ahead]]; index < groups->first[rows[ahead] + 1];
-             index++) {
-            const size_t *offset = &printer->offsets[are_callers ? groups->edges[index].caller
-                                                                 : groups->edges[index].callee];
-
-            __builtin_prefetch(ahead == 2 ? (const void *)offset : printer->labels + *offset);
-        }
-    }
-}
-
 static void print_graph(const struct printer *printer, size_t rows)
 {
     const struct analysis *analysis = printer->analysis;
@@ -236,10 +207,6 @@ static void print_graph(const struct printer *printer, size_t rows)
     for (size_t row = 0; row < rows; row++) {
         const struct function *function = &analysis->functions.items[order[row]];
 
-        if (row + ROWS_AHEAD < rows) {
-            prefetch_rows(printer, &callers, order + row, true);
-            prefetch_rows(printer, &callees, order + row, false);
-        }
         if (shows_progress)
             progress("writing the call graph", row, rows);
         put_share(printer, function->total);

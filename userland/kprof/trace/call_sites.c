@@ -8,7 +8,7 @@ void call_sites_init(struct call_sites *sites, struct analysis *analysis,
 {
     resolver_init(&sites->resolver, analysis, options);
     sites->toplevel = sites->no_thread = NO_FUNCTION;
-    sites->has_silent_tail_calls = analysis->profile->target.machine == EM_PPC;
+    sites->cpu = cpu_type_of(&analysis->profile->target);
 }
 
 void call_sites_free(struct call_sites *sites)

@@ -3,6 +3,7 @@
 #define CALL_SITES_H
 
 #include "../../profile/dump/events.h"
+#include "../cpu/cpu.h"
 #include "../model/resolver.h"
 
 #define CALL_SITES_MAX 524288
@@ -30,7 +31,7 @@ struct call_sites {
     VECTOR(struct call_site) known;
     VECTOR(char *) texts; /* that the maps refer to */
     uint32_t toplevel, no_thread;
-    bool has_silent_tail_calls;
+    const struct cpu_type *cpu;
     bool is_closed;   /* no more may be added */
     bool has_refused; /* one was not added, so the replay must stop */
     struct recent_site recent[1 << RECENT_SITE_BITS];

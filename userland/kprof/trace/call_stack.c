@@ -113,7 +113,7 @@ static void enter(struct timeline *timeline, struct thread *thread, struct call_
     const struct call *top = top_call(thread);
 
     thread_run_until(thread, now);
-    if (timeline->sites.has_silent_tail_calls && top->has_entry &&
+    if (timeline->sites.cpu->only_jumps_to && top->has_entry &&
         is_tail_call(&timeline->sites, top->function, site.function)) {
         timeline->totals.repairs[REPAIR_TAIL_CALL]++;
         pop(timeline, thread, true);

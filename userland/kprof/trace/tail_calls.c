@@ -1,5 +1,4 @@
 /* On powerpc a function that ends by jumping to another has no exit event. Its code tells. */
-#include "../cpu/powerpc.h"
 #include "call_sites.h"
 
 bool is_tail_call(struct call_sites *sites, uint32_t caller, uint32_t callee)
@@ -13,7 +12,7 @@ bool is_tail_call(struct call_sites *sites, uint32_t caller, uint32_t callee)
         return false;
     answer = map_at(&sites->tail_calls, caller, callee);
     if (*answer == MAP_ABSENT)
-        *answer = powerpc_only_jumps_to(analysis->elves[from->image], from->address, from->bytes,
-                                        to->address);
+        *answer = sites->cpu->only_jumps_to(analysis->elves[from->image], from->address,
+                                            from->bytes, to->address);
     return *answer;
 }
