@@ -11,7 +11,10 @@ compiler_for() {
 
 packages_of() {
     case $1 in
-    host) echo gcc libc6-dev libdw-dev libelf-dev libiberty-dev libcapstone-dev zlib1g-dev ;;
+    host)
+        echo gcc libc6-dev libdw-dev libelf-dev libiberty-dev libcapstone-dev libutf8proc-dev \
+            zlib1g-dev
+        ;;
     run) echo python3 newlib-source xz-utils ;;
     amd64) echo "$(compiler_for amd64 x86-64)" qemu-system-x86 ;;
     i386) echo "$(compiler_for i386 i686)" qemu-system-x86 ;;

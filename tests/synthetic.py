@@ -52,6 +52,45 @@ def bsd_gmon(arch, ticks, arcs=()):
                        for caller, callee, n in arcs))
 
 
+def measures_dump(functions, time=None, measures=(), arcs=(), extra=(), rate=100):
+    """A dump of the program with these functions, on one CPU.
+
+    A stack is "outer;inner", or "@inner" for a place with no stack. `time` has the samples of each.
+    A measure is (name, unit, key's name, flags, rate, [(stack, key, amount), ...]), and an arc is
+    (caller, callee, calls).
+    """
+    offsets = {name: STEP * index for index, name in enumerate(functions)}
+    items, body = [(1, 0, 7)], []
+
+    def add_item(kind, parent, context, value):
+        items.append((kind + 32 + 64, len(items) + 1 - parent, context, value))
+        return len(items)
+
+    def add_stack(stack, innermost_kind):
+        parent, names = 0, stack.split(";")
+        for depth, name in enumerate(names, 1):
+            parent = add_item(innermost_kind if depth == len(names) else 3, parent, 1,
+                              offsets[name] + 8)
+        return parent
+
+    for stack, count in (time or {}).items():
+        if stack[0] == "@":
+            body.append((6, 0, 0, offsets[stack[1:]] + 8, count))
+        else:
+            add_item(6, add_stack(stack, 4), 1, count)
+    for number, (name, unit, key, flags, per_second, amounts) in enumerate(measures, 1):
+        body.append((20, number, flags, per_second, name.encode(), unit.encode(), key.encode()))
+        body += [(21, 0, number, *((0, 0, offsets[stack[1:]] + 8) if stack[0] == "@"
+                                   else (add_stack(stack, 3), 1)), key, amount)
+                 for stack, key, amount in amounts]
+    body += [(8, 0, 0, 0, offsets[caller] + 16, 0, offsets[callee] + 4, calls)
+             for caller, callee, calls in arcs]
+    return make_dump((1, 62, 8, 0, 1, 0, rate),
+                     (3, 0, 0, BASE, STEP * len(functions), 0, b"kernel", b""),
+                     *((9, 0, number, *item) for number, item in enumerate(items, 1)),
+                     *body, *extra)
+
+
 def trace_dump(functions, cpus, rate=10**9, machine=(62, 8, 0), extra=(), piece=200):
     """A dump of the program with these functions. `cpus` has a (first thread, events) for each CPU.
 

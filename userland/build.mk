@@ -2,8 +2,8 @@
 
 PROFILE_SOURCES := $(wildcard userland/profile/*.c userland/profile/*/*.c)
 # What kgmon needs to turn a dump into a gmon.out.
-DUMP_TO_GMON_SOURCES := $(patsubst %,userland/profile/%.c,dump/dump dump/gcda dump/read dump/records \
-	dump/stacks gmon/gmon_write gmon_encode memory output profile)
+DUMP_TO_GMON_SOURCES := $(patsubst %,userland/profile/%.c,dump/dump dump/gcda dump/measures dump/read \
+	dump/records dump/stacks dump/subjects gmon/gmon_write gmon_encode measure memory output profile)
 POSTMORTEM_SOURCES := $(wildcard userland/postmortem/*.c) $(KERN_SOURCES)
 ANALYSER_SOURCES := $(wildcard userland/kprof/*.c userland/kprof/*/*.c)
 
@@ -14,8 +14,8 @@ HOST_KGMON_OBJECTS := $(call host_objects,$(patsubst %,userland/kgmon/%.c,host o
 # A memory image is read by the core's own dump code.
 POSTMORTEM_FLAGS := $(OS_FEATURES) $(NO_ASM_HOOKS) -DKPROF_WITH_ARCS=1 -DKPROF_WITH_TRACE=1
 HOST_FLAGS := -Iinclude -D_GNU_SOURCE
-HOST_LIBS := -ldw -lelf -liberty -lcapstone -lz -lm
-HOST_HEADERS := elfutils/libdwfl.h libiberty/demangle.h capstone/capstone.h zlib.h
+HOST_LIBS := -ldw -lelf -liberty -lcapstone -lutf8proc -lz -lm
+HOST_HEADERS := elfutils/libdwfl.h libiberty/demangle.h capstone/capstone.h utf8proc.h zlib.h
 CFLAGS ?= -O2 -g
 
 .PHONY: host host-libraries

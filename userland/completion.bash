@@ -10,8 +10,9 @@ _kprof() {
     COMPREPLY=()
     case $COMP_CWORD:${COMP_WORDS[COMP_CWORD - 1]} in
     1:*) _kprof_offer "$("$1" --help | sed -n 's/^  \([a-z]*\) .*/\1/p') --help --version" ;;
-    *:--format) _kprof_offer 'gmon folded callgrind pprof dot chrome dmtrace gcda' ;;
-    *:--by) _kprof_offer 'function line image process thread cpu' ;;
+    *:--format) _kprof_offer "$("$1" export --help | sed -n 's/^      \([a-z]*\) .*/\1/p')" ;;
+    *:--by) _kprof_offer 'function line image process thread cpu key' ;;
+    *:--measure) _kprof_offer 'time running blocked' ;;
     *:--use) _kprof_offer 'counts trace' ;;
     *)
         [[ $word != -* ]] ||

@@ -41,8 +41,15 @@ enum kprof_record {
     KPROF_RECORD_THREAD = 16,
     KPROF_RECORD_GCDA_PATH = 17,
     KPROF_RECORD_GCDA_WORDS = 18,
-    KPROF_RECORD_DAMAGE = 19
+    KPROF_RECORD_DAMAGE = 19,
+    KPROF_RECORD_MEASURE = 20,
+    KPROF_RECORD_AMOUNTS = 21
 };
+
+/* A MEASURE record's number lies below this, and it has these flags. */
+#define KPROF_MEASURES_MAX 250
+#define KPROF_MEASURE_SAMPLED 0x1u
+#define KPROF_MEASURE_BY_FUNCTION 0x2u
 
 /* What is being recorded: bits of the mode word. Zero is off. */
 #define KPROF_SAMPLES 0x1u

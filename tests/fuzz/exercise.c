@@ -1,27 +1,19 @@
 #include "exercise.h"
 
-#include "userland/kprof/analyse/parts.h"
-#include "userland/kprof/elf/elf_image.h"
+#include "userland/kprof/counts/counts.h"
+#include "userland/kprof/export/format.h"
 #include "userland/kprof/export/gcda.h"
-#include "userland/kprof/export/writers.h"
 #include "userland/kprof/report/report.h"
-#include "userland/profile/gmon/gmon_write.h"
 
 enum verb {
     MERGE,
-    GMON,
+    FLAME,
     INFO,
     REPORT,
+    GROUPS,
     DIFF,
     ANNOTATE,
-    EVENTS,
-    DOT,
-    GROUPS,
-    FLAME,
-    FOLDED,
-    CALLGRIND,
-    PPROF,
-    VERBS
+    EXPORT /* and up: one for each format */
 };
 
 void require(bool holds, const char *promise)
@@ -116,15 +108,12 @@ static void write_coverage(const struct profile *profile)
 
 static void print(const struct analysis *analysis, enum verb verb, unsigned choice)
 {
-    static void (*const writers[VERBS])(FILE *, const struct analysis *) = {
-        [INFO] = print_info, [FLAME] = write_flame, [FOLDED] = write_folded,
-        [DOT] = write_dot,   [PPROF] = write_pprof, [CALLGRIND] = write_callgrind};
     struct report_options options = {.by = verb == GROUPS ? choice % GROUPINGS : BY_FUNCTION,
                                      .top = SIZE_MAX};
     const struct function *functions = analysis->functions.items;
 
-    if (writers[verb]) {
-        writers[verb](nowhere(), analysis);
+    if (verb == INFO) {
+        print_info(nowhere(), analysis);
     } else if (verb == REPORT || verb == GROUPS) {
         print_report(nowhere(), analysis, options);
         print_json_report(nowhere(), analysis, options);
@@ -132,46 +121,89 @@ static void print(const struct analysis *analysis, enum verb verb, unsigned choi
         print_diff(nowhere(), analysis, analysis, SIZE_MAX);
     } else if (verb == ANNOTATE && functions) {
         print_annotated(nowhere(), analysis, functions[choice % analysis->functions.count].name);
-    } else if (verb == EVENTS && analysis->account && analysis->profile->rate_hz) {
-        write_chrome(nowhere(), analysis);
-        write_dmtrace(nowhere(), analysis, DMTRACE_TICK_NS);
     }
 }
 
-static void run_verb(const struct profile *profile, enum verb verb, unsigned choice)
+/* Takes one of `count` possibilities out of the choice. */
+static unsigned pick(unsigned *choice, size_t count)
 {
-    struct analysis_options options = {
-        .lines = verb >= GROUPS, .inlines = verb == PPROF || choice % 2, .stacks = verb >= FLAME};
-    struct elf_image **elves = allocate(profile->images.count, sizeof(struct elf_image *));
-    struct analysis analysis = {0};
-    struct gmon_omissions omitted;
+    unsigned picked = (unsigned)(*choice % count);
 
+    *choice = (unsigned)(*choice / count);
+    return picked;
+}
+
+static uint32_t pick_measure(struct profile *profile, const struct format *format, bool keeps_all,
+                             unsigned *choice)
+{
+    struct measure named = profile->measures.items[pick(choice, profile->measures.count)];
+    bool wants_counts = pick(choice, 8) == 0 || format == &dump_format;
+    struct selection selection = {wants_counts ? PART_COUNTS
+                                  : format     ? format->part
+                                               : PART_EITHER,
+                                  pick(choice, 2) ? named.name : NULL, keeps_all};
+    note_list notes = {0};
+    uint32_t measure = select_measure(profile, selection, &notes);
+
+    EACH (note, notes)
+        free(*note);
+    free(notes.items);
+    return measure;
+}
+
+static void run_verb(struct profile *profile, enum verb verb, unsigned choice)
+{
+    const struct format *format = verb >= EXPORT  ? export_formats[verb - EXPORT]
+                                  : verb == MERGE ? &dump_format
+                                  : verb == FLAME ? &flame_format
+                                                  : NULL;
+    struct analysis_options options =
+        format ? format->wants
+               : (struct analysis_options){.lines = verb == GROUPS, .all_measures = verb == INFO};
+    struct elf_image **elves = allocate(profile->images.count, sizeof(struct elf_image *));
+    unsigned filter = pick(&choice, 4);
+    struct analysis analysis = {0};
+    uint32_t measure = pick_measure(profile, format, options.all_measures, &choice);
+
+    options.inlines |= pick(&choice, 2);
+    if (filter == MATCHES_FOCUS || filter == MATCHES_IGNORE)
+        require(!filter_add(&options.filter, "[0-7]$|merge", filter), "the pattern is valid");
     elves[KERNEL_IMAGE] = program_for(&profile->target);
-    if (verb == MERGE)
-        merge(profile);
-    else if (verb == GMON)
-        gmon_write(nowhere(), profile, (uint32_t)(choice % profile->images.count), ALL_CPUS,
-                   &omitted);
-    else if (analyse(&analysis, profile, elves, options))
-        print(&analysis, verb, choice / 2);
+    if (measure != NO_MEASURE && analyse(&analysis, profile, elves, measure, options)) {
+        struct export_options export = {
+            .image = profile->images.items[choice % profile->images.count].name};
+
+        require(analysis.shown->total <= analysis.shown->unfiltered, "a filter adds nothing");
+        if (format && format->holds_addresses && is_filtered(&analysis))
+            narrow_profile(profile, &analysis);
+        if (verb == MERGE)
+            merge(profile);
+        else if (!format)
+            print(&analysis, verb, choice);
+        else if (format->write)
+            format->write(nowhere(), &analysis, export);
+    }
     analysis_free(&analysis);
+    filter_free(&options.filter);
     free(elves);
 }
 
 /* The profile is summed with itself, as when a file is given twice. */
 void exercise(struct profile *profile, enum read_result result, char *problem, unsigned choice)
 {
-    enum verb verb = choice % VERBS;
     struct profile sum = {0};
+    unsigned verbs = EXPORT;
 
+    while (export_formats[verbs - EXPORT])
+        verbs++;
     check_result(profile, result, problem);
-    choice /= VERBS;
     if (result <= READ_DAMAGED) {
+        enum verb verb = pick(&choice, verbs);
+
         free(profile_add(&sum, profile));
         free(profile_add(&sum, profile));
         write_coverage(&sum);
-        if (keep_part(&sum, verb <= GMON || choice % 8 == 0 ? PART_COUNTS : PARTS, NULL))
-            run_verb(&sum, verb, choice / 8);
+        run_verb(&sum, verb, choice);
     }
     profile_free(&sum);
     profile_free(profile);

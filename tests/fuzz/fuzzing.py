@@ -7,7 +7,7 @@ import sys
 
 from dump_spec import make_dump, text_lines
 from harness import ARCHES, ROOT
-from synthetic import BASE, bsd_gmon, gnu_gmon, script, trace_dump
+from synthetic import BASE, bsd_gmon, gnu_gmon, measures_dump, script, trace_dump
 
 BUILD = ROOT / "build" / "fuzz" / "O0"
 RUNS = BUILD.parent / "runs"
@@ -37,6 +37,9 @@ def small_dumps():
         (9, 0, 1, 1, 2, 5, 3 + 32, 2, 50, 8, 700, 4, 310, 6 + 64, 1, 4, 20 + 32, 6, 99, 6, 2),
         (19, 1, 0, 2, 30, 1, 60), *START)
     yield make_dump(*START, *gcda_records(0, 5), *gcda_records(1, 6))
+    yield measures_dump("abc", {"a;b": 3, "@c": 1}, arcs=[("a", "b", 2)], measures=[
+        ("lock", "cycles", "lock", 0, 1000, [("a;c", 5, 70), ("@b", 6, 9)]),
+        ("misses", "samples", "", 3, 50, [("@a", 0, 4)])])
     for machine in ((62, 8, 0), (20, 4, 1)):
         yield trace_dump("abc", [
             (1, script("0 start 1; 1 -c; 2 +a; 3 syscall 4; 4 +b; 5 interrupt 9; 6 leave; "

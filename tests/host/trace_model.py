@@ -24,6 +24,7 @@ class Model:
         self.chance, self.now = random.Random(seed), 1000
         self.self, self.total, self.blocked = Counter(), Counter(), Counter()
         self.calls, self.recursive, self.edges = Counter(), Counter(), Counter()
+        self.running_stacks, self.blocked_stacks = Counter(), Counter()
         self.durations = defaultdict(list)
         hidden = 4 if mid_call else 0
         self.own = [Thread(0, []) for _ in range(cpus)]
@@ -45,6 +46,7 @@ class Model:
         self.now += time
         for thread in self.running:
             self.self[thread.stack[-1]] += time
+            self.running_stacks[tuple(thread.stack[thread.context():])] += time
             self.total.update({name: time for name in thread.stack[thread.context():]})
             for depth in range(thread.context(), len(thread.stack)):
                 if thread.spent[depth] is not None:
@@ -52,6 +54,7 @@ class Model:
         for thread in self.waiting + self.own:
             if thread.is_seen and thread not in self.running:
                 self.blocked.update({name: time for name in thread.stack})
+                self.blocked_stacks[tuple(thread.stack)] += time
         for each in range(len(self.events)) if cpu is None else [cpu]:
             self.events[each].append((self.now, *event))
 

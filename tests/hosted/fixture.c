@@ -115,7 +115,7 @@ uint64_t ticks_in(uint32_t image, uint64_t pc)
 
     EACH (sample, profile.samples)
         if (sample->image == image && sample->address == pc && !sample->coarse_bytes)
-            sum += sample->ticks;
+            sum += sample->amount;
     return sum;
 }
 
@@ -155,7 +155,7 @@ static uint64_t sum_ticks(bool coarse)
 
     EACH (sample, profile.samples)
         if ((sample->coarse_bytes != 0) == coarse)
-            sum += sample->ticks;
+            sum += sample->amount;
     return sum;
 }
 

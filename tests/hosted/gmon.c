@@ -47,7 +47,8 @@ static const char *write_and_parse(uint32_t image, uint32_t cpu)
     char *bytes;
     size_t length;
     FILE *file = open_memstream(&bytes, &length);
-    const char *problem = gmon_write(file, &profile, image, cpu, &omitted);
+    const char *problem =
+        gmon_write(file, &profile, (struct gmon_choice){image, cpu, TIME_MEASURE}, &omitted);
 
     assert_ok(fclose(file));
     tallies.count = 0;
@@ -79,7 +80,8 @@ static void make_profile(void)
 
     for (unsigned id = 0; id < KPROF_MARKERS; id++)
         kernel.markers[id] = MARKER(id);
-    profile = (struct profile){.target = {.word_bytes = 8}, .cpus = 2, .rate_hz = 1000};
+    profile = (struct profile){.target = {.word_bytes = 8}, .cpus = 2};
+    PUSH(profile.measures, sampled_time(1000));
     PUSH(profile.images, kernel);
     PUSH(profile.images, (struct image){.name = strdup("a"), .start = MODULE, .bytes = 64});
 }
@@ -90,11 +92,11 @@ static void make_profile(void)
 TEST(repeated_records_sum_to_the_count_in_each_word_size_and_byte_order)
 {
     make_profile();
-    SAMPLE(.address = TEXT, .ticks = 65535);
-    SAMPLE(.address = TEXT + 2, .ticks = 65536);
-    SAMPLE(.address = TEXT + 4, .ticks = 1000000);
-    SAMPLE(.address = TEXT + 5, .ticks = 1);
-    SAMPLE(.address = TEXT + 4000, .ticks = 258);
+    SAMPLE(.address = TEXT, .amount = 65535);
+    SAMPLE(.address = TEXT + 2, .amount = 65536);
+    SAMPLE(.address = TEXT + 4, .amount = 1000000);
+    SAMPLE(.address = TEXT + 5, .amount = 1);
+    SAMPLE(.address = TEXT + 4000, .amount = 258);
     ARC(.site = TEXT + 8, .callee = TEXT + 64, .calls = 10000000000);
     for (unsigned n = 0; n < 4; n++) {
         profile.target = (struct target){.word_bytes = n & 1 ? 8 : 4, .big_endian = n & 2};
@@ -111,8 +113,8 @@ TEST(repeated_records_sum_to_the_count_in_each_word_size_and_byte_order)
 TEST(ticks_beyond_32_bits_keep_their_seconds_at_a_lower_rate)
 {
     make_profile();
-    SAMPLE(.address = TEXT, .ticks = 10000000000);
-    SAMPLE(.address = TEXT + 2, .ticks = 7000);
+    SAMPLE(.address = TEXT, .amount = 10000000000);
+    SAMPLE(.address = TEXT + 2, .amount = 7000);
     assert_null(write_and_parse(KERNEL_IMAGE, ALL_CPUS));
     assert_in_range(written(0, TEXT), 1, UINT32_MAX);
     assert_int_equal(written(0, TEXT), 10000000 * rate_hz);
@@ -122,12 +124,12 @@ TEST(ticks_beyond_32_bits_keep_their_seconds_at_a_lower_rate)
 TEST(profiles_that_gprof_cannot_hold_are_refused)
 {
     make_profile();
-    SAMPLE(.address = TEXT, .ticks = UINT64_MAX);
+    SAMPLE(.address = TEXT, .amount = UINT64_MAX);
     assert_non_null(write_and_parse(KERNEL_IMAGE, ALL_CPUS));
-    profile.samples.items[0].ticks = 1;
-    profile.rate_hz = 0;
+    profile.samples.items[0].amount = 1;
+    profile.measures.items->sample_hz = 0;
     assert_non_null(write_and_parse(KERNEL_IMAGE, ALL_CPUS));
-    profile.rate_hz = 1000;
+    profile.measures.items->sample_hz = 1000;
     ARC(.site = TEXT + 8, .callee = TEXT + 64, .calls = UINT64_MAX);
     assert_non_null(write_and_parse(KERNEL_IMAGE, ALL_CPUS));
 }
@@ -137,8 +139,8 @@ TEST(ticks_of_no_function_go_to_markers)
     make_profile();
     for (unsigned id = 0; id <= KPROF_TICKS_BAD_CPU; id++)
         PUSH(profile.counters, (struct counter){.id = id, .value = 1u << id});
-    SAMPLE(.address = TEXT, .coarse_bytes = 256, .ticks = 32);
-    SAMPLE(.image = 1, .address = MODULE, .ticks = 64);
+    SAMPLE(.address = TEXT, .coarse_bytes = 256, .amount = 32);
+    SAMPLE(.image = 1, .address = MODULE, .amount = 64);
     assert_null(write_and_parse(KERNEL_IMAGE, ALL_CPUS));
     assert_int_equal(written(0, MARKER(KPROF_MARKER_USER)), 1);
     assert_int_equal(written(0, MARKER(KPROF_MARKER_IDLE)), 2);
@@ -168,14 +170,14 @@ TEST(calls_without_a_site_in_the_image_come_from_markers)
 TEST(module_without_a_marker_reports_what_it_left_out)
 {
     make_profile();
-    SAMPLE(.address = TEXT, .ticks = 1);
-    SAMPLE(.image = 1, .address = MODULE, .ticks = 2);
-    SAMPLE(.image = 1, .address = MODULE, .coarse_bytes = 4, .ticks = 4);
+    SAMPLE(.address = TEXT, .amount = 1);
+    SAMPLE(.image = 1, .address = MODULE, .amount = 2);
+    SAMPLE(.image = 1, .address = MODULE, .coarse_bytes = 4, .amount = 4);
     ARC(.site = TEXT, .image = 1, .callee = MODULE, .calls = 8);
     assert_null(write_and_parse(1, ALL_CPUS));
     assert_int_equal(tallies.count, 1);
     assert_int_equal(written(0, MODULE), 2);
-    assert_int_equal(omitted.ticks, 4);
+    assert_int_equal(omitted.amount, 4);
     assert_int_equal(omitted.calls, 8);
 }
 
@@ -183,7 +185,7 @@ TEST(file_for_one_cpu_holds_only_its_counts)
 {
     make_profile();
     for (unsigned cpu = 0; cpu < 2; cpu++) {
-        SAMPLE(.cpu = cpu, .address = TEXT, .ticks = 1 + cpu);
+        SAMPLE(.cpu = cpu, .address = TEXT, .amount = 1 + cpu);
         ARC(.cpu = cpu, .site = TEXT, .callee = TEXT + 64, .calls = 10 + cpu);
     }
     assert_null(write_and_parse(KERNEL_IMAGE, 1));

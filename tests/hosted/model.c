@@ -73,10 +73,10 @@ static void compare(bool roomy)
         uint64_t *count = &left.ticks[model_image(sample->image)][place_of(sample->address)];
 
         if (sample->coarse_bytes) {
-            ticks[model_image(sample->image)] -= sample->ticks;
+            ticks[model_image(sample->image)] -= sample->amount;
         } else {
-            assert_true(sample->ticks <= *count);
-            *count -= sample->ticks;
+            assert_true(sample->amount <= *count);
+            *count -= sample->amount;
         }
     }
     EACH (arc, profile.arcs) {

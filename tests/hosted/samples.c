@@ -25,7 +25,7 @@ TEST(full_table_spills_into_the_right_coarse_bins)
     read_back();
     EACH (sample, profile.samples) {
         assert_true(sample->coarse_bytes == 0 || sample->coarse_bytes == 4096);
-        bins[(sample->address - TEXT) / 4096] += sample->ticks;
+        bins[(sample->address - TEXT) / 4096] += sample->amount;
     }
     for (unsigned bin = 0; bin < 16; bin++)
         assert_int_equal(bins[bin], 16 * (bin + 1));
@@ -82,7 +82,7 @@ TEST(samples_name_their_cpu)
     read_back();
     assert_int_equal(profile.samples.count, 2);
     EACH (sample, profile.samples)
-        assert_int_equal(sample->cpu, sample->ticks);
+        assert_int_equal(sample->cpu, sample->amount);
 }
 
 TEST(ticks_from_an_unknown_cpu_are_counted_as_such)

@@ -113,7 +113,7 @@ TEST(dump_carries_the_true_rate_of_the_clock)
     assert_ok(kprof_start(BOTH));
     assert_ok(kprof_stop());
     read_back();
-    assert_int_equal(profile.rate_hz, 1230);
+    assert_int_equal(time_measure(&profile)->sample_hz, 1230);
 }
 
 TEST(failing_clock_leaves_profiling_off_until_the_rate_is_lowered)

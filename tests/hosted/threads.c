@@ -154,7 +154,7 @@ static void race_resets(void)
         assert_true(all_calls() <= ended - before + THREADS);
         EACH (sample, profile.samples)
             if (!sample->coarse_bytes)
-                assert_int_equal(sample->ticks % primes[(sample->address - pc(0)) / 16], 0);
+                assert_int_equal(sample->amount % primes[(sample->address - pc(0)) / 16], 0);
         EACH (arc, profile.arcs)
             assert_int_equal(arc->site + 1, site((arc->callee + 1 - pc(0)) / 16));
     }

@@ -34,7 +34,7 @@ TEST(each_function_gets_its_own_cycles_without_those_of_the_hooks)
     now += 7;
     leave(F);
     read_back();
-    assert_true(profile.is_timed);
+    assert_false(time_measure(&profile)->is_sampled);
     assert_int_equal(cycles_in(F), 307);
     assert_int_equal(cycles_in(G), 4000);
     assert_int_equal(cycles_in(H), 0);

@@ -73,14 +73,15 @@ static bool save_image(const struct profile *profile, uint32_t image, uint32_t c
 
     if (!output_open(&output, path, PRIVATE_MODE))
         return cannot_write(path, strerror(errno));
-    problem = gmon_write(output.file, profile, image, cpu, &omitted);
+    problem =
+        gmon_write(output.file, profile, (struct gmon_choice){image, cpu, TIME_MEASURE}, &omitted);
     if (problem) {
         output_discard(&output);
         return cannot_write(path, problem);
     }
-    if (omitted.ticks || omitted.calls)
+    if (omitted.amount || omitted.calls)
         complain("%s lacks %llu samples and %llu calls: the image has no `elsewhere` symbol", path,
-                 (unsigned long long)omitted.ticks, (unsigned long long)omitted.calls);
+                 (unsigned long long)omitted.amount, (unsigned long long)omitted.calls);
     return output_commit(&output) || cannot_write(path, strerror(errno));
 }
 

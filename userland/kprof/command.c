@@ -12,9 +12,7 @@
 
 static const char *const verb_names[VERBS] = {"report", "flame", "annotate", "diff",
                                               "merge",  "info",  "export"};
-static const char *const format_names[FORMATS] = {"gmon", "folded", "callgrind", "pprof",
-                                                  "dot",  "chrome", "dmtrace",   "gcda"};
-static const char *const part_names[PARTS] = {"counts", "trace"};
+#define COMMON_LETTERS "umFG" /* beyond those that set the inputs */
 
 static const struct verb_help {
     const char *arguments, *summary;
@@ -22,7 +20,7 @@ static const struct verb_help {
     const char *options;
 } verbs[VERBS] = {
     {"FILE...", "print the flat profile and the call graph", "bljnt",
-     "  --by KIND           function (the default), line, image, process, thread or cpu\n"
+     "  --by KIND           function (the default), line, image, process, thread, cpu or key\n"
      "  --flat              leave the call graph out\n"
      "  --json              print JSON\n" HELP_INLINE HELP_TOP},
     {"-o OUT.html FILE...", "write a flame graph, as one HTML file", "on", HELP_OUTPUT HELP_INLINE},
@@ -33,23 +31,31 @@ static const struct verb_help {
     {"-o OUT FILE...", "write the sum of profiles as one dump", "o", HELP_OUTPUT},
     {"FILE...", "say what a profile holds", "", ""},
     {"--format FORMAT -o OUT FILE...", "write a profile for another tool", "oinfk",
-     "  --format FORMAT     gmon, folded, callgrind, pprof or dot; of a trace, chrome or dmtrace "
-     "too;\n"
-     "                      of coverage, gcda, for which OUT is a folder\n"
      "  --tick NS           for dmtrace: the unit of its times, instead of 1000 nanoseconds\n"
      "  --image NAME        for gmon: this module or program, not the kernel\n" HELP_OUTPUT
-         HELP_INLINE},
+         HELP_INLINE "  --format FORMAT     one of these:\n"},
 };
 
 static const struct option long_options[] = {
-    {"by", required_argument, NULL, 'b'},     {"flat", no_argument, NULL, 'l'},
-    {"json", no_argument, NULL, 'j'},         {"inline", no_argument, NULL, 'n'},
-    {"top", required_argument, NULL, 't'},    {"output", required_argument, NULL, 'o'},
-    {"format", required_argument, NULL, 'f'}, {"image", required_argument, NULL, 'i'},
-    {"search", required_argument, NULL, 'I'}, {"fail-above", required_argument, NULL, 'a'},
-    {"use", required_argument, NULL, 'u'},    {"tick", required_argument, NULL, 'k'},
-    {"help", no_argument, NULL, 'h'},         {"version", no_argument, NULL, 'V'},
-    {"dump", required_argument, NULL, 'd'},   {NULL, 0, NULL, 0},
+    {"by", required_argument, NULL, 'b'},
+    {"flat", no_argument, NULL, 'l'},
+    {"json", no_argument, NULL, 'j'},
+    {"inline", no_argument, NULL, 'n'},
+    {"top", required_argument, NULL, 't'},
+    {"output", required_argument, NULL, 'o'},
+    {"format", required_argument, NULL, 'f'},
+    {"image", required_argument, NULL, 'i'},
+    {"search", required_argument, NULL, 'I'},
+    {"fail-above", required_argument, NULL, 'a'},
+    {"use", required_argument, NULL, 'u'},
+    {"tick", required_argument, NULL, 'k'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},
+    {"dump", required_argument, NULL, 'd'},
+    {"measure", required_argument, NULL, 'm'},
+    {"focus", required_argument, NULL, 'F'},
+    {"ignore", required_argument, NULL, 'G'},
+    {NULL, 0, NULL, 0},
 };
 
 static const char about_files[] =
@@ -67,12 +73,17 @@ static _Noreturn void general_help(FILE *file, int status)
 
 static _Noreturn void verb_help(enum verb verb)
 {
-    printf("usage: kprof %s [OPTION...] %s\n\nTo %s.\n%s\n%s"
-           "  -I, --search DIR    look for ELF files there too, not just beside the profile\n"
-           "  --dump N            of several dumps in a log or memory image, the Nth from 1\n"
-           "  --use PART          counts or trace, of profiles that hold both\n",
-           verb_names[verb], verbs[verb].arguments, verbs[verb].summary, about_files,
-           verbs[verb].options);
+    printf("usage: kprof %s [OPTION...] %s\n\nTo %s.\n%s\n%s", verb_names[verb],
+           verbs[verb].arguments, verbs[verb].summary, about_files, verbs[verb].options);
+    for (size_t index = 0; verb == VERB_EXPORT && export_formats[index]; index++)
+        printf("      %-16s%s\n", export_formats[index]->name, export_formats[index]->summary);
+    fputs("  --measure NAME      what to weigh, such as time or blocked; `kprof info` lists them\n"
+          "  --focus PATTERN     only stacks with a function that matches this regular expression\n"
+          "  --ignore PATTERN    only stacks without one\n"
+          "  -I, --search DIR    look for ELF files there too, not just beside the profile\n"
+          "  --dump N            of several dumps in a log or memory image, the Nth from 1\n"
+          "  --use PART          counts or trace, of profiles that hold both\n",
+          stdout);
     exit(EXIT_COMPLETE);
 }
 
@@ -116,6 +127,22 @@ static uint64_t parse_count(enum verb verb, const char *text, const char *proble
     return count;
 }
 
+static const struct format *find_format(enum verb verb, const char *name)
+{
+    for (size_t index = 0; export_formats[index]; index++)
+        if (strcmp(export_formats[index]->name, name) == 0)
+            return export_formats[index];
+    misuse(verb, "unknown format ", name);
+}
+
+static void add_pattern(struct command *command, unsigned kind)
+{
+    char *problem = filter_add(&command->filter, optarg, kind);
+
+    if (problem)
+        misuse(command->verb, problem, "");
+}
+
 static void apply_option(struct command *command, int letter)
 {
     switch (letter) {
@@ -125,17 +152,24 @@ static void apply_option(struct command *command, int letter)
             misuse(command->verb, "cannot group by ", optarg);
         break;
     case 'f':
-        command->format = (enum format)find_name(format_names, FORMATS, optarg);
-        if (command->format == FORMATS)
-            misuse(command->verb, "unknown format ", optarg);
+        command->format = find_format(command->verb, optarg);
         break;
     case 'u':
-        command->part = (enum part)find_name(part_names, PARTS, optarg);
-        if (command->part == PARTS)
+        if (strcmp(optarg, "counts") != 0 && strcmp(optarg, "trace") != 0)
             misuse(command->verb, "--use takes counts or trace, not ", optarg);
+        command->selection.part = optarg[0] == 'c' ? PART_COUNTS : PART_TRACE;
+        break;
+    case 'm':
+        if (command->selection.measure && strcmp(command->selection.measure, optarg) != 0)
+            misuse(command->verb, "--measure takes one name, and was also given ", optarg);
+        command->selection.measure = optarg;
+        break;
+    case 'F':
+    case 'G':
+        add_pattern(command, letter == 'F' ? MATCHES_FOCUS : MATCHES_IGNORE);
         break;
     case 'k':
-        command->tick_ns =
+        command->export.tick_ns =
             parse_count(command->verb, optarg, "--tick takes a whole number of nanoseconds, not ");
         break;
     case 'l':
@@ -145,7 +179,7 @@ static void apply_option(struct command *command, int letter)
         command->json = true;
         break;
     case 'n':
-        command->inlines = true;
+        command->inlines = command->filter.sees_inlined = true;
         break;
     case 't':
         command->report.top = (size_t)parse_amount(command->verb, optarg);
@@ -154,30 +188,55 @@ static void apply_option(struct command *command, int letter)
         command->fail_above = parse_amount(command->verb, optarg);
         break;
     case 'i':
-        command->image = optarg;
+        command->export.image = optarg;
         break;
     default:
         command->output = optarg;
     }
 }
 
+/* Refuses an option that belongs to another format. */
+static void check_option(const struct command *command, bool is_given, const char *option)
+{
+    for (size_t index = 0; is_given && export_formats[index]; index++) {
+        const struct format *format = export_formats[index];
+
+        if (format->option && strcmp(format->option, option) == 0 && format != command->format)
+            misuse(command->verb, format_text("--%s needs --format ", option), format->name);
+    }
+}
+
+static void check_format(struct command *command)
+{
+    const struct format *format = command->format;
+    const char *problem = NULL;
+
+    check_option(command, command->export.image, "image");
+    check_option(command, command->export.tick_ns, "tick");
+    if (!command->output)
+        misuse(command->verb, "-o is missing", "");
+    if (format->part == PART_COUNTS && command->selection.part == PART_TRACE)
+        problem = " holds counts, not a trace";
+    if (format->write_folder && (!*command->output || !strcmp(command->output, "-")))
+        problem = " needs a folder after -o";
+    if (format->write_folder && (command->selection.measure || command->filter.patterns.count))
+        problem = " has no measures and no stacks to choose from";
+    if (problem)
+        misuse(command->verb, format_text("--format %s", format->name), problem);
+    if (format->part != PART_EITHER)
+        command->selection.part = format->part;
+}
+
 static void check_complete(struct command *command)
 {
     if (command->verb == VERB_ANNOTATE && *command->files)
         command->function = *command->files++;
-    if (command->verb == VERB_EXPORT && command->format == FORMATS)
+    if (command->verb == VERB_FLAME || command->verb == VERB_MERGE)
+        command->format = command->verb == VERB_FLAME ? &flame_format : &dump_format;
+    if (command->verb == VERB_EXPORT && !command->format)
         misuse(command->verb, "--format is missing", "");
-    if (command->image && command->format != FORMAT_GMON)
-        misuse(command->verb, "--image needs --format gmon", "");
-    if (command->tick_ns && command->format != FORMAT_DMTRACE)
-        misuse(command->verb, "--tick needs --format dmtrace", "");
-    if (command->part == PART_TRACE && command->format == FORMAT_GMON)
-        misuse(command->verb, "--format gmon holds counts, not a trace", "");
-    if (strchr(verbs[command->verb].letters, 'o') && !command->output)
-        misuse(command->verb, "-o is missing", "");
-    if (command->format == FORMAT_GCDA &&
-        (!command->output || !*command->output || !strcmp(command->output, "-")))
-        misuse(command->verb, "--format gcda needs a folder after -o", "");
+    if (command->format)
+        check_format(command);
     if (!*command->files)
         misuse(command->verb, "no file was given", "");
 }
@@ -193,8 +252,7 @@ static const char *long_name(int letter)
 
 struct command parse_command(int argc, char **argv, struct inputs *inputs)
 {
-    struct command command = {
-        .format = FORMATS, .part = PARTS, .report.top = SIZE_MAX, .fail_above = -1};
+    struct command command = {.report.top = SIZE_MAX, .fail_above = -1};
     int letter;
 
     if (argc < 2)
@@ -222,7 +280,7 @@ struct command parse_command(int argc, char **argv, struct inputs *inputs)
         else if (letter == '?' || letter == ':')
             misuse(command.verb, letter == '?' ? "unknown option " : "a value is missing after ",
                    argv[optind]);
-        else if (letter != 'u' && !strchr(verbs[command.verb].letters, letter))
+        else if (!strchr(COMMON_LETTERS, letter) && !strchr(verbs[command.verb].letters, letter))
             misuse(command.verb, "this verb takes no --", long_name(letter));
         else
             apply_option(&command, letter);

@@ -2,7 +2,7 @@
 #ifndef COMMAND_H
 #define COMMAND_H
 
-#include "analyse/parts.h"
+#include "export/format.h"
 #include "input/inputs.h"
 #include "report/report.h"
 
@@ -25,26 +25,15 @@ enum verb {
     VERBS
 };
 
-enum format {
-    FORMAT_GMON,
-    FORMAT_FOLDED,
-    FORMAT_CALLGRIND,
-    FORMAT_PPROF,
-    FORMAT_DOT,
-    FORMAT_CHROME,
-    FORMAT_DMTRACE,
-    FORMAT_GCDA,
-    FORMATS
-};
-
 struct command {
     enum verb verb;
-    enum format format;
-    enum part part;   /* PARTS if none was named */
-    uint64_t tick_ns; /* 0 if none was given */
+    const struct format *format; /* null for the verbs that print */
+    struct selection selection;
+    struct filter filter;
     struct report_options report;
+    struct export_options export;
     bool json, inlines;
-    const char *output, *function, *image;
+    const char *output, *function;
     double fail_above; /* negative for never */
     char **files;      /* ends with null */
 };

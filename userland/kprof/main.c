@@ -1,64 +1,17 @@
 /* kprof: reads profiles, and reports on them or exports them. */
 #include <errno.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <string.h>
 
-#include "../profile/gmon/gmon_write.h"
 #include "../profile/output.h"
 #include "base/text.h"
 #include "command.h"
-#include "export/gcda.h"
-#include "export/writers.h"
+#include "counts/counts.h"
 
-static const char *export_gmon(FILE *file, const struct profile *profile, const char *name)
-{
-    struct gmon_omissions omitted;
-    const char *problem;
-    uint32_t image = KERNEL_IMAGE;
-
-    while (name && image < profile->images.count &&
-           strcmp(profile->images.items[image].name, name) != 0)
-        image++;
-    if (image == profile->images.count)
-        return "the profile has no image of that name; `kprof info` lists them";
-    problem = gmon_write(file, profile, image, ALL_CPUS, &omitted);
-    if (omitted.ticks || omitted.calls)
-        warn("left out %" PRIu64 " %s and %" PRIu64 " calls that have no symbol in that image",
-             omitted.ticks, tick_unit(profile), omitted.calls);
-    return problem;
-}
-
-static const char *export_events(FILE *file, const struct command *command,
-                                 const struct analysis *analysis)
-{
-    if (!analysis->account)
-        return "this format needs a trace, as from `kgmon -t`";
-    if (!analysis->profile->rate_hz)
-        return "the cycle rate is unknown; set cycles_hz in the kernel's kprof_config";
-    if (command->format == FORMAT_CHROME)
-        return write_chrome(file, analysis);
-    return write_dmtrace(file, analysis, command->tick_ns ? command->tick_ns : DMTRACE_TICK_NS);
-}
-
-/* Returns null, or why there is no result. */
 static const char *write_result(FILE *file, const struct command *command,
                                 const struct analysis *analysis)
 {
-    static void (*const writers[FORMATS])(FILE *, const struct analysis *) = {
-        [FORMAT_FOLDED] = write_folded,
-        [FORMAT_CALLGRIND] = write_callgrind,
-        [FORMAT_PPROF] = write_pprof,
-        [FORMAT_DOT] = write_dot};
-
-    if (command->verb == VERB_MERGE)
-        return profile_write_dump(file, analysis->profile);
-    if (command->verb == VERB_EXPORT && command->format == FORMAT_GMON)
-        return export_gmon(file, analysis->profile, command->image);
-    if (command->format == FORMAT_CHROME || command->format == FORMAT_DMTRACE)
-        return export_events(file, command, analysis);
-    (command->verb == VERB_FLAME ? write_flame : writers[command->format])(file, analysis);
-    return NULL;
+    return command->format->write(file, analysis, command->export);
 }
 
 static bool save_result(const struct command *command, const struct analysis *analysis)
@@ -81,33 +34,50 @@ static bool save_result(const struct command *command, const struct analysis *an
 
 static struct analysis_options options_for(const struct command *command)
 {
-    return (struct analysis_options){
-        .lines = command->report.by == BY_LINE || command->format == FORMAT_CALLGRIND ||
-                 command->format == FORMAT_PPROF,
-        .inlines = command->inlines || command->format == FORMAT_PPROF,
-        .stacks = command->verb == VERB_FLAME || command->format == FORMAT_FOLDED ||
-                  command->format == FORMAT_CALLGRIND || command->format == FORMAT_PPROF,
-    };
+    struct analysis_options options =
+        command->format ? command->format->wants : (struct analysis_options){0};
+
+    options.lines |= command->report.by == BY_LINE;
+    options.inlines |= command->inlines;
+    options.all_measures |= command->verb == VERB_INFO;
+    /* A dump has no measure that is shown first, so there --measure says which one to keep. */
+    options.all_measures &= command->verb != VERB_MERGE || !command->selection.measure;
+    options.filter = command->filter;
+    return options;
+}
+
+static bool has_keys_if_needed(const struct command *command, const struct measure *measure)
+{
+    if (command->report.by == BY_KEY && !measure->key[0])
+        warn("the measure %s has no keys; `kprof info` lists those that have", measure->name);
+    return command->report.by != BY_KEY || measure->key[0];
 }
 
 /* Loads `count` profiles from `first` on, and analyses the part of them that is wanted. */
 static bool prepare(const struct command *command, struct inputs *inputs, size_t first,
                     size_t count, struct subject *subject, struct analysis *analysis)
 {
-    char *note = NULL;
+    struct profile *profile = &subject->profile;
+    struct analysis_options options = options_for(command);
+    struct selection selection = command->selection;
+    note_list notes = {0};
+    uint32_t measure;
     bool ok;
 
-    analysis->profile = &subject->profile;
+    analysis->profile = profile;
     if (!inputs_load(inputs, first, count, subject))
         return false;
-    /* A dump holds addresses, so merging needs no names. It drops a trace only when told to. */
-    if (command->verb == VERB_MERGE)
-        return command->part == PARTS || keep_part(&subject->profile, command->part, NULL);
-    ok = keep_part(&subject->profile, command->format == FORMAT_GMON ? PART_COUNTS : command->part,
-                   &note) &&
-         analyse(analysis, &subject->profile, subject->elves, options_for(command));
-    if (note)
-        PUSH(analysis->notes, note);
+    selection.keeps_all = options.all_measures;
+    measure = select_measure(profile, selection, &notes);
+    ok = measure != NO_MEASURE && has_keys_if_needed(command, &profile->measures.items[measure]);
+    /* A dump holds addresses, so merging needs names only for a filter. */
+    if (ok && (command->verb != VERB_MERGE || options.filter.patterns.count))
+        ok = analyse(analysis, profile, subject->elves, measure, options);
+    if (ok && is_filtered(analysis) && command->format && command->format->holds_addresses)
+        narrow_profile(profile, analysis);
+    EACH (note, notes)
+        PUSH(analysis->notes, *note);
+    free(notes.items);
     if (analysis->is_damaged)
         warn("some of the trace's records are missing or malformed; using what is intact");
     inputs->is_damaged |= analysis->is_damaged;
@@ -143,15 +113,12 @@ static enum exit_status run_on_sum(const struct command *command, struct inputs 
     return ok ? EXIT_COMPLETE : EXIT_FAILED;
 }
 
-static enum exit_status run_gcda(const struct command *command, struct inputs *inputs)
+static enum exit_status run_for_folder(const struct command *command, struct inputs *inputs)
 {
     struct subject subject = {0};
     bool ok = inputs_load(inputs, 0, inputs->profiles.count, &subject) &&
-              export_gcda(command->output, &subject.profile, &inputs->is_damaged);
-    uint64_t dropped = profile_counter(&subject.profile, ALL_CPUS, KPROF_VALUES_DROPPED);
+              command->format->write_folder(command->output, &subject.profile, &inputs->is_damaged);
 
-    if (dropped)
-        warn("Lost: %" PRIu64 " %s.", dropped, loss_explanation(KPROF_VALUES_DROPPED));
     subject_free(&subject);
     return ok ? EXIT_COMPLETE : EXIT_FAILED;
 }
@@ -163,7 +130,8 @@ static enum exit_status run_diff(const struct command *command, struct inputs *i
     enum exit_status status = EXIT_FAILED;
 
     if (prepare(command, inputs, 0, 1, &sides[0], &analyses[0]) &&
-        prepare(command, inputs, 1, 1, &sides[1], &analyses[1])) {
+        prepare(command, inputs, 1, 1, &sides[1], &analyses[1]) &&
+        can_diff(&analyses[0], &analyses[1])) {
         double growth = print_diff(stdout, &analyses[0], &analyses[1], command->report.top);
 
         status = command->fail_above >= 0 && growth > command->fail_above ? EXIT_THRESHOLD
@@ -172,7 +140,7 @@ static enum exit_status run_diff(const struct command *command, struct inputs *i
             warn("a function's share grew by %.2f points, more than %g", growth,
                  command->fail_above);
         /* An empty profile must not pass a check in CI. */
-        if (command->fail_above >= 0 && (!analyses[0].ticks || !analyses[1].ticks)) {
+        if (command->fail_above >= 0 && (!analyses[0].shown->total || !analyses[1].shown->total)) {
             warn("cannot apply --fail-above: one of the profiles has no samples or times");
             status = EXIT_FAILED;
         }
@@ -206,8 +174,8 @@ static enum exit_status run(const struct command *command, struct inputs *inputs
         warn("--dump needs a console log or a memory image; other files hold one profile each");
         return EXIT_USAGE;
     }
-    if (command->format == FORMAT_GCDA)
-        return run_gcda(command, inputs);
+    if (command->format && command->format->write_folder)
+        return run_for_folder(command, inputs);
     return command->verb == VERB_DIFF ? run_diff(command, inputs) : run_on_sum(command, inputs);
 }
 
@@ -231,5 +199,6 @@ int main(int argc, char **argv)
     if (status == EXIT_COMPLETE && inputs.is_damaged)
         status = EXIT_DAMAGED;
     inputs_free(&inputs);
+    filter_free(&command.filter);
     return (int)status;
 }

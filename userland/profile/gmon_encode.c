@@ -18,15 +18,22 @@ void gmon_put_header(const struct gmon_stream *stream)
 void gmon_put_histogram(const struct gmon_stream *stream, uint64_t low, uint64_t high,
                         uint32_t bins, uint32_t rate_hz)
 {
-    static const char unit[15] = "seconds";
+    gmon_put_histogram_in(stream, low, high, bins, rate_hz, "seconds");
+}
+
+void gmon_put_histogram_in(const struct gmon_stream *stream, uint64_t low, uint64_t high,
+                           uint32_t bins, uint32_t per_unit, const char *unit)
+{
+    const char *letter = unit;
 
     put_number(stream, GMON_TAG_HISTOGRAM, 1);
     put_number(stream, low, stream->word_bytes);
     put_number(stream, high, stream->word_bytes);
     put_number(stream, bins, 4);
-    put_number(stream, rate_hz, 4);
-    fwrite(unit, 1, sizeof unit, stream->file);
-    put_number(stream, 's', 1);
+    put_number(stream, per_unit, 4);
+    for (int at = 0; at < GMON_UNIT_BYTES; at++)
+        putc(*letter ? *letter++ : 0, stream->file);
+    putc(unit[0], stream->file);
 }
 
 void gmon_put_bin(const struct gmon_stream *stream, uint16_t ticks)

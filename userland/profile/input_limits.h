@@ -10,6 +10,7 @@
 #define ARENAS_MAX 16       /* in one memory image */
 #define RECORDS_MAX 4194304 /* other than EVENTS */
 #define ITEMS_MAX 16777216  /* counts, frames and names in one profile */
+#define MEASURES_MAX 256    /* in one profile */
 #define STACK_DEPTH_MAX 4096
 #define STACK_STEPS_MAX 268435456 /* the depths of all stacks, summed */
 

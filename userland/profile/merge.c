@@ -22,12 +22,27 @@ static uint32_t merge_image(struct profile *sum, size_t earlier, const struct im
     return (uint32_t)sum->images.count - 1;
 }
 
-static bool has_ticks(const struct profile *profile)
+/* Time without amounts says nothing of how it would have been measured. */
+static char *merge_measure(struct profile *sum, const struct profile *part, uint32_t index,
+                           uint32_t *place)
 {
-    for (enum kprof_counter id = 0; id <= KPROF_TICKS_BAD_CPU; id++)
-        if (profile_counter(profile, ALL_CPUS, id))
-            return true;
-    return profile->samples.count;
+    const struct measure *measure = &part->measures.items[index];
+    bool is_unused = index == TIME_MEASURE && !has_amounts(part, index);
+
+    *place = find_measure(sum, measure->name);
+    if (*place == NO_MEASURE && sum->measures.count == MEASURES_MAX)
+        return format_text("with it there are more than %d measures, the limit", MEASURES_MAX);
+    if (*place == NO_MEASURE) {
+        *place = (uint32_t)sum->measures.count;
+        PUSH(sum->measures, *measure);
+    } else if (index == TIME_MEASURE && !has_amounts(sum, index)) {
+        if (!is_unused || amount_per_second(measure))
+            sum->measures.items[index] = *measure;
+    } else if (!is_unused) {
+        sum->measures.items[*place].is_by_function |= measure->is_by_function;
+        return measure_mismatch(&sum->measures.items[*place], measure);
+    }
+    return NULL;
 }
 
 static char *merge_system(struct profile *sum, const struct profile *part)
@@ -37,27 +52,6 @@ static char *merge_system(struct profile *sum, const struct profile *part)
     if (sum->images.count && (a->word_bytes != b->word_bytes || a->big_endian != b->big_endian ||
                               (a->machine && b->machine && a->machine != b->machine)))
         return format_text("it is from another kind of CPU than the files before it");
-    if (has_ticks(sum) && has_ticks(part) && sum->is_timed != part->is_timed)
-        return format_text("it was %s, and the files before it were %s; compare them with"
-                           " `kprof diff` instead",
-                           part->is_timed ? "timed" : "sampled",
-                           sum->is_timed ? "timed" : "sampled");
-    if (has_ticks(sum) && has_ticks(part) && sum->is_timed && sum->rate_hz != part->rate_hz)
-        return format_text("only some of the timed files know their cycle rate, so their times"
-                           " cannot be summed");
-    if (has_ticks(sum) && has_ticks(part) && sum->rate_hz != part->rate_hz)
-        return format_text(
-            "it was sampled at %u Hz, and the files before it at %u Hz; compare them with"
-            " `kprof diff` instead",
-            (unsigned)part->rate_hz, (unsigned)sum->rate_hz);
-    if (sum->recordings.count && part->recordings.count &&
-        !sum->recordings.items->cycle_hz != !part->recordings.items->cycle_hz)
-        return format_text(
-            "only some of the traces know their cycle rate, so their times cannot be summed");
-    if (!has_ticks(sum) && (part->rate_hz || has_ticks(part))) {
-        sum->rate_hz = part->rate_hz;
-        sum->is_timed = part->is_timed;
-    }
     if (!a->machine)
         sum->target = *b;
     if (part->cpus > sum->cpus)
@@ -128,8 +122,11 @@ char *profile_add(struct profile *sum, const struct profile *part)
     size_t earlier_images = sum->images.count;
     uint32_t frames = (uint32_t)sum->frames.count, *images;
     uint32_t processes = (uint32_t)sum->processes.count;
+    uint32_t measures[MEASURES_MAX];
     char *problem = merge_system(sum, part);
 
+    for (uint32_t index = 0; !problem && index < part->measures.count; index++)
+        problem = merge_measure(sum, part, index, &measures[index]);
     if (problem)
         return problem;
     images = allocate(part->images.count, sizeof *images);
@@ -139,6 +136,7 @@ char *profile_add(struct profile *sum, const struct profile *part)
     EACH (sample, part->samples) {
         struct sample copy = *sample;
 
+        copy.measure = measures[copy.measure];
         copy.image = copy.image == NO_IMAGE ? NO_IMAGE : images[copy.image];
         copy.process += copy.frame && copy.process < OTHER_PROCESSES ? processes : 0;
         copy.frame += copy.frame ? frames : 0;

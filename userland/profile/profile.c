@@ -28,6 +28,7 @@ void profile_free(struct profile *profile)
         free(gcda->words.items);
     }
     free(profile->gcdas.items);
+    free(profile->measures.items);
     free(profile->processes.items);
     free(profile->frames.items);
     free(profile->blocks.items);
@@ -85,6 +86,25 @@ uint64_t profile_counter(const struct profile *profile, uint32_t cpu, enum kprof
         if (counter->id == id && is_on_cpu(counter->cpu, cpu))
             sum = add_counts(sum, counter->value);
     return sum;
+}
+
+uint32_t find_measure(const struct profile *profile, const char *name)
+{
+    EACH (measure, profile->measures)
+        if (strcmp(measure->name, name) == 0)
+            return (uint32_t)(measure - profile->measures.items);
+    return NO_MEASURE;
+}
+
+bool has_amounts(const struct profile *profile, uint32_t measure)
+{
+    EACH (sample, profile->samples)
+        if (sample->measure == measure && sample->amount)
+            return true;
+    EACH (counter, profile->counters)
+        if (measure == TIME_MEASURE && counter->id <= KPROF_TICKS_BAD_CPU && counter->value)
+            return true;
+    return false;
 }
 
 enum kprof_counter sample_counter(const struct profile *profile, const struct sample *sample)

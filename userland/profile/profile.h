@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "input_limits.h"
+#include "measure.h"
 #include "memory.h"
 
 #define ALL_CPUS UINT32_MAX
@@ -16,7 +17,8 @@
 #define NO_PROCESS UINT32_MAX
 #define OTHER_PROCESSES (UINT32_MAX - 1)
 #define NO_FRAME 0
-#define NANOSECOND_HZ 1000000000u
+#define TIME_MEASURE 0
+#define NO_MEASURE UINT32_MAX
 
 struct image {
     char *name;
@@ -27,7 +29,9 @@ struct image {
     uint64_t markers[KPROF_MARKERS]; /* 0 where there is none */
 };
 
+/* An amount of one measure, at one place or under one stack. */
 struct sample {
+    uint32_t measure;
     uint32_t cpu, image; /* NO_IMAGE only for one that has a stack */
     uint64_t address;
     uint32_t coarse_bytes; /* 0 for an exact PC */
@@ -35,7 +39,8 @@ struct sample {
     uint32_t frame;        /* the innermost of its stack, or NO_FRAME */
     uint32_t process;      /* these two only with a stack */
     uint64_t thread;
-    uint64_t ticks;
+    uint64_t key; /* 0 unless its measure has keys */
+    uint64_t amount;
 };
 
 /* Frames are numbered from 1, parents first. The outermost has NO_FRAME for a parent. */
@@ -62,6 +67,7 @@ struct arc {
     uint64_t site, callee, calls;
 };
 
+/* Those up to KPROF_TICKS_BAD_CPU are amounts of TIME_MEASURE that have no address. */
 struct counter {
     uint32_t cpu, id;
     uint64_t value;
@@ -133,8 +139,8 @@ struct damage {
 struct profile {
     struct damage damage;
     struct target target;
-    uint32_t cpus, mode, rate_hz;
-    bool is_timed; /* ticks are measured nanoseconds, or cycles if rate_hz is 0; not samples */
+    uint32_t cpus, mode;
+    VECTOR(struct measure) measures; /* TIME_MEASURE is always there, even with no amounts */
     VECTOR(struct image) images;
     VECTOR(struct sample) samples;
     VECTOR(struct arc) arcs;
@@ -179,6 +185,17 @@ static inline const struct frame *frame_at(const struct profile *profile, uint32
     return &profile->frames.items[number - 1];
 }
 
+static inline const struct measure *time_measure(const struct profile *profile)
+{
+    return &profile->measures.items[TIME_MEASURE];
+}
+
+/* Its index, or NO_MEASURE. */
+uint32_t find_measure(const struct profile *profile, const char *name);
+
+/* A trace's measures have none until it is replayed. */
+bool has_amounts(const struct profile *profile, uint32_t measure);
+
 /* The counter that a sample would have gone to without its stack, or KPROF_COUNTERS for none. */
 enum kprof_counter sample_counter(const struct profile *profile, const struct sample *sample);
 
@@ -207,12 +224,6 @@ static inline uint64_t add_counts(uint64_t a, uint64_t b)
 
 /* count * multiplier / divisor, rounded, and stopping at the top. */
 uint64_t scale_count(uint64_t count, uint32_t multiplier, uint64_t divisor);
-
-/* What ticks count, in the plural. */
-static inline const char *tick_unit(const struct profile *profile)
-{
-    return !profile->is_timed ? "samples" : profile->rate_hz ? "ns" : "cycles";
-}
 
 /* What a nonzero counter means and what to do about it, after the number. Null if it is no loss. */
 const char *loss_explanation(enum kprof_counter id);

@@ -1,17 +1,15 @@
 /* The notes at the top of every report: what was lost, and why a profile is empty or suspect. */
 #include <inttypes.h>
-#include <string.h>
 
-#include "../cpu/cpu.h"
-#include "../cpu/disassemble.h"
-#include "../model/resolver.h"
 #include "../trace/account.h"
+#include "analyse.h"
 
-#define NOTE(analysis, ...) PUSH((analysis)->notes, format_text(__VA_ARGS__))
-#define SAMPLES_FOR_A_VERDICT 20
 #define NARROW_BIN_BYTES 16 /* functions are often aligned to this, so such bins mislead little */
 
+/* The amounts of one measure that each kind of trouble touches. */
 struct census {
+    const struct weights *weights;
+    uint32_t measure;
     uint64_t coarse, outside, stacked, cut, cut_at_once, merged, unstacked;
 };
 
@@ -20,50 +18,54 @@ static void count_stack(const struct profile *profile, const struct sample *samp
 {
     unsigned returns = 0;
 
-    census->stacked += sample->ticks;
+    census->stacked += sample->amount;
     for (uint32_t number = sample->frame; number; number = frame_at(profile, number)->parent) {
         const struct frame *frame = frame_at(profile, number);
 
         returns += (frame->kind & ~(uint32_t)KPROF_FRAME_USER) == KPROF_FRAME_RETURN;
         if (frame->kind == KPROF_FRAME_CUT) {
-            census->cut += sample->ticks;
-            census->cut_at_once += returns <= 1 ? sample->ticks : 0;
+            census->cut += sample->amount;
+            census->cut_at_once += returns <= 1 ? sample->amount : 0;
         }
     }
-    census->merged += sample->process == OTHER_PROCESSES ? sample->ticks : 0;
+    census->merged += sample->process == OTHER_PROCESSES ? sample->amount : 0;
 }
 
-static struct census take_census(const struct profile *profile)
+static struct census take_census(const struct profile *profile, const struct weights *weights)
 {
-    struct census census = {.outside = profile_counter(profile, ALL_CPUS, KPROF_TICKS_OUTSIDE)};
+    struct census census = {weights,
+                            .measure = (uint32_t)(weights->measure - profile->measures.items)};
 
+    if (census.measure == TIME_MEASURE)
+        census.outside = profile_counter(profile, ALL_CPUS, KPROF_TICKS_OUTSIDE);
     EACH (sample, profile->samples) {
+        if (sample->measure != census.measure)
+            continue;
         if (sample->frame)
             count_stack(profile, sample, &census);
         else
-            census.unstacked += sample->ticks;
-        census.coarse += sample->coarse_bytes && !sample->is_bin ? sample->ticks : 0;
+            census.unstacked += sample->amount;
+        census.coarse += sample->coarse_bytes && !sample->is_bin ? sample->amount : 0;
         census.outside +=
-            sample_counter(profile, sample) == KPROF_TICKS_OUTSIDE ? sample->ticks : 0;
+            sample_counter(profile, sample) == KPROF_TICKS_OUTSIDE ? sample->amount : 0;
     }
     return census;
 }
 
-/* The explanations of lost ticks begin "samples", which a timed profile has none of. */
-static void note_loss(struct analysis *analysis, uint64_t count, enum kprof_counter id,
-                      const char *explanation)
+/* Adds "BEFORE12 samples AFTER", in the measure's own unit, unless there are none. */
+static void note_amount(struct analysis *analysis, const struct census *census, const char *before,
+                        uint64_t amount, const char *after)
 {
-    static const char *const lost_time[KPROF_COUNTERS + 1] = {
-        [KPROF_TICKS_OUTSIDE] = "were spent outside the text range; check text_start and text_end",
-        [KPROF_TICKS_MISSED] = "could not be billed to any function",
-        [KPROF_TICKS_BAD_CPU] = "were spent on an unknown CPU; raise cpus in the configuration",
-        [KPROF_COUNTERS] =
-            "have no function: a table was full; raise sample_slots or retired_slots"};
+    char *text = describe_amount(census->weights->measure, amount);
 
-    if (count && analysis->profile->is_timed && lost_time[id])
-        NOTE(analysis, "Lost: %" PRIu64 " %s %s.", count, tick_unit(analysis->profile),
-             lost_time[id]);
-    else if (count && explanation)
+    if (amount)
+        NOTE(analysis, "%s%s %s", before, text, after);
+    free(text);
+}
+
+static void note_loss(struct analysis *analysis, uint64_t count, const char *explanation)
+{
+    if (count && explanation)
         NOTE(analysis, "Lost: %" PRIu64 " %s.", count, explanation);
 }
 
@@ -79,59 +81,83 @@ static void note_damage(struct analysis *analysis)
     free(amount);
 }
 
-static void note_losses(struct analysis *analysis, const struct census *census)
+/* kgmon has the same explanations for sampled time. They begin "samples". */
+static void note_unplaced(struct analysis *analysis, const struct census *census)
+{
+    const struct measure *measure = census->weights->measure;
+    bool is_time = census->measure == TIME_MEASURE;
+    uint64_t missed =
+        is_time ? profile_counter(analysis->profile, ALL_CPUS, KPROF_TICKS_MISSED) : 0;
+    uint64_t bad_cpu =
+        is_time ? profile_counter(analysis->profile, ALL_CPUS, KPROF_TICKS_BAD_CPU) : 0;
+
+    if (is_time && measure->is_sampled) {
+        note_loss(analysis, census->coarse, coarse_explanation);
+        note_loss(analysis, census->outside, loss_explanation(KPROF_TICKS_OUTSIDE));
+        note_loss(analysis, missed, loss_explanation(KPROF_TICKS_MISSED));
+        note_loss(analysis, bad_cpu, loss_explanation(KPROF_TICKS_BAD_CPU));
+        return;
+    }
+    note_amount(analysis, census, "Lost: ", census->coarse,
+                "have no function: a table was full; raise sample_slots or retired_slots.");
+    note_amount(analysis, census, "Lost: ", census->outside,
+                "were spent outside the text range; check text_start and text_end.");
+    note_amount(analysis, census, "Lost: ", missed, "could not be billed to any function.");
+    note_amount(analysis, census, "Lost: ", bad_cpu,
+                "were spent on an unknown CPU; raise cpus in the configuration.");
+}
+
+static void note_counters(struct analysis *analysis)
 {
     const struct profile *profile = analysis->profile;
     uint64_t unknown = 0;
 
-    note_loss(analysis, census->coarse, KPROF_COUNTERS, coarse_explanation);
-    for (enum kprof_counter id = 0; id < KPROF_COUNTERS; id++) {
-        uint64_t count =
-            id == KPROF_TICKS_OUTSIDE ? census->outside : profile_counter(profile, ALL_CPUS, id);
-
-        note_loss(analysis, count, id, loss_explanation(id));
-    }
+    for (enum kprof_counter id = KPROF_TICKS_BAD_CPU + 1; id < KPROF_COUNTERS; id++)
+        note_loss(analysis, profile_counter(profile, ALL_CPUS, id), loss_explanation(id));
     EACH (counter, profile->counters)
         unknown += counter->id >= KPROF_COUNTERS ? counter->value : 0;
-    if (unknown)
-        NOTE(analysis, "Lost: %" PRIu64 " %s.", unknown, loss_explanation(KPROF_COUNTERS));
-    if (census->cut)
-        NOTE(analysis,
-             "Lost: %" PRIu64
-             " stacks are cut short, under [cut]: too deep, or a frame pointer was bad."
-             "%s",
-             census->cut,
-             census->cut > census->stacked / 4
-                 ? " Zero it in entry stubs, or put them between markers."
-                 : "");
-    if (census->merged)
-        NOTE(analysis,
-             "Lost: %" PRIu64
-             " samples are under [other]: the process table was full; raise process_slots.",
-             census->merged);
-    if (census->stacked && census->unstacked)
-        NOTE(analysis,
-             "%" PRIu64 " kernel samples have no stack, so they are in no caller's total.",
-             census->unstacked);
+    note_loss(analysis, unknown, loss_explanation(KPROF_COUNTERS));
 }
 
-static void note_shared_bins(struct analysis *analysis)
+static void note_stacks(struct analysis *analysis, const struct census *census)
+{
+    const char *cure = census->cut > census->stacked / 4
+                           ? " Zero it in entry stubs, or put them between markers."
+                           : "";
+    char *cut = describe_amount(census->weights->measure, census->cut);
+    bool is_time = census->measure == TIME_MEASURE;
+
+    if (census->cut && is_time)
+        NOTE(analysis,
+             "Lost: %" PRIu64 " stacks are cut short, under [cut]: too deep, or a frame pointer "
+             "was bad.%s",
+             census->cut, cure);
+    else if (census->cut)
+        NOTE(analysis, "Lost: the stacks of %s are cut short, under [cut].", cut);
+    free(cut);
+    note_amount(analysis, census, "Lost: ", census->merged,
+                "are under [other]: the process table was full; raise process_slots.");
+    if (census->stacked)
+        note_amount(analysis, census, "", census->unstacked,
+                    "have an address but no stack, so they are in no caller's total.");
+}
+
+static void note_shared_bins(struct analysis *analysis, const struct census *census)
 {
     uint64_t shared = 0;
 
     EACH (bin, analysis->profile->samples) {
         const struct elf_image *elf = bin->image == NO_IMAGE ? NULL : analysis->elves[bin->image];
 
-        if (elf && bin->is_bin && bin->coarse_bytes > NARROW_BIN_BYTES &&
+        if (elf && bin->measure == census->measure && bin->is_bin &&
+            bin->coarse_bytes > NARROW_BIN_BYTES &&
             elf_symbol_at(elf, bin->address) !=
                 elf_symbol_at(elf, bin->address + bin->coarse_bytes - 1))
-            shared += bin->ticks;
+            shared += bin->amount;
     }
-    if (shared)
-        NOTE(analysis,
-             "%" PRIu64 " samples are in bins that hold several functions, and are shared by size;"
-             " the error bounds leave that out.",
-             shared);
+    note_amount(analysis, census, "", shared,
+                "are in bins that hold several functions, and are shared by size; the error bounds "
+                "leave that out.");
 }
 
 static void note_images(struct analysis *analysis)
@@ -160,27 +186,28 @@ static void note_images(struct analysis *analysis)
 static void explain_emptiness(struct analysis *analysis, const struct census *census)
 {
     const struct profile *profile = analysis->profile;
+    uint64_t total = census->weights->unfiltered;
     bool has_calls = profile->arcs.count || profile_counter(profile, ALL_CPUS, KPROF_CALLS_OUTSIDE);
 
     /* The damage is the likelier cause. */
     if (profile->damage.inputs)
         return;
-    if (!analysis->ticks && !has_calls && profile->gcdas.count)
+    if (!total && !has_calls && profile->gcdas.count)
         NOTE(analysis, "There is only coverage; get it with `kprof export --format gcda`.");
-    else if (!analysis->ticks && !has_calls && !profile->mode && !profile->blocks.count)
+    else if (!total && !has_calls && !profile->mode && !profile->blocks.count)
         NOTE(analysis, "The profile is empty: profiling was never started, or was reset; run "
                        "`kgmon -b` or call kprof_start first.");
-    else if (!analysis->ticks && !profile->blocks.count)
+    else if (!total && !profile->blocks.count)
         NOTE(analysis, "There are no samples: the profiling clock never ticked; call profclock "
                        "from a timer, or profile for longer.");
-    else if (analysis->ticks && !has_calls && !analysis->has_stacks)
+    else if (total && !has_calls && !census->weights->has_stacks)
         NOTE(analysis,
              "There is no call graph: for one, compile with -pg and start with KPROF_ARCS, "
              "or record stacks with KPROF_STACKS or `kgmon -b -g`.");
-    if (analysis->ticks && profile->rate_hz == 0)
+    if (total && census->weights->measure->sample_hz == 0)
         NOTE(analysis,
              "The sampling rate is 0, so seconds are unknown; set rate_hz in kprof_config.");
-    if (census->outside > analysis->ticks / 2)
+    if (census->outside > total / 2)
         NOTE(analysis, "Most samples lie outside the text range: text_start and text_end must span "
                        "all code; check the linker's symbols.");
     if (census->stacked >= SAMPLES_FOR_A_VERDICT && census->cut_at_once > census->stacked / 2)
@@ -190,81 +217,74 @@ static void explain_emptiness(struct analysis *analysis, const struct census *ce
 
 static void explain_timing(struct analysis *analysis, const struct census *census)
 {
+    uint64_t total = census->weights->unfiltered;
     uint64_t overwritten = profile_counter(analysis->profile, ALL_CPUS, KPROF_EVENTS_OVERWRITTEN);
 
-    if (overwritten && analysis->account)
+    if (overwritten && is_from_trace(census->weights->measure))
         NOTE(analysis, "The flight recorder overwrote the %" PRIu64 " events before these.",
              overwritten);
-    if (!analysis->ticks)
+    if (!total && census->weights->measure->source == MEASURE_BLOCKED)
+        NOTE(analysis, "No thread was switched out during the trace.");
+    else if (!total)
         NOTE(analysis, "No time was recorded: no function with entry and exit hooks ran since the "
                        "last reset.");
-    else if (analysis->profile->rate_hz == 0)
+    else if (!amount_per_second(census->weights->measure))
         NOTE(analysis, "The cycle rate is 0, so times are in cycles and seconds are unknown; set "
                        "cycles_hz in kprof_config.");
-    if (census->outside > analysis->ticks / 2)
+    if (census->outside > total / 2)
         NOTE(analysis, "Most time lies outside the text range: text_start and text_end must span "
                        "all code; check the linker's symbols.");
 }
 
-/* An interrupt may wait a few instructions more, but one that follows a halt is merely idle. */
-static uint64_t ticks_after_unmasking(const struct analysis *analysis,
-                                      const struct function *function)
+static void explain_measure(struct analysis *analysis, const struct census *census)
 {
-    const struct cpu_type *cpu = cpu_type_of(&analysis->elves[function->image]->target);
-    instruction_list code =
-        disassemble(analysis->elves[function->image], function->address, function->bytes);
-    uint64_t ticks = 0;
+    const struct measure *measure = census->weights->measure;
 
-    for (size_t index = 0; index + 1 < code.count; index++) {
-        const struct instruction *next = &code.items[index + 1];
-        const struct instruction *last =
-            &code.items[index + 3 < code.count ? index + 3 : code.count - 1];
-
-        if (!is_one_of(&code.items[index], cpu->unmasks) || is_one_of(next, cpu->halts))
-            continue;
-        EACH (sample, analysis->profile->samples)
-            if (sample->image == function->image && sample->address + 1 >= next->address &&
-                sample->address <= last->address &&
-                sample_counter(analysis->profile, sample) == KPROF_COUNTERS)
-                ticks += sample->ticks;
+    if (measure->source == MEASURE_DECLARED) {
+        if (!census->weights->unfiltered && !analysis->profile->damage.inputs)
+            NOTE(analysis, "Nothing was billed to %s.", measure->name);
+    } else if (!measure->is_sampled ||
+               (!census->weights->unfiltered && analysis->profile->mode & KPROF_TRACE)) {
+        explain_timing(analysis, census);
+    } else {
+        explain_emptiness(analysis, census);
     }
-    instructions_free(&code);
-    return ticks;
 }
 
-static void suspect_masking(struct analysis *analysis)
+static void explain_filter(struct analysis *analysis)
 {
-    uint64_t kernel = 0, suspect = 0;
+    const struct weights *shown = analysis->shown;
+    char *whole = describe_amount(shown->measure, shown->unfiltered);
 
-    EACH (function, analysis->functions)
-        kernel += function->realm == REALM_KERNEL ? function->self : 0;
-    EACH (function, analysis->functions)
-        if (function->realm == REALM_KERNEL && function->self > kernel / 20 && function->bytes &&
-            analysis->elves[function->image])
-            suspect += ticks_after_unmasking(analysis, function);
-    if (kernel >= SAMPLES_FOR_A_VERDICT && suspect > kernel / 3)
-        NOTE(analysis,
-             "%.0f%% of kernel samples come just after interrupts are re-enabled, and stand for "
-             "the masked code "
-             "before them; sample from an NMI, or mask in software.",
-             100.0 * (double)suspect / (double)kernel);
+    NOTE(analysis, "The filter kept %" PRIu64 " of %s; shares are of what it kept.", shown->total,
+         whole);
+    if (shown->unfiltered && !shown->has_stacks)
+        NOTE(analysis, "There are no stacks, so the filter saw each function without its callers.");
+    if (!is_from_trace(shown->measure) && analysis->edges.count && analysis->profile->arcs.count)
+        NOTE(analysis, "Calls are counted without stacks, so those that are shown include calls "
+                       "in stacks that the filter left out.");
+    free(whole);
 }
 
 void diagnose(struct analysis *analysis)
 {
-    struct census census = take_census(analysis->profile);
-
     note_damage(analysis);
-    note_losses(analysis, &census);
-    note_shared_bins(analysis);
-    if (analysis->profile->is_timed ||
-        (!analysis->ticks && analysis->profile->mode & KPROF_TRACE)) {
-        explain_timing(analysis, &census);
-    } else {
-        explain_emptiness(analysis, &census);
-        suspect_masking(analysis);
+    EACH (weights, analysis->weights) {
+        struct census census = take_census(analysis->profile, weights);
+
+        note_unplaced(analysis, &census);
+        if (weights == analysis->shown)
+            note_counters(analysis);
+        note_stacks(analysis, &census);
+        note_shared_bins(analysis, &census);
+        if (weights == analysis->shown)
+            explain_measure(analysis, &census);
+        if (weights->measure->is_sampled)
+            suspect_masking(analysis, weights);
     }
     note_images(analysis);
     if (analysis->account)
         note_repairs(analysis);
+    if (is_filtered(analysis))
+        explain_filter(analysis);
 }

@@ -4,17 +4,31 @@
 
 #define COLUMN_BYTES 48
 
-/* Prints scaled / 10^decimals. */
-static void put_scaled(FILE *file, uint64_t scaled, unsigned decimals, unsigned width)
+/* Spells scaled / 10^decimals backwards from `end`, and returns where it begins. */
+static char *spell(char *end, uint64_t scaled, unsigned decimals)
 {
-    char text[COLUMN_BYTES], *end = text + sizeof text, *first = end;
-
-    memset(text, ' ', sizeof text);
     for (unsigned digits = 0; scaled || digits <= decimals; digits++, scaled /= 10) {
         if (digits == decimals && digits)
-            *--first = '.';
-        *--first = (char)('0' + scaled % 10);
+            *--end = '.';
+        *--end = (char)('0' + scaled % 10);
     }
+    return end;
+}
+
+void put_decimal(FILE *file, uint64_t scaled, unsigned decimals)
+{
+    char text[COLUMN_BYTES], *end = text + sizeof text;
+
+    for (const char *digit = spell(end, scaled, decimals); digit < end; digit++)
+        putc_unlocked(*digit, file);
+}
+
+static void put_scaled(FILE *file, uint64_t scaled, unsigned decimals, unsigned width)
+{
+    char text[COLUMN_BYTES], *end = text + sizeof text, *first;
+
+    memset(text, ' ', sizeof text);
+    first = spell(end, scaled, decimals);
     first = first - 1 < end - width ? first - 1 : end - width;
     fwrite_unlocked(first, 1, (size_t)(end - first), file);
 }

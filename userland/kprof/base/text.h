@@ -11,8 +11,8 @@
 char *printable(const char *text, const char *also);
 void put_printable(FILE *file, const char *text, const char *also);
 
-/* A JSON string with its quotes, also safe inside an HTML script element. Null gives null. */
-void put_json_string(FILE *file, const char *text);
+/* How many bytes from the start those two would leave as they are. */
+size_t plain_bytes(const char *text, const char *also);
 
 /* Prints "kprof: ..." on standard error, made printable. */
 __attribute__((format(printf, 1, 2))) void warn(const char *format, ...);

@@ -4,7 +4,7 @@
  * cycles, callees first, in one pass.
  */
 #include "../model/adjacency.h"
-#include "../model/resolver.h"
+#include "counts.h"
 
 #define FINISHED UINT32_MAX
 
@@ -12,7 +12,7 @@ struct node {
     uint32_t visit, lowest; /* visit is 0 until reached, and FINISHED once in a component */
     uint32_t next_edge;
     uint32_t component; /* its first-visited member */
-    double ticks_per_call;
+    double amount_per_call;
 };
 
 struct estimator {
@@ -27,7 +27,7 @@ static void finish_component(struct estimator *estimator, uint32_t root)
 {
     const struct adjacency *callees = &estimator->callees;
     uint32_t *end = estimator->open.items + estimator->open.count, *first = end;
-    double ticks = 0, calls = 0;
+    double amount = 0, calls = 0;
 
     do
         estimator->nodes[*--first].component = root;
@@ -44,15 +44,15 @@ static void finish_component(struct estimator *estimator, uint32_t root)
 
             if (estimator->nodes[edge->callee].visit == FINISHED)
                 function->total +=
-                    (double)edge->calls * estimator->nodes[edge->callee].ticks_per_call;
+                    (double)edge->calls * estimator->nodes[edge->callee].amount_per_call;
             else if (edge->callee != *member)
                 calls -= (double)edge->calls;
         }
-        ticks += function->total;
+        amount += function->total;
     }
     for (const uint32_t *member = first; member < end; member++) {
         estimator->nodes[*member].visit = FINISHED;
-        estimator->nodes[*member].ticks_per_call = calls > 0 ? ticks / calls : 0;
+        estimator->nodes[*member].amount_per_call = calls > 0 ? amount / calls : 0;
     }
     estimator->open.count -= (size_t)(end - first);
 }
@@ -105,7 +105,7 @@ void estimate_totals(struct analysis *analysis)
             search_from(&estimator, function);
     EACH (edge, analysis->edges)
         if (estimator.nodes[edge->caller].component != estimator.nodes[edge->callee].component)
-            edge->ticks += (double)edge->calls * estimator.nodes[edge->callee].ticks_per_call;
+            edge->amount += (double)edge->calls * estimator.nodes[edge->callee].amount_per_call;
     adjacency_free(&estimator.callees);
     free(estimator.nodes);
     free(estimator.path.items);

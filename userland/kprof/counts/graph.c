@@ -1,6 +1,6 @@
-/* Sums traces and arcs by function and by pair of functions. */
+/* Sums stacks and arcs by function and by pair of functions. */
 #include "../base/progress.h"
-#include "../model/resolver.h"
+#include "counts.h"
 
 struct graph_builder {
     struct analysis *analysis;
@@ -18,79 +18,78 @@ static uint32_t edge_between(struct graph_builder *builder, uint32_t caller, uin
     return *edge;
 }
 
-static uint32_t caller_of(struct resolver *resolver, const struct arc *arc)
-{
-    static const char *const markers[KPROF_ORIGINS] = {[KPROF_FROM_USER] = "user",
-                                                       [KPROF_FROM_TRAP] = "btrap",
-                                                       [KPROF_FROM_INTERRUPT] = "bintr",
-                                                       [KPROF_FROM_UNKNOWN] = "[outside]"};
-    unsigned count;
-    uint32_t first;
-
-    if (arc->origin != KPROF_FROM_SITE)
-        return resolve_marker(resolver, markers[arc->origin]);
-    if (!resolver->options.inlines)
-        return resolve_function(resolver, arc->site_image, arc->site);
-    first = resolve_locations(resolver, arc->site_image, arc->site, &count);
-    return resolver->analysis->locations.items[first + count - 1].function;
-}
-
-static void add_arcs(struct graph_builder *builder, struct resolver *resolver)
+static void add_arcs(struct graph_builder *builder)
 {
     struct analysis *analysis = builder->analysis;
     const struct profile *profile = analysis->profile;
+    struct map pairs = pairs_in_stacks(analysis);
 
     EACH (arc, profile->arcs) {
-        uint32_t caller = caller_of(resolver, arc);
-        uint32_t callee = resolve_function(resolver, arc->image, arc->callee);
-        uint32_t edge = edge_between(builder, caller, callee);
-        struct function *function = &analysis->functions.items[callee];
-        uint64_t *calls = caller == callee ? &function->recursive_calls : &function->calls;
+        struct call_pair pair = resolve_arc(analysis, arc);
+        struct function *callee = &analysis->functions.items[pair.callee];
+        uint64_t *calls = pair.caller == pair.callee ? &callee->recursive_calls : &callee->calls;
+        uint32_t edge;
 
         progress("naming calls", (size_t)(arc - profile->arcs.items), profile->arcs.count);
+        if (!is_pair_kept(analysis, &pairs, pair))
+            continue;
+        edge = edge_between(builder, pair.caller, pair.callee);
         *calls = add_counts(*calls, arc->calls);
         analysis->edges.items[edge].calls =
             add_counts(analysis->edges.items[edge].calls, arc->calls);
     }
+    map_free(&pairs);
 }
 
-/* A function that is on a stack several times gets its ticks once, through its outermost call. */
-static void add_traces(struct graph_builder *builder)
+/* A function that is on a stack several times gets its amount once, through its outermost call. */
+static void add_stacks(struct graph_builder *builder)
 {
     struct analysis *analysis = builder->analysis;
-    const struct trace **last_seen = allocate(analysis->functions.count, sizeof(struct trace *));
+    const struct stack **last_seen = allocate(analysis->functions.count, sizeof(struct stack *));
 
-    EACH (trace, analysis->traces) {
+    EACH (stack, analysis->shown->stacks) {
         uint32_t caller = NO_FUNCTION;
 
-        progress("summing stacks", (size_t)(trace - analysis->traces.items),
-                 analysis->traces.count);
-        for (uint32_t step = 0; step < trace->depth; step++) {
-            uint32_t callee = trace_step(analysis, trace, step)->function;
-            double ticks = last_seen[callee] == trace ? 0 : (double)trace->ticks;
+        progress("summing stacks", (size_t)(stack - analysis->shown->stacks.items),
+                 analysis->shown->stacks.count);
+        for (uint32_t step = 0; step < stack->depth; step++) {
+            uint32_t callee = stack_step(analysis, stack, step)->function;
+            double amount = last_seen[callee] == stack ? 0 : (double)stack->amount;
 
-            last_seen[callee] = trace;
-            analysis->functions.items[callee].total += ticks;
+            last_seen[callee] = stack;
+            analysis->functions.items[callee].total += amount;
             if (caller != NO_FUNCTION) {
                 uint32_t index = edge_between(builder, caller, callee);
 
-                analysis->edges.items[index].ticks += ticks;
+                analysis->edges.items[index].amount += amount;
             }
             caller = callee;
         }
         analysis->functions.items[caller].self =
-            add_counts(analysis->functions.items[caller].self, trace->ticks);
+            add_counts(analysis->functions.items[caller].self, stack->amount);
     }
     free(last_seen);
 }
 
-void build_graph(struct resolver *resolver)
+static void hide_unused_functions(struct analysis *analysis)
 {
-    struct graph_builder builder = {.analysis = resolver->analysis};
+    EACH (function, analysis->functions)
+        function->is_hidden =
+            function->total == 0 && !filter_keeps(&analysis->options.filter, function->matches);
+    EACH (edge, analysis->edges)
+        analysis->functions.items[edge->caller].is_hidden =
+            analysis->functions.items[edge->callee].is_hidden = false;
+}
 
-    EACH (block, resolver->analysis->profile->blocks)
-        resolve_function(resolver, block->image, block->address);
-    add_arcs(&builder, resolver);
-    add_traces(&builder);
+void build_graph(struct analysis *analysis)
+{
+    struct graph_builder builder = {.analysis = analysis};
+
+    EACH (block, analysis->profile->blocks)
+        resolve_function(analysis->resolver, block->image, block->address);
+    add_arcs(&builder);
+    add_stacks(&builder);
+    if (is_filtered(analysis))
+        hide_unused_functions(analysis);
     map_free(&builder.edges);
 }

@@ -1,24 +1,28 @@
-/* Turns every tick of a profile, with or without a stack, into a trace. */
+/* Turns every amount of a profile, with or without a call stack, into a stack of functions. */
+#include <inttypes.h>
+
 #include "../base/progress.h"
 #include "../cpu/cpu.h"
-#include "../model/resolver.h"
+#include "counts.h"
 
 /* A gmon.out bin wider than this is no evidence for any one function. */
 #define BIN_BYTES_MAX 4096
 
-static struct trace begin_trace(const struct analysis *analysis, uint32_t cpu, uint64_t ticks)
+/* Ends the stack whose steps were added last. */
+static void end_stack(struct analysis *analysis, struct weights *weights, struct stack stack)
 {
-    return (struct trace){.cpu = cpu,
-                          .process = NO_PROCESS,
-                          .ticks = ticks,
-                          .first = (uint32_t)analysis->steps.count};
-}
+    unsigned matches = 0;
 
-static void end_trace(struct analysis *analysis, struct trace trace)
-{
-    trace.depth = (uint32_t)analysis->steps.count - trace.first;
-    analysis->ticks = add_counts(analysis->ticks, trace.ticks);
-    PUSH(analysis->traces, trace);
+    stack.depth = (uint32_t)analysis->steps.count - stack.first;
+    for (uint32_t step = 0; is_filtered(analysis) && step < stack.depth; step++)
+        matches |= analysis->functions.items[stack_step(analysis, &stack, step)->function].matches;
+    weights->unfiltered = add_counts(weights->unfiltered, stack.amount);
+    if (filter_keeps(&analysis->options.filter, matches)) {
+        weights->total = add_counts(weights->total, stack.amount);
+        PUSH(weights->stacks, stack);
+    } else {
+        PUSH(weights->left_out, stack);
+    }
 }
 
 static void add_steps(struct resolver *resolver, uint32_t image, uint64_t address)
@@ -37,43 +41,28 @@ static void add_marker_step(struct resolver *resolver, const char *name)
     PUSH(resolver->analysis->steps, location);
 }
 
-static void add_marker_trace(struct resolver *resolver, uint32_t cpu, const char *name,
-                             uint64_t ticks)
-{
-    struct trace trace = begin_trace(resolver->analysis, cpu, ticks);
-
-    add_marker_step(resolver, name);
-    end_trace(resolver->analysis, trace);
-}
-
-static void add_flat_trace(struct resolver *resolver, const struct sample *sample, uint64_t address,
-                           uint64_t ticks)
-{
-    struct trace trace = begin_trace(resolver->analysis, sample->cpu, ticks);
-
-    if (ticks == 0)
-        return;
-    add_steps(resolver, sample->image, address);
-    end_trace(resolver->analysis, trace);
-}
-
 /* Like gprof, shares a bin among the functions that it overlaps. */
-static void add_bin(struct resolver *resolver, const struct sample *bin)
+static void add_bin(struct analysis *analysis, struct weights *weights, const struct sample *bin,
+                    struct stack stack)
 {
-    const struct elf_image *elf = resolver->analysis->elves[bin->image];
+    const struct elf_image *elf = analysis->elves[bin->image];
     uint64_t billed = 0;
 
-    for (uint64_t done = 0; done < bin->coarse_bytes;) {
-        uint64_t address = bin->address + done, so_far;
+    for (uint64_t done = 0; done < bin->coarse_bytes; billed += stack.amount) {
+        uint64_t address = bin->address + done;
         const struct symbol *symbol = elf_symbol_at(elf, address);
 
         do
             done++;
         while (done < bin->coarse_bytes && elf_symbol_at(elf, bin->address + done) == symbol);
-        so_far = (uint64_t)(((unsigned __int128)bin->ticks * done + bin->coarse_bytes / 2) /
-                            bin->coarse_bytes);
-        add_flat_trace(resolver, bin, address, so_far - billed);
-        billed = so_far;
+        stack.amount = (uint64_t)(((unsigned __int128)bin->amount * done + bin->coarse_bytes / 2) /
+                                  bin->coarse_bytes) -
+                       billed;
+        if (stack.amount == 0)
+            continue;
+        stack.first = (uint32_t)analysis->steps.count;
+        add_steps(analysis->resolver, bin->image, address);
+        end_stack(analysis, weights, stack);
     }
 }
 
@@ -83,7 +72,7 @@ static bool is_hint(const struct frame *frame)
 }
 
 /* Adds the steps of a frame, after those of all that lie outside it. */
-static void add_stack(struct resolver *resolver, const struct frame *frame)
+static void add_frames(struct resolver *resolver, const struct frame *frame)
 {
     const struct analysis *analysis = resolver->analysis;
     const struct profile *profile = analysis->profile;
@@ -96,7 +85,7 @@ static void add_stack(struct resolver *resolver, const struct frame *frame)
     for (; parent && is_hint(frame_at(profile, parent)); parent = frame_at(profile, parent)->parent)
         at.hints[frame_at(profile, parent)->kind % KPROF_FRAME_HINTS] = frame_at(profile, parent);
     if (parent)
-        add_stack(resolver, frame_at(profile, parent));
+        add_frames(resolver, frame_at(profile, parent));
     if (kind == KPROF_FRAME_CUT) {
         add_marker_step(resolver, "[cut]");
         return;
@@ -107,27 +96,48 @@ static void add_stack(struct resolver *resolver, const struct frame *frame)
     add_steps(resolver, frame->image, frame->address);
 }
 
-static void add_sample(struct resolver *resolver, const struct sample *sample)
+/* A process's task has its index. That of the processes without a slot comes after them. */
+static void add_tasks(struct analysis *analysis)
 {
-    struct analysis *analysis = resolver->analysis;
-    struct trace trace = begin_trace(analysis, sample->cpu, sample->ticks);
+    EACH (process, analysis->profile->processes) {
+        const char *name = process->name[0] ? process->name : "[unnamed]";
 
-    if (sample->frame) {
-        analysis->has_stacks = true;
-        trace.process = sample->process;
-        trace.thread = sample->thread;
-        add_stack(resolver, frame_at(analysis->profile, sample->frame));
-        end_trace(analysis, trace);
-    } else if (sample->is_bin && sample->coarse_bytes <= BIN_BYTES_MAX) {
-        add_bin(resolver, sample);
-    } else if (sample->coarse_bytes) {
-        add_marker_trace(resolver, sample->cpu, "[coarse]", sample->ticks);
-    } else {
-        add_flat_trace(resolver, sample, sample->address, sample->ticks);
+        PUSH(analysis->tasks, (struct task){format_text("%s", name),
+                                            format_text("%s %" PRIu64, name, process->id), true});
     }
+    PUSH(analysis->tasks, (struct task){format_text("[other]"), format_text("[other]"), false});
 }
 
-void build_traces(struct resolver *resolver)
+static void add_sample(struct analysis *analysis, struct weights *weights,
+                       const struct sample *sample)
+{
+    const struct profile *profile = analysis->profile;
+    struct stack stack = {.cpu = sample->cpu,
+                          .task = NO_TASK,
+                          .key = sample->key,
+                          .amount = sample->amount,
+                          .first = (uint32_t)analysis->steps.count,
+                          .origin = (uint32_t)(sample - profile->samples.items)};
+
+    if (sample->frame) {
+        weights->has_stacks = true;
+        if (sample->process != NO_PROCESS)
+            stack.task = sample->process == OTHER_PROCESSES ? (uint32_t)profile->processes.count
+                                                            : sample->process;
+        stack.thread = sample->thread;
+        add_frames(analysis->resolver, frame_at(profile, sample->frame));
+    } else if (sample->is_bin && sample->coarse_bytes <= BIN_BYTES_MAX) {
+        add_bin(analysis, weights, sample, stack);
+        return;
+    } else if (sample->coarse_bytes) {
+        add_marker_step(analysis->resolver, "[coarse]");
+    } else {
+        add_steps(analysis->resolver, sample->image, sample->address);
+    }
+    end_stack(analysis, weights, stack);
+}
+
+static void add_counters(struct analysis *analysis, struct weights *time)
 {
     static const char *const markers[] = {
         [KPROF_TICKS_USER] = "user",
@@ -136,15 +146,37 @@ void build_traces(struct resolver *resolver)
         [KPROF_TICKS_MISSED] = "[missed]",
         [KPROF_TICKS_BAD_CPU] = "[unknown CPU]",
     };
-    const struct profile *profile = resolver->analysis->profile;
+    const struct profile *profile = analysis->profile;
 
+    for (size_t index = 0; index < profile->counters.count; index++) {
+        const struct counter *counter = &profile->counters.items[index];
+        struct stack stack = {.cpu = counter->cpu,
+                              .task = NO_TASK,
+                              .amount = counter->value,
+                              .first = (uint32_t)analysis->steps.count,
+                              .origin = (uint32_t)(profile->samples.count + index)};
+
+        if (counter->id <= KPROF_TICKS_BAD_CPU && counter->value) {
+            add_marker_step(analysis->resolver, markers[counter->id]);
+            end_stack(analysis, time, stack);
+        }
+    }
+}
+
+void build_stacks(struct analysis *analysis)
+{
+    const struct profile *profile = analysis->profile;
+    struct weights *by_measure[MEASURES_MAX] = {0};
+
+    add_tasks(analysis);
+    EACH (weights, analysis->weights)
+        by_measure[weights->measure - profile->measures.items] = weights;
     EACH (sample, profile->samples) {
         progress("naming samples", (size_t)(sample - profile->samples.items),
                  profile->samples.count);
-        if (sample->ticks)
-            add_sample(resolver, sample);
+        if (sample->amount && by_measure[sample->measure])
+            add_sample(analysis, by_measure[sample->measure], sample);
     }
-    EACH (counter, profile->counters)
-        if (counter->id <= KPROF_TICKS_BAD_CPU && counter->value)
-            add_marker_trace(resolver, counter->cpu, markers[counter->id], counter->value);
+    if (by_measure[TIME_MEASURE])
+        add_counters(analysis, by_measure[TIME_MEASURE]);
 }

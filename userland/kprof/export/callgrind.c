@@ -1,25 +1,26 @@
 /* The callgrind format, for callgrind_annotate and KCachegrind. */
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "../base/map.h"
 #include "../base/text.h"
-#include "writers.h"
+#include "format.h"
 
 #define UNKNOWN "???"
 
-/* The own ticks of one instruction if callee is NO_FUNCTION, or else all calls to one callee. */
+/* The own amount of one instruction if callee is NO_FUNCTION, or else all calls to one callee. */
 struct cost {
     uint32_t function, callee;
     const struct location *location; /* may be null for calls */
-    uint64_t ticks, calls;
-    uint64_t location_ticks; /* of calls: those made from `location` */
+    uint64_t calls;
+    size_t first_amount;      /* of one for each measure */
+    uint64_t location_amount; /* of calls: those made from `location` */
 };
 
 struct routine {
     const struct location *home; /* names its file */
-    size_t last_trace;           /* counted from 1 */
-    uint64_t outermost_ticks;
+    const struct stack *last_stack;
     bool called, named;
 };
 
@@ -34,6 +35,8 @@ struct writer {
     const struct analysis *analysis;
     struct routine *routines;
     VECTOR(struct cost) costs;
+    VECTOR(uint64_t) amounts;
+    uint64_t *outermost; /* for each function and measure: of the stacks that begin in it */
     struct map cost_indexes, namesakes;
     struct names objects, files;
 };
@@ -46,9 +49,21 @@ static struct cost *cost_at(struct writer *writer, uint32_t function, uint32_t c
 
     if (*index == MAP_ABSENT) {
         *index = (uint32_t)writer->costs.count;
-        PUSH(writer->costs, (struct cost){function, callee, location, 0, 0, 0});
+        PUSH(writer->costs,
+             (struct cost){function, callee, location, .first_amount = writer->amounts.count});
+        EACH (weights, writer->analysis->weights)
+            PUSH(writer->amounts, 0);
     }
     return &writer->costs.items[*index];
+}
+
+/* `event` is the format's word for a measure: here, its place among the analysis's. */
+static void add_amount(struct writer *writer, const struct cost *cost, size_t event,
+                       uint64_t amount)
+{
+    uint64_t *sum = &writer->amounts.items[cost->first_amount + event];
+
+    *sum = add_counts(*sum, amount);
 }
 
 static struct cost *calls_between(struct writer *writer, uint32_t caller, uint32_t callee)
@@ -88,69 +103,71 @@ static void add_edges(struct writer *writer)
         struct cost *cost = calls_between(writer, edge->caller, edge->callee);
 
         cost->calls = edge->calls;
-        if (!writer->analysis->has_stacks && edge->caller != edge->callee)
-            cost->ticks = edge->ticks < 0x1p64 ? (uint64_t)(edge->ticks + 0.5) : UINT64_MAX;
+        if (!writer->analysis->shown->has_stacks && edge->caller != edge->callee)
+            add_amount(writer, cost, 0, whole_amount(edge->amount));
     }
 }
 
 /* Call counts are known by pair of functions, so a pair's cost goes to its busiest call site. */
 static void add_call(struct writer *writer, struct map *sites, const struct location *site,
-                     uint32_t callee, uint64_t ticks)
+                     uint32_t callee, size_t event, uint64_t amount)
 {
     struct cost *cost = calls_between(writer, site->function, callee);
     uint32_t *rough = map_at(sites, (uintptr_t)site, callee);
-    uint64_t sum = add_counts(*rough == MAP_ABSENT ? 0 : *rough, ticks);
+    uint64_t sum = add_counts(*rough == MAP_ABSENT ? 0 : *rough, amount);
 
     *rough = sum < MAP_ABSENT ? (uint32_t)sum : MAP_ABSENT - 1;
-    cost->ticks = add_counts(cost->ticks, ticks);
-    if (sum > cost->location_ticks) {
+    add_amount(writer, cost, event, amount);
+    if (event == 0 ? sum > cost->location_amount : !cost->location) {
         cost->location = site;
-        cost->location_ticks = sum;
+        cost->location_amount = sum;
     }
 }
 
 /*
  * Readers take a function's inclusive cost to be the sum of the calls to it. So that recursion
- * counts once, a trace pays only for the outermost call to each function.
+ * counts once, a stack pays only for the outermost call to each function.
  */
-static void add_traces(struct writer *writer)
+static void add_stacks(struct writer *writer, size_t event)
 {
     const struct analysis *analysis = writer->analysis;
     struct map sites = {0};
-    size_t serial = 0;
 
-    EACH (trace, analysis->traces) {
-        const struct location *outer = NULL;
-        struct cost *own;
+    EACH (stack, analysis->weights.items[event].stacks) {
+        const struct location *outer = stack_step(analysis, stack, 0);
+        uint64_t *outermost = &writer->outermost[outer->function * analysis->weights.count + event];
 
-        serial++;
-        for (uint32_t step = 0; step < trace->depth; step++) {
-            const struct location *location = trace_step(analysis, trace, step);
+        *outermost = add_counts(*outermost, stack->amount);
+        writer->routines[outer->function].last_stack = stack;
+        for (uint32_t step = 1; step < stack->depth; step++) {
+            const struct location *location = stack_step(analysis, stack, step);
             struct routine *routine = &writer->routines[location->function];
 
-            if (!outer)
-                routine->outermost_ticks = add_counts(routine->outermost_ticks, trace->ticks);
-            else if (routine->last_trace != serial)
-                add_call(writer, &sites, outer, location->function, trace->ticks);
-            routine->last_trace = serial;
+            if (routine->last_stack != stack)
+                add_call(writer, &sites, outer, location->function, event, stack->amount);
+            routine->last_stack = stack;
             outer = location;
         }
-        if (!outer)
-            continue;
-        own = cost_at(writer, outer->function, NO_FUNCTION, outer);
-        own->ticks = add_counts(own->ticks, trace->ticks);
+        add_amount(writer, cost_at(writer, outer->function, NO_FUNCTION, outer), event,
+                   stack->amount);
     }
     map_free(&sites);
 }
 
-/* For the same reason, a function with callers needs one more for the stacks that start in it. */
+/*
+ * For the same reason, a function with callers needs one more for the stacks that start in it.
+ * Estimates have shared those out already.
+ */
 static void add_unknown_caller(struct writer *writer)
 {
     uint32_t count = (uint32_t)writer->analysis->functions.count;
+    size_t events = writer->analysis->weights.count;
 
     for (uint32_t index = 0; index < count; index++)
-        if (writer->routines[index].called && writer->routines[index].outermost_ticks)
-            calls_between(writer, count, index)->ticks = writer->routines[index].outermost_ticks;
+        for (size_t event = !writer->analysis->shown->has_stacks; event < events; event++)
+            if (writer->routines[index].called && writer->outermost[index * events + event])
+                add_amount(writer, calls_between(writer, count, index), event,
+                           writer->outermost[index * events + event]);
 }
 
 static const struct function *function_at(const struct writer *writer, uint32_t index)
@@ -213,6 +230,15 @@ static void put_object(struct writer *writer, const char *key, uint32_t function
              image_path(writer->analysis, function_at(writer, function)->image));
 }
 
+static void put_cost(struct writer *writer, uint64_t address, unsigned line,
+                     const struct cost *cost)
+{
+    fprintf(writer->file, "0x%" PRIx64 " %u", address, line);
+    for (size_t event = 0; event < writer->analysis->weights.count; event++)
+        fprintf(writer->file, " %" PRIu64, writer->amounts.items[cost->first_amount + event]);
+    fputc('\n', writer->file);
+}
+
 static void put_calls(struct writer *writer, const struct cost *cost, uint32_t file)
 {
     const struct location *site = cost->location, *entry = writer->routines[cost->callee].home;
@@ -227,12 +253,11 @@ static void put_calls(struct writer *writer, const struct cost *cost, uint32_t f
     if (strcmp(file_of(writer, cost->callee), caller_file) != 0)
         file = put_name(writer, &writer->files, "cfi", file_of(writer, cost->callee));
     put_function(writer, "cfn", cost->callee, file);
-    /* After "calls=0" callgrind_annotate would bill the ticks to the caller itself. */
+    /* After "calls=0" callgrind_annotate would bill the amount to the caller itself. */
     fprintf(writer->file, "calls=%" PRIu64 " 0x%" PRIx64 " %u\n", cost->calls ? cost->calls : 1,
             function_at(writer, cost->callee)->address, entry ? entry->line : 0);
-    fprintf(writer->file, "0x%" PRIx64 " %u %" PRIu64 "\n",
-            site ? site->address : function_at(writer, cost->function)->address,
-            at_home ? site->line : 0, cost->ticks);
+    put_cost(writer, site ? site->address : function_at(writer, cost->function)->address,
+             at_home ? site->line : 0, cost);
 }
 
 /* A function's calls come first, while the current file is still its own. */
@@ -274,9 +299,61 @@ static void put_costs(struct writer *writer)
             file = wanted;
             put_name(writer, &writer->files, "fi", file);
         }
-        fprintf(writer->file, "0x%" PRIx64 " %u %" PRIu64 "\n", location->address, location->line,
-                cost->ticks);
+        put_cost(writer, location->address, location->line, cost);
     }
+}
+
+static void put_totals(FILE *file, const struct analysis *analysis, const char *key)
+{
+    fprintf(file, "\n%s:", key);
+    EACH (weights, analysis->weights)
+        fprintf(file, " %" PRIu64, weights->total);
+    fputc('\n', file);
+}
+
+typedef VECTOR(char *) name_vector;
+
+/* An event's name is one word of letters and digits, and no other event's. */
+static bool is_fit_name(const char *name, const name_vector *earlier)
+{
+    for (const char *letter = name; *letter; letter++)
+        if (!(letter == name ? isalpha : isalnum)((unsigned char)*letter))
+            return false;
+    EACH (other, *earlier)
+        if (strcmp(*other, name) == 0)
+            return false;
+    return true;
+}
+
+static void put_events(FILE *file, const struct analysis *analysis)
+{
+    name_vector names = {0};
+
+    EACH (weights, analysis->weights) {
+        const struct measure *measure = weights->measure;
+        bool goes_by_unit = weights == first_cpu_time(analysis);
+        char *name = format_text("%s", !goes_by_unit         ? measure->name
+                                       : measure->is_sampled ? "Samples"
+                                                             : measure->unit);
+
+        for (size_t number = names.count + 1; !is_fit_name(name, &names); number++) {
+            free(name);
+            name = format_text("Measure%zu", number);
+        }
+        PUSH(names, name);
+        fprintf(file, "desc: Event %s: ", name);
+        put_printable(file, measure->name, "");
+        fputs(", in ", file);
+        put_printable(file, measure->unit, "");
+        fputs(weights->has_stacks || weights == analysis->shown ? "\n" : ", without callees\n",
+              file);
+    }
+    fputs("positions: instr line\nevents:", file);
+    EACH (name, names) {
+        fprintf(file, " %s", *name);
+        free(*name);
+    }
+    free(names.items);
 }
 
 static void put_header(FILE *file, const struct analysis *analysis)
@@ -287,33 +364,46 @@ static void put_header(FILE *file, const struct analysis *analysis)
         put_printable(file, *note, "");
         fputc('\n', file);
     }
-    fprintf(file, "desc: Rate: %" PRIu32 " Hz\n", analysis->profile->rate_hz);
+    fprintf(file, "desc: Rate: %" PRIu32 " Hz\n", amount_per_second(analysis->shown->measure));
     fprintf(file, "desc: Inclusive costs: %s\n",
-            analysis->has_stacks ? "measured from stacks" : "estimated from call counts");
-    fprintf(file, "positions: instr line\nevents: %s\nsummary: %" PRIu64 "\n",
-            analysis->profile->is_timed ? tick_unit(analysis->profile) : "Samples",
-            analysis->ticks);
+            analysis->shown->has_stacks ? "measured from stacks" : "estimated from call counts");
+    put_events(file, analysis);
+    put_totals(file, analysis, "summary");
 }
 
-void write_callgrind(FILE *file, const struct analysis *analysis)
+static const char *write_callgrind(FILE *file, const struct analysis *analysis,
+                                   struct export_options options)
 {
     struct writer writer = {.file = file, .analysis = analysis};
 
+    (void)options;
     /* The extra one is the unknown caller. */
     writer.routines = allocate(analysis->functions.count + 1, sizeof *writer.routines);
+    writer.outermost =
+        allocate(analysis->functions.count * analysis->weights.count, sizeof(uint64_t));
     find_homes(&writer);
     add_edges(&writer);
-    add_traces(&writer);
-    if (analysis->has_stacks)
-        add_unknown_caller(&writer);
+    for (size_t event = 0; event < analysis->weights.count; event++)
+        add_stacks(&writer, event);
+    add_unknown_caller(&writer);
     put_header(file, analysis);
     put_costs(&writer);
-    fprintf(file, "\ntotals: %" PRIu64 "\n", analysis->ticks);
+    put_totals(file, analysis, "totals");
 
     free(writer.routines);
     free(writer.costs.items);
+    free(writer.amounts.items);
+    free(writer.outermost);
     map_free(&writer.cost_indexes);
     map_free(&writer.namesakes);
     map_free(&writer.objects.numbers);
     map_free(&writer.files.numbers);
+    return NULL;
 }
+
+const struct format callgrind_format = {
+    .name = "callgrind",
+    .summary = "every measure, for KCachegrind and callgrind_annotate",
+    .wants = {.lines = true, .stacks = true, .all_measures = true},
+    .write = write_callgrind,
+};

@@ -7,14 +7,21 @@
 
 #include "../base/text.h"
 #include "../trace/account.h"
-#include "writers.h"
+#include "format.h"
 
+#define DMTRACE_TICK_NS 1000 /* what dmtracedump assumes */
 #define VERSION 2
 #define HEADER_BYTES 32
 #define TRACKS_MAX 32767 /* dmtracedump's limit */
 #define NO_TRACK UINT32_MAX
 #define ACTION_ENTER 0
 #define ACTION_EXIT 1
+
+/* What a call's `edge` holds. */
+enum {
+    UNWRITTEN,
+    WRITTEN
+};
 
 struct track {
     uint32_t thread, level;
@@ -70,10 +77,25 @@ static void put_event(const struct writer *writer, const struct thread *thread,
     put_little_endian(writer->file, time / writer->tick_ns, 4);
 }
 
+/* A call that a filter leaves out is written late, if a call above it is kept. Its clock waits. */
+static void write_entries(struct writer *writer, const struct thread *thread, struct call *call)
+{
+    struct call *first = call;
+
+    while (caller_of_call(first) && first[-1].edge == UNWRITTEN)
+        first--;
+    for (; first <= call; first++) {
+        first->edge = WRITTEN;
+        put_event(writer, thread, first, ACTION_ENTER);
+    }
+}
+
 static void on_enter(void *self, const struct thread *thread, struct call *call)
 {
     call->node = caller_of_call(call) ? call[-1].node : track_for(self, thread, call);
-    put_event(self, thread, call, ACTION_ENTER);
+    call->edge = UNWRITTEN;
+    if (call->is_kept)
+        write_entries(self, thread, call);
 }
 
 static void on_leave(void *self, const struct thread *thread, const struct call *call,
@@ -82,6 +104,8 @@ static void on_leave(void *self, const struct thread *thread, const struct call 
     struct writer *writer = self;
     uint64_t running = thread->running - call->running;
 
+    if (call->edge == UNWRITTEN)
+        return;
     put_event(writer, thread, call, ACTION_EXIT);
     if (!caller_of_call(call))
         writer->tracks.items[call->node].clock =
@@ -120,14 +144,11 @@ static void put_keys(const struct writer *writer)
     fprintf(file, "*version\n%d\nclock=thread-cpu\ntick-ns=%" PRIu64 "\n*threads\n", VERSION,
             writer->tick_ns);
     EACH (track, writer->tracks) {
-        char *label = thread_label(analysis, track->thread);
-
         fprintf(file, "%td", track - writer->tracks.items + 1);
-        put_field(file, label);
+        put_field(file, analysis->account->timeline->threads.items[track->thread]->label);
         if (track->level)
             fprintf(file, ", interrupt level %" PRIu32, track->level);
         fputc('\n', file);
-        free(label);
     }
     fputs("*methods\n", file);
     EACH (function, analysis->functions) {
@@ -164,7 +185,7 @@ static const char *check_fit(const struct writer *writer, uint64_t longest)
     return message;
 }
 
-const char *write_dmtrace(FILE *file, const struct analysis *analysis, uint64_t tick_ns)
+static const char *write_trace(FILE *file, const struct analysis *analysis, uint64_t tick_ns)
 {
     const struct timeline *timeline = analysis->account->timeline;
     struct writer writer = {.analysis = analysis,
@@ -190,3 +211,20 @@ const char *write_dmtrace(FILE *file, const struct analysis *analysis, uint64_t 
     free(writer.lowest_tracks);
     return problem ? problem : timeline->refusal;
 }
+
+static const char *write_dmtrace(FILE *file, const struct analysis *analysis,
+                                 struct export_options options)
+{
+    const char *problem = lack_of_events(analysis);
+
+    return problem
+               ? problem
+               : write_trace(file, analysis, options.tick_ns ? options.tick_ns : DMTRACE_TICK_NS);
+}
+
+const struct format dmtrace_format = {
+    .name = "dmtrace",
+    .summary = "a trace, for Android's dmtracedump",
+    .option = "tick",
+    .write = write_dmtrace,
+};

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "../base/text.h"
-#include "writers.h"
+#include "format.h"
 
 /* Graphviz lays out this much in about a second, and a person can still follow it. */
 #define NODES_MAX 100
@@ -13,11 +13,11 @@
 struct candidate {
     uint32_t index; /* of a function or an edge */
     bool essential;
-    double ticks;
+    double amount;
     uint64_t calls;
 };
 
-struct selection {
+struct shortlist {
     VECTOR(struct candidate) kept;
     size_t offered;
 };
@@ -28,21 +28,21 @@ static int heaviest_first(const void *left, const void *right)
 
     if (a->essential != b->essential)
         return COMPARE(b->essential, a->essential);
-    if (a->ticks != b->ticks)
-        return COMPARE(b->ticks, a->ticks);
+    if (a->amount != b->amount)
+        return COMPARE(b->amount, a->amount);
     return a->calls != b->calls ? COMPARE(b->calls, a->calls) : COMPARE(a->index, b->index);
 }
 
-static void keep_heaviest(struct selection *selection, size_t limit)
+static void keep_heaviest(struct shortlist *list, size_t limit)
 {
-    SORT(selection->kept, heaviest_first);
-    if (selection->kept.count > limit)
-        selection->kept.count = limit;
+    SORT(list->kept, heaviest_first);
+    if (list->kept.count > limit)
+        list->kept.count = limit;
 }
 
-static struct selection select_nodes(const struct analysis *analysis)
+static struct shortlist select_nodes(const struct analysis *analysis)
 {
-    struct selection nodes = {0};
+    struct shortlist nodes = {0};
     bool *linked = allocate(analysis->functions.count + 1, sizeof *linked);
 
     EACH (edge, analysis->edges)
@@ -59,9 +59,9 @@ static struct selection select_nodes(const struct analysis *analysis)
     return nodes;
 }
 
-static struct selection select_edges(const struct analysis *analysis, const struct selection *nodes)
+static struct shortlist select_edges(const struct analysis *analysis, const struct shortlist *nodes)
 {
-    struct selection edges = {.offered = analysis->edges.count};
+    struct shortlist edges = {.offered = analysis->edges.count};
     struct {
         bool drawn, reached;
     } *state = allocate(analysis->functions.count + 1, sizeof *state);
@@ -72,7 +72,7 @@ static struct selection select_edges(const struct analysis *analysis, const stru
         const struct edge *edge = &analysis->edges.items[index];
 
         if (state[edge->caller].drawn && state[edge->callee].drawn)
-            PUSH(edges.kept, (struct candidate){index, false, edge->ticks, edge->calls});
+            PUSH(edges.kept, (struct candidate){index, false, edge->amount, edge->calls});
     }
     /* Each function keeps its heaviest caller, so that pruning edges leaves none adrift. */
     SORT(edges.kept, heaviest_first);
@@ -106,18 +106,21 @@ static void put_label_text(FILE *file, const char *text, size_t limit)
     free(clean);
 }
 
-static double share(const struct analysis *analysis, double ticks)
+static double share(const struct analysis *analysis, double amount)
 {
-    return analysis->ticks ? ticks / (double)analysis->ticks : 0;
+    return analysis->shown->total ? amount / (double)analysis->shown->total : 0;
 }
 
-static void put_caption(FILE *file, const struct analysis *analysis, const struct selection *nodes,
-                        const struct selection *edges)
+static void put_caption(FILE *file, const struct analysis *analysis, const struct shortlist *nodes,
+                        const struct shortlist *edges)
 {
-    fprintf(file, "    label=\"%" PRIu64 " %s. %s\\l", analysis->ticks,
-            tick_unit(analysis->profile),
-            analysis->has_stacks ? "Totals are measured from stacks."
-                                 : "Totals are estimated from call counts.");
+    char *total = describe_amount(analysis->shown->measure, analysis->shown->total);
+
+    fputs("    label=\"", file);
+    put_label_text(file, total, NOTE_BYTES_MAX);
+    free(total);
+    fprintf(file, ". Totals are %s.\\l",
+            analysis->shown->has_stacks ? "measured from stacks" : "estimated from call counts");
     if (nodes->kept.count < nodes->offered || edges->kept.count < edges->offered)
         fprintf(file, "Pruned to the heaviest %zu of %zu functions and %zu of %zu edges.\\l",
                 nodes->kept.count, nodes->offered, edges->kept.count, edges->offered);
@@ -148,7 +151,7 @@ static void put_node(FILE *file, const struct analysis *analysis, uint32_t index
 
 static void put_edge(FILE *file, const struct analysis *analysis, const struct edge *edge)
 {
-    double part = share(analysis, edge->ticks);
+    double part = share(analysis, edge->amount);
 
     fprintf(file, "    f%" PRIu32 " -> f%" PRIu32 " [label=\" %.2f%%", edge->caller, edge->callee,
             100 * part);
@@ -157,11 +160,13 @@ static void put_edge(FILE *file, const struct analysis *analysis, const struct e
     fprintf(file, "\", penwidth=%.2f];\n", 0.6 + 4 * part);
 }
 
-void write_dot(FILE *file, const struct analysis *analysis)
+static const char *write_dot(FILE *file, const struct analysis *analysis,
+                             struct export_options options)
 {
-    struct selection nodes = select_nodes(analysis);
-    struct selection edges = select_edges(analysis, &nodes);
+    struct shortlist nodes = select_nodes(analysis);
+    struct shortlist edges = select_edges(analysis, &nodes);
 
+    (void)options;
     fputs("digraph kprof {\n"
           "    graph [fontname=Helvetica, labelloc=t, labeljust=l, nslimit=10];\n"
           "    node [fontname=Helvetica, fontsize=11, shape=box, style=\"filled,rounded\"];\n"
@@ -175,4 +180,11 @@ void write_dot(FILE *file, const struct analysis *analysis)
     fputs("}\n", file);
     free(nodes.kept.items);
     free(edges.kept.items);
+    return NULL;
 }
+
+const struct format dot_format = {
+    .name = "dot",
+    .summary = "the call graph, for Graphviz",
+    .write = write_dot,
+};

@@ -1,12 +1,13 @@
 /* The flame graph: the files in flame/ and the profile as JSON, joined into one page. */
-#include <inttypes.h>
 #include <string.h>
 
+#include "../base/json.h"
 #include "../base/map.h"
-#include "../base/text.h"
-#include "writers.h"
+#include "format.h"
 
-#define EMBED(name, path)                                                            \
+#define TOTAL_DIGITS 15
+
+#define EMBED(name, path)                                                                   \
     __asm__(".pushsection .rodata\n" #name ":\n.incbin \"userland/kprof/export/flame/" path \
             "\"\n.byte 0\n.popsection")
 
@@ -49,77 +50,83 @@ static uint32_t process_index(struct tree *tree, const char *name)
     return *index;
 }
 
-static void add_trace(struct tree *tree, const struct analysis *analysis, const struct trace *trace)
+static void add_stack(struct tree *tree, const struct analysis *analysis, const struct stack *stack)
 {
-    const char *process = process_name(analysis, trace->process);
+    const char *process = task_name(analysis, stack);
     uint32_t functions = (uint32_t)analysis->functions.count;
     uint32_t node = process ? child_of(tree, 0, functions + process_index(tree, process)) : 0;
 
-    for (uint32_t step = 0; step < trace->depth; step++)
-        node = child_of(tree, node, trace_step(analysis, trace, step)->function);
+    for (uint32_t step = 0; step < stack->depth; step++)
+        node = child_of(tree, node, stack_step(analysis, stack, step)->function);
     if (node && tree->nodes.items)
         tree->nodes.items[node - 1].self =
-            add_counts(tree->nodes.items[node - 1].self, trace->ticks);
+            add_counts(tree->nodes.items[node - 1].self, stack->amount);
 }
 
-/* A browser would hide control characters, so they are spelled out as in the other outputs. */
-static void put_text(FILE *file, const char *text)
-{
-    char *clean = printable(text ? text : "", "");
-
-    put_json_string(file, clean);
-    free(clean);
-}
-
-static const char *separator(size_t index)
-{
-    return index ? "," : "";
-}
-
-/* The address is text because a JavaScript number holds only 53 bits. */
-static void put_function(FILE *file, const struct function *function)
+static void put_function(struct json *json, const struct function *function)
 {
     static const char *const realms[] = {
         [REALM_KERNEL] = "kernel", [REALM_USER] = "user", [REALM_MARKER] = "marker"};
 
-    fputs("\n[", file);
-    put_text(file, function->name);
-    fprintf(file, ",\"%s\",%" PRIu32 ",\"%" PRIx64 "\",%d,", realms[function->realm],
-            function->image, function->address, function->inlined);
-    fprintf(file, "%" PRIu64 ",%.2f,%" PRIu64 ",%" PRIu64 "]", function->self, function->total,
-            function->calls, function->recursive_calls);
+    json_array(json, NULL);
+    json_string(json, NULL, function->name);
+    json_string(json, NULL, realms[function->realm]);
+    json_count(json, NULL, function->image);
+    json_address(json, NULL, function->address);
+    json_bool(json, NULL, function->inlined);
+    json_count(json, NULL, function->self);
+    json_real(json, NULL, function->total, TOTAL_DIGITS);
+    json_count(json, NULL, function->calls);
+    json_count(json, NULL, function->recursive_calls);
+    json_bool(json, NULL, function->is_hidden);
+    json_end(json);
+}
+
+static void put_nodes(struct json *json, const struct tree *tree)
+{
+    json_array(json, "nodes");
+    json_count(json, NULL, 0);
+    json_count(json, NULL, NO_FUNCTION);
+    json_count(json, NULL, 0);
+    EACH (node, tree->nodes) {
+        json_count(json, NULL, node->parent);
+        json_count(json, NULL, node->frame);
+        json_count(json, NULL, node->self);
+    }
+    json_end(json);
 }
 
 static void put_data(FILE *file, const struct analysis *analysis, const struct tree *tree)
 {
-    const struct profile *profile = analysis->profile;
+    const struct measure *measure = analysis->shown->measure;
+    struct json json = {file, .line_depth = 1, .is_for_viewer = true};
 
-    fprintf(file, "{\"timed\":%s,", profile->is_timed ? "true" : "false");
-    fprintf(file, "\"rate\":%" PRIu32 ",\"cpus\":%" PRIu32 ",\"hasStacks\":%s,\n\"notes\":[",
-            profile->rate_hz, profile->cpus, analysis->has_stacks ? "true" : "false");
-    for (size_t index = 0; index < analysis->notes.count; index++) {
-        fputs(separator(index), file);
-        put_text(file, analysis->notes.items[index]);
-    }
-    fputs("],\n\"images\":[", file);
-    for (uint32_t index = 0; index < profile->images.count; index++) {
-        fputs(separator(index), file);
-        put_text(file, image_path(analysis, index));
-    }
-    fputs("],\n\"processes\":[", file);
-    for (size_t index = 0; index < tree->processes.count; index++) {
-        fputs(separator(index), file);
-        put_text(file, tree->processes.items[index]);
-    }
-    fputs("],\n\"functions\":[", file);
-    for (size_t index = 0; index < analysis->functions.count; index++) {
-        fputs(separator(index), file);
-        put_function(file, &analysis->functions.items[index]);
-    }
-    fputs("],\n\"nodes\":[0,-1,0", file);
-    EACH (node, tree->nodes)
-        fprintf(file, ",%" PRIu32 ",%" PRIu32 ",%" PRIu64, node->parent, node->frame, node->self);
-    fputs("]}", file);
+    json_object(&json, NULL);
+    json_string(&json, "measure", is_cpu_time(measure) ? NULL : measure->name);
+    json_string(&json, "unit", measure->unit);
+    json_bool(&json, "timed", !measure->is_sampled);
+    json_count(&json, "rate", amount_per_second(measure));
+    json_count(&json, "cpus", analysis->profile->cpus);
+    json_bool(&json, "hasStacks", analysis->shown->has_stacks);
+    json_bool(&json, "isFiltered", is_filtered(analysis));
+    json_array(&json, "notes");
+    EACH (note, analysis->notes)
+        json_string(&json, NULL, *note);
+    json_end(&json);
+    json_array(&json, "images");
+    for (uint32_t index = 0; index < analysis->profile->images.count; index++)
+        json_string(&json, NULL, image_path(analysis, index));
+    json_end(&json);
+    json_array(&json, "processes");
+    EACH (process, tree->processes)
+        json_string(&json, NULL, *process);
+    json_end(&json);
+    json_array(&json, "functions");
+    EACH (function, analysis->functions)
+        put_function(&json, function);
+    json_end(&json);
+    put_nodes(&json, tree);
+    json_end(&json);
 }
 
 /* Copies the page up to a placeholder, and returns what follows that. */
@@ -131,14 +138,16 @@ static const char *put_until(FILE *file, const char *page, const char *placehold
     return end + strlen(placeholder);
 }
 
-void write_flame(FILE *file, const struct analysis *analysis)
+static const char *write_flame(FILE *file, const struct analysis *analysis,
+                               struct export_options options)
 {
     struct tree tree = {0};
     const char *page;
 
-    EACH (trace, analysis->traces)
-        if (trace->ticks)
-            add_trace(&tree, analysis, trace);
+    (void)options;
+    EACH (stack, analysis->shown->stacks)
+        if (stack->amount)
+            add_stack(&tree, analysis, stack);
     page = put_until(file, flame_html, "/* page.css */");
     fputs(flame_css, file);
     page = put_until(file, page, "/* profile */");
@@ -151,4 +160,12 @@ void write_flame(FILE *file, const struct analysis *analysis)
     free(tree.processes.items);
     map_free(&tree.children);
     map_free(&tree.process_indexes);
+    return NULL;
 }
+
+const struct format flame_format = {
+    .name = "flame",
+    .summary = "for a browser",
+    .wants.stacks = true,
+    .write = write_flame,
+};

@@ -1,15 +1,15 @@
-/* Folded stacks, as flamegraph.pl reads them: "outer;inner ticks", once for each stack. */
+/* Folded stacks, as flamegraph.pl reads them: "outer;inner amount", once for each stack. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "../base/map.h"
 #include "../base/text.h"
-#include "writers.h"
+#include "format.h"
 
 struct node {
     uint32_t parent; /* MAP_ABSENT for a root */
     const char *name;
-    uint64_t ticks;
+    uint64_t amount;
 };
 
 /* Keyed by name, since the format cannot tell apart two functions that share one. */
@@ -55,28 +55,39 @@ static void put_stack(FILE *file, const struct tree *tree, const struct node *no
     free(names.items);
 }
 
-void write_folded(FILE *file, const struct analysis *analysis)
+static const char *write_folded(FILE *file, const struct analysis *analysis,
+                                struct export_options options)
 {
     struct tree tree = {0};
 
-    EACH (trace, analysis->traces) {
-        const char *process = process_name(analysis, trace->process);
+    (void)options;
+    EACH (stack, analysis->shown->stacks) {
+        const char *process = task_name(analysis, stack);
         uint32_t node = process ? child_named(&tree, MAP_ABSENT, process) : MAP_ABSENT;
 
-        for (uint32_t step = 0; step < trace->depth; step++) {
-            uint32_t function = trace_step(analysis, trace, step)->function;
+        for (uint32_t step = 0; step < stack->depth; step++) {
+            uint32_t function = stack_step(analysis, stack, step)->function;
 
             node = child_named(&tree, node, analysis->functions.items[function].name);
         }
         if (node < tree.nodes.count)
-            tree.nodes.items[node].ticks = add_counts(tree.nodes.items[node].ticks, trace->ticks);
+            tree.nodes.items[node].amount =
+                add_counts(tree.nodes.items[node].amount, stack->amount);
     }
     EACH (node, tree.nodes) {
-        if (!node->ticks)
+        if (!node->amount)
             continue;
         put_stack(file, &tree, node);
-        fprintf(file, "%" PRIu64 "\n", node->ticks);
+        fprintf(file, "%" PRIu64 "\n", node->amount);
     }
     free(tree.nodes.items);
     map_free(&tree.children);
+    return NULL;
 }
+
+const struct format folded_format = {
+    .name = "folded",
+    .summary = "stacks as lines, for flamegraph.pl and speedscope",
+    .wants.stacks = true,
+    .write = write_folded,
+};

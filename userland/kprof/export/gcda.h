@@ -25,7 +25,4 @@ char *gcda_add(word_list *sum, const word_list *part);
 void gcda_write(FILE *file, const word_list *words, bool big_endian, uint32_t runs,
                 uint64_t sum_of_largest);
 
-/* export_gcda.c. Prints its own errors. Sets *is_damaged if it had to leave a file out. */
-bool export_gcda(const char *folder, const struct profile *profile, bool *is_damaged);
-
 #endif

@@ -1,6 +1,7 @@
 /* Writes each object's .gcda file under a folder, at the path that its compiler recorded. */
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include "../../profile/output.h"
 #include "../base/map.h"
 #include "../base/text.h"
+#include "format.h"
 #include "gcda.h"
 
 #define SUFFIX ".gcda"
@@ -216,9 +218,11 @@ static bool write_object(const struct exporter *exporter, const struct object *o
     return complain_about(object->path, format_text("cannot write it: %s", strerror(errno)), "");
 }
 
-bool export_gcda(const char *folder, const struct profile *profile, bool *is_damaged)
+/* Sets *is_damaged if it had to leave a file out. */
+static bool write_folder(const char *folder, const struct profile *profile, bool *is_damaged)
 {
     struct exporter exporter = {.folder = folder};
+    uint64_t dropped = profile_counter(profile, ALL_CPUS, KPROF_VALUES_DROPPED);
     bool ok = gather(&exporter, profile, is_damaged);
 
     if (ok && !exporter.objects.count) {
@@ -235,7 +239,15 @@ bool export_gcda(const char *folder, const struct profile *profile, bool *is_dam
         free(object->notes);
         free(object->words.items);
     }
+    if (dropped)
+        warn("Lost: %" PRIu64 " %s.", dropped, loss_explanation(KPROF_VALUES_DROPPED));
     free(exporter.objects.items);
     map_free(&exporter.by_path);
     return ok;
 }
+
+const struct format gcda_format = {
+    .name = "gcda",
+    .summary = "coverage, for gcov and -fprofile-use; OUT is a folder",
+    .write_folder = write_folder,
+};

@@ -5,9 +5,8 @@
 
 #include "../base/map.h"
 #include "../base/text.h"
-#include "writers.h"
+#include "format.h"
 
-#define NANOSECONDS 1e9
 #define CHUNK_BYTES 65536
 #define GZIP_WINDOW (16 + MAX_WBITS)
 #define GZIP_MEMORY_LEVEL 8
@@ -22,6 +21,7 @@ enum field {
     PROFILE_PERIOD_TYPE = 11,
     PROFILE_PERIOD = 12,
     PROFILE_COMMENT = 13,
+    PROFILE_DEFAULT_TYPE = 14,
     TYPE_NAME = 1,
     TYPE_UNIT = 2,
     SAMPLE_LOCATION = 1,
@@ -58,9 +58,17 @@ struct message {
     VECTOR(uint8_t) bytes;
 };
 
+/* A sample type. Sampled time has two: the count, and the time that it stands for. */
+struct column {
+    const struct weights *weights;
+    const char *name, *unit;
+    bool is_converted;
+};
+
 struct writer {
     const struct analysis *analysis;
     struct message profile;
+    VECTOR(struct column) columns; /* after that of the calls */
     VECTOR(char *) strings;
     struct map string_ids, function_ids, chains, location_ids, entry_ids;
     uint32_t functions, chain_count, locations;
@@ -180,25 +188,25 @@ static void put_line(struct writer *writer, struct message *message,
 }
 
 /* To pprof, a step and the inlined steps after it, up to `end`, are one location. */
-static uint32_t location_id(struct writer *writer, const struct trace *trace, uint32_t first,
+static uint32_t location_id(struct writer *writer, const struct stack *stack, uint32_t first,
                             uint32_t end)
 {
     const struct analysis *analysis = writer->analysis;
     uint32_t chain = 0, *id;
 
     for (uint32_t step = first; step < end; step++) {
-        id = map_at(&writer->chains, analysis->steps.items[trace->first + step], chain);
+        id = map_at(&writer->chains, analysis->steps.items[stack->first + step], chain);
         if (*id == MAP_ABSENT)
             *id = ++writer->chain_count;
         chain = *id;
     }
     id = map_at(&writer->location_ids, chain, 0);
     if (*id == MAP_ABSENT) {
-        struct message message = start_location(writer, trace_step(analysis, trace, first));
+        struct message message = start_location(writer, stack_step(analysis, stack, first));
 
         *id = writer->locations;
         while (end-- > first)
-            put_line(writer, &message, trace_step(analysis, trace, end));
+            put_line(writer, &message, stack_step(analysis, stack, end));
         put_message(&writer->profile, PROFILE_LOCATION, &message);
     }
     return *id;
@@ -241,58 +249,92 @@ static void put_number_label(struct writer *writer, struct message *sample, cons
     free(text);
 }
 
-static uint64_t nanoseconds(const struct writer *writer, uint64_t ticks)
+static uint64_t nanoseconds(const struct measure *measure, uint64_t samples)
 {
-    double time = (double)ticks * NANOSECONDS / writer->analysis->profile->rate_hz + 0.5;
-
-    return time < 0x1p63 ? (uint64_t)time : INT64_MAX;
+    return whole_amount((double)samples * NANOSECOND_HZ / measure->sample_hz);
 }
 
-/* In the order of put_types. Values are signed. */
+static void put_value(struct message *sample, uint64_t value)
+{
+    put_number(sample, SAMPLE_VALUE, value < INT64_MAX ? value : INT64_MAX); /* they are signed */
+}
+
+/* `weights` may be null. */
 static void put_values(struct writer *writer, struct message *sample, uint64_t calls,
-                       uint64_t ticks)
+                       const struct weights *weights, uint64_t amount)
 {
-    put_number(sample, SAMPLE_VALUE, calls < INT64_MAX ? calls : INT64_MAX);
-    put_number(sample, SAMPLE_VALUE, ticks < INT64_MAX ? ticks : INT64_MAX);
-    if (writer->analysis->profile->rate_hz && !writer->analysis->profile->is_timed)
-        put_number(sample, SAMPLE_VALUE, nanoseconds(writer, ticks));
+    put_value(sample, calls);
+    EACH (column, writer->columns)
+        put_value(sample, column->weights != weights ? 0
+                          : column->is_converted     ? nanoseconds(weights->measure, amount)
+                                                     : amount);
 }
 
-/* Readers show the last type unless told otherwise. */
+static const char *unit_of(const struct measure *measure)
+{
+    return strcmp(measure->unit, "ns") == 0        ? "nanoseconds"
+           : strcmp(measure->unit, "samples") == 0 ? "count"
+                                                   : measure->unit;
+}
+
+/* The first measure of CPU time gets the names that pprof's own profiles have. */
+static void add_columns(struct writer *writer)
+{
+    EACH (weights, writer->analysis->weights) {
+        const struct measure *measure = weights->measure;
+        bool is_cpu = weights == first_cpu_time(writer->analysis);
+
+        PUSH(writer->columns, (struct column){weights,
+                                              !is_cpu               ? measure->name
+                                              : measure->is_sampled ? "samples"
+                                                                    : "cpu",
+                                              unit_of(measure), false});
+        if (is_cpu && measure->sample_hz)
+            PUSH(writer->columns, (struct column){weights, "cpu", "nanoseconds", true});
+    }
+}
+
 static void put_types(struct writer *writer)
 {
+    const char *shown = NULL;
+
+    add_columns(writer);
     put_type(writer, PROFILE_SAMPLE_TYPE, "calls", "count");
-    if (writer->analysis->profile->is_timed) {
-        put_type(writer, PROFILE_SAMPLE_TYPE, "cpu",
-                 writer->analysis->profile->rate_hz ? "nanoseconds" : "cycles");
-        return;
+    EACH (column, writer->columns) {
+        put_type(writer, PROFILE_SAMPLE_TYPE, column->name, column->unit);
+        if (column->weights == writer->analysis->shown)
+            shown = column->name;
+        if (column->is_converted) {
+            put_type(writer, PROFILE_PERIOD_TYPE, column->name, column->unit);
+            put_number(&writer->profile, PROFILE_PERIOD, nanoseconds(column->weights->measure, 1));
+        }
     }
-    put_type(writer, PROFILE_SAMPLE_TYPE, "samples", "count");
-    if (writer->analysis->profile->rate_hz) {
-        put_type(writer, PROFILE_SAMPLE_TYPE, "cpu", "nanoseconds");
-        put_type(writer, PROFILE_PERIOD_TYPE, "cpu", "nanoseconds");
-        put_number(&writer->profile, PROFILE_PERIOD, nanoseconds(writer, 1));
-    }
+    /* Readers show the last type unless told otherwise. */
+    if (writer->analysis->weights.count > 1)
+        put_number(&writer->profile, PROFILE_DEFAULT_TYPE, string_id(writer, shown));
 }
 
-static void put_trace(struct writer *writer, const struct trace *trace)
+static void put_stack(struct writer *writer, const struct weights *weights,
+                      const struct stack *stack)
 {
     const struct analysis *analysis = writer->analysis;
-    const char *process = process_name(analysis, trace->process);
+    const char *process = task_name(analysis, stack);
     struct message sample = {0};
 
-    for (uint32_t end = trace->depth, step = end; step-- > 0;) {
-        if (step && analysis->functions.items[trace_step(analysis, trace, step)->function].inlined)
+    for (uint32_t end = stack->depth, step = end; step-- > 0;) {
+        if (step && analysis->functions.items[stack_step(analysis, stack, step)->function].inlined)
             continue;
-        put_number(&sample, SAMPLE_LOCATION, location_id(writer, trace, step, end));
+        put_number(&sample, SAMPLE_LOCATION, location_id(writer, stack, step, end));
         end = step;
     }
-    put_values(writer, &sample, 0, trace->ticks);
-    if (trace->cpu != KPROF_ANY_CPU)
-        put_number_label(writer, &sample, "cpu", trace->cpu);
+    put_values(writer, &sample, 0, weights, stack->amount);
+    if (weights->measure->key[0])
+        put_number_label(writer, &sample, weights->measure->key, stack->key);
+    if (stack->cpu != KPROF_ANY_CPU)
+        put_number_label(writer, &sample, "cpu", stack->cpu);
     if (process) {
         put_label(writer, &sample, "process", process);
-        put_number_label(writer, &sample, "thread", trace->thread);
+        put_number_label(writer, &sample, "thread", stack->thread);
     }
     put_message(&writer->profile, PROFILE_SAMPLE, &sample);
 }
@@ -304,7 +346,7 @@ static void put_calls(struct writer *writer, const struct edge *edge)
 
     put_number(&sample, SAMPLE_LOCATION, entry_id(writer, edge->callee));
     put_number(&sample, SAMPLE_LOCATION, entry_id(writer, edge->caller));
-    put_values(writer, &sample, edge->calls, 0);
+    put_values(writer, &sample, edge->calls, NULL, 0);
     put_message(&writer->profile, PROFILE_SAMPLE, &sample);
 }
 
@@ -343,18 +385,21 @@ static void put_gzipped(FILE *file, const struct message *message)
     deflateEnd(&stream);
 }
 
-void write_pprof(FILE *file, const struct analysis *analysis)
+static const char *write_pprof(FILE *file, const struct analysis *analysis,
+                               struct export_options options)
 {
     struct writer writer = {.analysis = analysis};
 
+    (void)options;
     string_id(&writer, ""); /* must be number 0 */
     put_types(&writer);
     EACH (note, analysis->notes)
         put_number(&writer.profile, PROFILE_COMMENT, string_id(&writer, *note));
     for (uint32_t image = 0; image < analysis->profile->images.count; image++)
         put_mapping(&writer, image);
-    EACH (trace, analysis->traces)
-        put_trace(&writer, trace);
+    EACH (weights, analysis->weights)
+        EACH (stack, weights->stacks)
+            put_stack(&writer, weights, stack);
     EACH (edge, analysis->edges)
         if (edge->calls)
             put_calls(&writer, edge);
@@ -363,10 +408,19 @@ void write_pprof(FILE *file, const struct analysis *analysis)
     EACH (string, writer.strings)
         free(*string);
     free(writer.strings.items);
+    free(writer.columns.items);
     free(writer.profile.bytes.items);
     map_free(&writer.string_ids);
     map_free(&writer.function_ids);
     map_free(&writer.chains);
     map_free(&writer.location_ids);
     map_free(&writer.entry_ids);
+    return NULL;
 }
+
+const struct format pprof_format = {
+    .name = "pprof",
+    .summary = "every measure, for pprof",
+    .wants = {.lines = true, .inlines = true, .stacks = true, .all_measures = true},
+    .write = write_pprof,
+};

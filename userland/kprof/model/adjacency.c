@@ -25,6 +25,6 @@ int compare_edges(const void *a, const void *b)
 {
     const struct edge *left = a, *right = b;
 
-    return left->ticks != right->ticks ? COMPARE(right->ticks, left->ticks)
-                                       : COMPARE(right->calls, left->calls);
+    return left->amount != right->amount ? COMPARE(right->amount, left->amount)
+                                         : COMPARE(right->calls, left->calls);
 }

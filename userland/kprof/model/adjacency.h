@@ -13,7 +13,7 @@ struct adjacency {
 struct adjacency group_edges(const struct analysis *analysis, bool by_caller);
 void adjacency_free(struct adjacency *adjacency);
 
-/* For qsort: the most time first, then the most calls. */
+/* For qsort: the largest amount first, then the most calls. */
 int compare_edges(const void *a, const void *b);
 
 #endif

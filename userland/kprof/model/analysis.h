@@ -1,10 +1,15 @@
-/* A profile with its addresses turned into functions: what the reports and exports read. */
+/*
+ * A profile with its addresses turned into functions: what the reports and exports read. Each
+ * measure has its own stacks. One of them is shown, and functions and edges hold its sums.
+ */
 #ifndef ANALYSIS_H
 #define ANALYSIS_H
 
 #include "../../profile/profile.h"
+#include "filter.h"
 
 #define NO_FUNCTION UINT32_MAX
+#define NO_TASK UINT32_MAX
 
 enum realm {
     REALM_KERNEL,
@@ -18,10 +23,13 @@ struct function {
     enum realm realm;
     uint64_t address, bytes; /* both 0 for a marker or an inlined function */
     bool inlined;
+    bool is_hidden;  /* the filter left nothing of it */
+    uint8_t matches; /* of the filter's patterns */
 
-    uint64_t self;  /* ticks */
-    double total;   /* ticks with its callees: measured if has_stacks, else estimated from arcs */
-    uint64_t calls; /* by other functions; in a trace, while it was not on the stack */
+    uint64_t self;
+    double total;    /* with its callees: measured if there are stacks, else estimated from arcs */
+    uint64_t beside; /* its total in the analysis's second measure */
+    uint64_t calls;  /* by other functions; in a trace, while it was not on the stack */
     uint64_t recursive_calls;
     uint32_t cycle; /* counted from 1; 0 outside any cycle, and always with stacks */
 };
@@ -34,63 +42,121 @@ struct location {
     unsigned line;
 };
 
-/* Ticks with one call stack. A sample without a stack has depth 1. Equal traces may repeat. */
-struct trace {
-    uint32_t cpu;     /* KPROF_ANY_CPU if unknown */
-    uint32_t process; /* see process_name */
-    uint64_t thread, ticks;
+/* A process, or a trace's thread. Both texts may be any bytes. */
+struct task {
+    char *name;
+    char *label;      /* tells it from its namesakes */
+    bool has_threads; /* whose numbers its stacks give */
+};
+
+/* An amount under one call stack. A sample without a stack has depth 1. Equal stacks may repeat. */
+struct stack {
+    uint32_t cpu; /* KPROF_ANY_CPU if unknown */
+    uint32_t task;
+    uint64_t thread, key, amount;
     uint32_t first, depth; /* its steps, outermost first */
+    uint32_t origin;       /* the index of the profile's sample, or after those its counter */
+};
+typedef VECTOR(struct stack) stack_list;
+
+/* All that was found of one measure. */
+struct weights {
+    const struct measure *measure;
+    bool has_stacks;
+    stack_list stacks, left_out; /* what the filter kept, and did not; a trace has only the first */
+    uint64_t total;              /* of those that it kept */
+    uint64_t unfiltered;
+    stack_list by_cpu, by_task; /* the total again, with no steps, if the stacks do not tell */
 };
 
 /* One for each pair of functions, self-calls included. */
 struct edge {
     uint32_t caller, callee;
-    uint64_t calls;   /* 0 if it was seen only in stacks */
-    double ticks;     /* spent in the callee and below on this caller's behalf; as `total` */
-    uint64_t blocked; /* likewise switched out, which only a trace knows */
+    uint64_t calls;  /* 0 if it was seen only in stacks */
+    double amount;   /* in the callee and below, on this caller's behalf; found as `total` is */
+    uint64_t beside; /* the same in the second measure */
+};
+
+/* How the totals of a function's single calls vary. */
+struct spread {
+    uint64_t count, min, median, p99, max;
+    uint64_t partial_calls; /* left out, as their beginning or end is unknown */
 };
 
 struct analysis_options {
-    bool lines;   /* fill in file and line */
-    bool inlines; /* give inlined functions steps of their own */
-    bool stacks;  /* from a trace of events: make a `struct trace` for each stack, not each function
-                   */
+    bool lines;        /* fill in file and line */
+    bool inlines;      /* give inlined functions steps of their own */
+    bool stacks;       /* from a trace: make whole stacks, not one step for each function */
+    bool all_measures; /* weigh the others too, not only the one that is shown */
+    struct filter filter;
 };
 
 struct analysis {
     const struct profile *profile;
     struct elf_image *const *elves; /* one for each image; null where it is missing */
-    uint64_t ticks;                 /* the sum of all traces */
-    bool has_stacks;
-    bool is_damaged;         /* in a way that reading the profile did not show */
-    struct account *account; /* null unless it comes from a trace of events */
+    struct analysis_options options;
+    VECTOR(struct weights) weights;
+    struct weights *shown;        /* the first of those */
+    const struct measure *beside; /* null, or a second measure whose totals are shown too */
+    struct spread *spreads;       /* null, or one for each function */
+    bool is_damaged;              /* in a way that reading the profile did not show */
     VECTOR(struct function) functions;
     VECTOR(struct location) locations;
     VECTOR(uint32_t) steps; /* indexes of locations */
-    VECTOR(struct trace) traces;
+    VECTOR(struct task) tasks;
     VECTOR(struct edge) edges;
     VECTOR(char *) notes; /* losses and warnings, each one sentence, to be shown first */
+
+    struct resolver *resolver;
+    struct account *account; /* null unless there is a trace */
 };
 
-/* Returns false, after saying why, if a trace is beyond the limits. Free it even then. */
-bool analyse(struct analysis *analysis, const struct profile *profile,
-             struct elf_image *const *elves, struct analysis_options options);
-void analysis_free(struct analysis *analysis);
+#define NOTE(analysis, ...) PUSH((analysis)->notes, format_text(__VA_ARGS__))
 
-static inline const struct location *trace_step(const struct analysis *analysis,
-                                                const struct trace *trace, uint32_t step)
+static inline const struct location *stack_step(const struct analysis *analysis,
+                                                const struct stack *stack, uint32_t step)
 {
-    return &analysis->locations.items[analysis->steps.items[trace->first + step]];
+    return &analysis->locations.items[analysis->steps.items[stack->first + step]];
 }
 
-/* In a trace of events, the threads stand in for processes. */
-const struct thread *trace_thread(const struct analysis *analysis, uint32_t index);
-char *thread_label(const struct analysis *analysis, uint32_t index); /* to free; any bytes */
+static inline const struct location *innermost_step(const struct analysis *analysis,
+                                                    const struct stack *stack)
+{
+    return stack_step(analysis, stack, stack->depth - 1);
+}
 
-/* Null for NO_PROCESS. Any bytes. */
-const char *process_name(const struct analysis *analysis, uint32_t process);
+/* Null if it has no task. */
+static inline const char *task_name(const struct analysis *analysis, const struct stack *stack)
+{
+    return stack->task == NO_TASK ? NULL : analysis->tasks.items[stack->task].name;
+}
+
+static inline bool is_filtered(const struct analysis *analysis)
+{
+    return analysis->options.filter.patterns.count;
+}
+
+/* A total, rounded. */
+static inline uint64_t whole_amount(double total)
+{
+    return total < 0x1p64 ? (uint64_t)(total + 0.5) : UINT64_MAX;
+}
+
+/* Null if that measure was not weighed. */
+struct weights *weights_from(const struct analysis *analysis, enum measure_source source);
+
+/* The shown measure if that is time on a CPU, or else the next that is, or null. */
+const struct weights *first_cpu_time(const struct analysis *analysis);
 
 /* The ELF file's path, or the image's name if there is no file, or null for NO_IMAGE. */
 const char *image_path(const struct analysis *analysis, uint32_t image);
+
+/* A phrase to free, such as "12 samples at 100 Hz, 0.1200 CPU seconds". Any bytes. */
+char *describe_total(const struct weights *weights, bool with_rate);
+
+/* Likewise, such as "12 samples" or "4096 bytes of alloc". */
+char *describe_amount(const struct measure *measure, uint64_t amount);
+
+uint64_t count_calls(const struct analysis *analysis);
 
 #endif

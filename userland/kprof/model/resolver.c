@@ -4,14 +4,13 @@
 
 #include "../cpu/cpu.h"
 
-void resolver_init(struct resolver *resolver, struct analysis *analysis,
-                   struct analysis_options options)
+struct resolver *resolver_open(struct analysis *analysis)
 {
+    struct resolver *resolver = allocate(1, sizeof *resolver);
     size_t images = analysis->profile->images.count;
 
-    *resolver = (struct resolver){.analysis = analysis,
-                                  .options = options,
-                                  .symbol_functions = allocate(images, sizeof(uint32_t *))};
+    resolver->analysis = analysis;
+    resolver->symbol_functions = allocate(images, sizeof(uint32_t *));
     for (size_t image = 0; image < images; image++) {
         struct elf_image *elf = analysis->elves[image];
 
@@ -20,10 +19,13 @@ void resolver_init(struct resolver *resolver, struct analysis *analysis,
             resolver->symbol_functions[image] = allocate(elf->symbols.count, sizeof(uint32_t));
         }
     }
+    return resolver;
 }
 
-void resolver_free(struct resolver *resolver)
+void resolver_close(struct resolver *resolver)
 {
+    if (!resolver)
+        return;
     for (size_t image = 0; image < resolver->analysis->profile->images.count; image++)
         free(resolver->symbol_functions[image]);
     free(resolver->symbol_functions);
@@ -31,6 +33,7 @@ void resolver_free(struct resolver *resolver)
     map_free(&resolver->named_functions);
     map_free(&resolver->unknown_functions);
     map_free(&resolver->places);
+    free(resolver);
 }
 
 static uint32_t add_function(struct resolver *resolver, struct function function)
@@ -41,6 +44,8 @@ static uint32_t add_function(struct resolver *resolver, struct function function
         function.realm = REALM_MARKER;
     else if (analysis->profile->images.items[function.image].is_user)
         function.realm = REALM_USER;
+    if (!function.inlined || analysis->options.filter.sees_inlined)
+        function.matches = (uint8_t)filter_match(&analysis->options.filter, function.name);
     PUSH(analysis->functions, function);
     return (uint32_t)analysis->functions.count - 1;
 }
@@ -110,10 +115,10 @@ uint32_t resolve_locations(struct resolver *resolver, uint32_t image, uint64_t a
 
     if (*first == MAP_ABSENT) {
         bool wants_dwarf =
-            image != NO_IMAGE && (resolver->options.lines || resolver->options.inlines);
+            image != NO_IMAGE && (analysis->options.lines || analysis->options.inlines);
         struct source_place places[INLINE_DEPTH_MAX];
         unsigned depth = elf_source_at(wants_dwarf ? analysis->elves[image] : NULL, address,
-                                       resolver->options.inlines, places);
+                                       analysis->options.inlines, places);
 
         *first = (uint32_t)analysis->locations.count;
         for (unsigned level = 0; level < depth; level++) {
@@ -141,4 +146,14 @@ uint32_t resolve_marker_location(struct resolver *resolver, const char *name)
         add_location(resolver, (struct location){.function = function, .image = NO_IMAGE}, 1);
     }
     return *location;
+}
+
+uint32_t resolve_whole_function(struct resolver *resolver, uint32_t function)
+{
+    const struct function *whole = &resolver->analysis->functions.items[function];
+    unsigned count;
+
+    return whole->image == NO_IMAGE
+               ? resolve_marker_location(resolver, whole->name)
+               : resolve_locations(resolver, whole->image, whole->address, &count);
 }

@@ -8,15 +8,13 @@
 
 struct resolver {
     struct analysis *analysis;
-    struct analysis_options options;
     uint32_t **symbol_functions; /* for each image and symbol: its function plus one, or 0 */
     struct map named_functions, unknown_functions, places;
     VECTOR(uint8_t) run_lengths; /* for each location: how many, from it on, share its address */
 };
 
-void resolver_init(struct resolver *resolver, struct analysis *analysis,
-                   struct analysis_options options);
-void resolver_free(struct resolver *resolver);
+struct resolver *resolver_open(struct analysis *analysis);
+void resolver_close(struct resolver *resolver); /* which may be null */
 
 /* The symbol's function, ignoring inlining. Without a symbol, the address stands for itself. */
 uint32_t resolve_function(struct resolver *resolver, uint32_t image, uint64_t address);
@@ -26,11 +24,6 @@ uint32_t resolve_marker(struct resolver *resolver, const char *name);
 uint32_t resolve_locations(struct resolver *resolver, uint32_t image, uint64_t address,
                            unsigned *count);
 uint32_t resolve_marker_location(struct resolver *resolver, const char *name);
-
-/* The steps of analyse, in order. */
-void build_traces(struct resolver *resolver);
-void build_graph(struct resolver *resolver);
-void estimate_totals(struct analysis *analysis);
-void diagnose(struct analysis *analysis);
+uint32_t resolve_whole_function(struct resolver *resolver, uint32_t function); /* its start */
 
 #endif

@@ -10,7 +10,7 @@
 #include "report.h"
 
 struct tally {
-    uint64_t ticks, calls, runs;
+    uint64_t amount, calls, runs;
 };
 
 struct source_line {
@@ -25,6 +25,8 @@ struct listing {
     const struct function *function;
     const struct elf_image *elf;
     instruction_list code;
+    char *unit;               /* printable */
+    unsigned amount_width;    /* 0 if the measure knows the function, but not the instruction */
     struct source_line *rows; /* one for each instruction */
 };
 
@@ -51,11 +53,10 @@ static void fill_rows(struct listing *listing)
         elf_source_at(listing->elf, listing->code.items[index].address, false, places);
         listing->rows[index] = (struct source_line){.file = places->file, .line = places->line};
     }
-    EACH (trace, analysis->traces) {
-        const struct location *place = trace_step(analysis, trace, trace->depth - 1);
+    EACH (stack, analysis->shown->stacks) {
+        const struct location *place = innermost_step(analysis, stack);
 
-        if (!analysis->profile->is_timed)
-            tally_at(listing, place->image, place->address)->ticks += trace->ticks;
+        tally_at(listing, place->image, place->address)->amount += stack->amount;
     }
     EACH (arc, analysis->profile->arcs)
         if (arc->origin == KPROF_FROM_SITE)
@@ -64,21 +65,20 @@ static void fill_rows(struct listing *listing)
         tally_at(listing, block->image, block->address)->runs += block->runs;
 }
 
-static void put_samples(const struct listing *listing, const struct tally *tally)
+static void put_amount(const struct listing *listing, const struct tally *tally)
 {
-    if (tally->ticks)
+    if (tally->amount)
         put_fixed(listing->file,
-                  100 * share_of((double)tally->ticks, (double)listing->function->self), 2, 7);
+                  100 * share_of((double)tally->amount, (double)listing->function->self), 2, 7);
     else
         put_blanks(listing->file, 7);
-    put_count(listing->file, tally->ticks, 9);
+    put_count(listing->file, tally->amount, listing->amount_width);
 }
 
-/* Timing knows the function that spent the time, but not the instruction. */
 static void put_tally(const struct listing *listing, const struct tally *tally)
 {
-    if (!listing->analysis->profile->is_timed)
-        put_samples(listing, tally);
+    if (listing->amount_width)
+        put_amount(listing, tally);
     put_count(listing->file, tally->calls, 11);
     if (listing->analysis->profile->blocks.count)
         put_count(listing->file, tally->runs, 11);
@@ -86,8 +86,10 @@ static void put_tally(const struct listing *listing, const struct tally *tally)
 
 static void put_heading(const struct listing *listing, const char *last_column)
 {
-    fprintf(listing->file, "\n%s      calls%s  ",
-            listing->analysis->profile->is_timed ? "" : "      %  samples",
+    fputc('\n', listing->file);
+    if (listing->amount_width)
+        fprintf(listing->file, "      %%%*s", (int)listing->amount_width, listing->unit);
+    fprintf(listing->file, "      calls%s  ",
             listing->analysis->profile->blocks.count ? "       runs" : "");
     put_printable(listing->file, last_column, "");
     fputc('\n', listing->file);
@@ -152,7 +154,7 @@ static const struct source_line *print_file(const struct listing *listing,
         struct tally sum = {0};
 
         for (; row < end && compare_lines(row, first) == 0; row++)
-            sum = (struct tally){sum.ticks + row->tally.ticks, sum.calls + row->tally.calls,
+            sum = (struct tally){sum.amount + row->tally.amount, sum.calls + row->tally.calls,
                                  sum.runs + row->tally.runs};
         put_tally(listing, &sum);
         fprintf(listing->file, "  %5u  ", first->line);
@@ -179,22 +181,33 @@ static void print_source(const struct listing *listing)
     free(lines.items);
 }
 
+static unsigned amount_width(const struct listing *listing)
+{
+    int digits = snprintf(NULL, 0, "%" PRIu64, listing->function->self);
+    int letters = (int)strlen(listing->unit);
+
+    if (listing->analysis->shown->measure->is_by_function)
+        return 0;
+    return 2 + (unsigned)(digits > letters ? digits : letters);
+}
+
 static void print_function(FILE *file, const struct analysis *analysis,
                            const struct function *function)
 {
     struct listing listing = {.file = file,
                               .analysis = analysis,
                               .function = function,
-                              .elf = analysis->elves[function->image]};
+                              .elf = analysis->elves[function->image],
+                              .unit = printable(analysis->shown->measure->unit, "")};
 
+    listing.amount_width = amount_width(&listing);
     listing.code = disassemble(listing.elf, function->address, function->bytes);
     fill_rows(&listing);
     put_printable(file, function->name, "");
     fputs(" in ", file);
     put_printable(file, listing.elf->path, "");
     fprintf(file, ": %" PRIu64 " %s, %.2f%% of all; called %" PRIu64 " times\n", function->self,
-            tick_unit(analysis->profile),
-            100 * share_of((double)function->self, (double)analysis->ticks),
+            listing.unit, 100 * share_of((double)function->self, (double)analysis->shown->total),
             function->calls + function->recursive_calls);
     print_source(&listing);
     put_heading(&listing, " line  instruction");
@@ -207,6 +220,7 @@ static void print_function(FILE *file, const struct analysis *analysis,
     fputc('\n', file);
     instructions_free(&listing.code);
     free(listing.rows);
+    free(listing.unit);
 }
 
 /* A name also stands for its clones, such as f.part.0, and for its C++ overloads. */
@@ -229,7 +243,7 @@ bool print_annotated(FILE *file, const struct analysis *analysis, const char *na
 
     print_notes(file, analysis, "! ");
     EACH (function, analysis->functions) {
-        if (is_called(analysis, function, name)) {
+        if (!function->is_hidden && is_called(analysis, function, name)) {
             print_function(file, analysis, function);
             found = true;
         }

@@ -1,4 +1,4 @@
-/* Compares the shares of self time in two profiles. Functions are matched by name. */
+/* Compares the shares of one measure in two profiles. Functions are matched by name. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -30,7 +30,7 @@ static void add_side(change_list *changes, struct map *indexes, const struct ana
         change->self[side] += function->self;
         change->calls[side] += function->calls + function->recursive_calls;
         change->points +=
-            (side ? 100 : -100) * share_of((double)function->self, (double)analysis->ticks);
+            (side ? 100 : -100) * share_of((double)function->self, (double)analysis->shown->total);
     }
 }
 
@@ -45,22 +45,30 @@ static int compare_changes(const void *a, const void *b)
 
 static void print_side(FILE *file, const char *label, const struct analysis *analysis)
 {
-    uint32_t rate_hz = analysis->profile->rate_hz;
+    char *total = describe_total(analysis->shown, false);
 
     fprintf(file, "%s: ", label);
-    if (analysis->profile->is_timed)
-        put_timed_total(file, analysis);
-    else
-        fprintf(file, "%" PRIu64 " samples", analysis->ticks);
-    if (rate_hz && !analysis->profile->is_timed)
-        fprintf(file, ", %.4f CPU seconds", (double)analysis->ticks / rate_hz);
+    put_printable(file, total, "");
     fputc('\n', file);
+    free(total);
+}
+
+/* Shares of CPU time mean the same, however it was measured. */
+bool can_diff(const struct analysis *old, const struct analysis *new)
+{
+    const struct measure *before = old->shown->measure, *after = new->shown->measure;
+
+    if ((is_cpu_time(before) && is_cpu_time(after)) || strcmp(before->name, after->name) == 0)
+        return true;
+    warn("the old profile shows %s and the new one %s; name one that both have with --measure",
+         before->name, after->name);
+    return false;
 }
 
 double print_diff(FILE *file, const struct analysis *old, const struct analysis *new, size_t top)
 {
-    double old_ticks = (double)old->ticks, new_ticks = (double)new->ticks, growth = 0;
-    bool has_noise = !old->profile->is_timed || !new->profile->is_timed;
+    double old_total = (double)old->shown->total, new_total = (double)new->shown->total, growth = 0;
+    bool has_noise = old->shown->measure->is_sampled || new->shown->measure->is_sampled;
     change_list changes = {0};
     struct map indexes = {0};
 
@@ -71,20 +79,22 @@ double print_diff(FILE *file, const struct analysis *old, const struct analysis 
     print_notes(file, new, "! new: ");
     print_side(file, "old", old);
     print_side(file, "new", new);
-    fprintf(file, "Shares of self time.%s\n",
+    fputs("Shares of self ", file);
+    put_printable(file, is_cpu_time(new->shown->measure) ? "time" : new->shown->measure->name, "");
+    fprintf(file, ".%s\n",
             has_noise ? " ~ marks a change that is within the noise, at 95% confidence." : "");
     fputs("\n  change      old%    new%   old calls   new calls  function\n", file);
     EACH (change, changes) {
-        bool is_noise = has_noise && is_within_noise((double)change->self[0], old_ticks,
-                                                     (double)change->self[1], new_ticks);
+        bool is_noise = has_noise && is_within_noise((double)change->self[0], old_total,
+                                                     (double)change->self[1], new_total);
 
         growth = is_noise ? growth : fmax(growth, change->points);
         if (!top || (!change->self[0] && !change->self[1] && change->calls[0] == change->calls[1]))
             continue;
         top--;
         fprintf(file, "%+8.2f %c %7.2f %7.2f %11" PRIu64 " %11" PRIu64 "  ", change->points,
-                is_noise ? '~' : ' ', 100 * share_of((double)change->self[0], old_ticks),
-                100 * share_of((double)change->self[1], new_ticks), change->calls[0],
+                is_noise ? '~' : ' ', 100 * share_of((double)change->self[0], old_total),
+                100 * share_of((double)change->self[1], new_total), change->calls[0],
                 change->calls[1]);
         put_printable(file, change->name, "");
         fputc('\n', file);

@@ -1,85 +1,87 @@
-/* The rows of a report, and their order. */
+#include "groups.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "../base/map.h"
-#include "../trace/account.h"
-#include "report.h"
 
-const char *const grouping_names[GROUPINGS] = {"function", "line",   "image",
-                                               "process",  "thread", "cpu"};
+const char *const grouping_names[GROUPINGS] = {"function", "line", "image", "process",
+                                               "thread",   "cpu",  "key"};
 
-static char *process_label(const struct analysis *analysis, const struct trace *trace,
-                           bool with_thread)
+static char *task_label(const struct analysis *analysis, const struct stack *stack,
+                        bool with_thread)
 {
-    const struct profile *profile = analysis->profile;
-    const char *name = process_name(analysis, trace->process);
+    const struct task *task = stack->task == NO_TASK ? NULL : &analysis->tasks.items[stack->task];
 
-    if (trace->process >= OTHER_PROCESSES)
-        return format_text("%s", name ? name : "[none]");
-    if (with_thread)
-        return format_text("%s %" PRIu64 "/%" PRIu64, name,
-                           profile->processes.items[trace->process].id, trace->thread);
-    return format_text("%s %" PRIu64, name, profile->processes.items[trace->process].id);
+    if (task && task->has_threads && with_thread)
+        return format_text("%s/%" PRIu64, task->label, stack->thread);
+    return format_text("%s", task ? task->label : "[none]");
 }
 
-static char *group_name(const struct analysis *analysis, const struct trace *trace,
-                        enum grouping by)
+static char *place_label(const struct analysis *analysis, const struct location *place,
+                         enum grouping by)
 {
-    const struct location *place = trace_step(analysis, trace, trace->depth - 1);
     const char *function = analysis->functions.items[place->function].name;
 
-    if (by == BY_CPU)
-        return trace->cpu == KPROF_ANY_CPU ? format_text("[any]")
-                                           : format_text("%" PRIu32, trace->cpu);
-    if (by == BY_PROCESS || by == BY_THREAD)
-        return process_label(analysis, trace, by == BY_THREAD);
     if (by == BY_IMAGE && place->image != NO_IMAGE)
         return format_text("%s", analysis->profile->images.items[place->image].name);
-    if (by == BY_LINE && place->file && !analysis->profile->is_timed)
+    if (by == BY_LINE && place->file && !analysis->shown->measure->is_by_function)
         return format_text("%s:%u %s", place->file, place->line, function);
     return format_text("%s", function);
+}
+
+static char *group_name(const struct analysis *analysis, const struct stack *stack,
+                        enum grouping by)
+{
+    if (by == BY_CPU)
+        return stack->cpu == KPROF_ANY_CPU ? format_text("[any]")
+                                           : format_text("%" PRIu32, stack->cpu);
+    if (by == BY_PROCESS || by == BY_THREAD)
+        return task_label(analysis, stack, by == BY_THREAD);
+    if (by == BY_KEY)
+        return format_text("%" PRIu64, stack->key);
+    return place_label(analysis, innermost_step(analysis, stack), by);
 }
 
 static int compare_groups(const void *a, const void *b)
 {
     const struct group *left = a, *right = b;
 
-    return left->ticks != right->ticks ? COMPARE(right->ticks, left->ticks)
-                                       : strcmp(left->name, right->name);
+    return left->amount != right->amount ? COMPARE(right->amount, left->amount)
+                                         : strcmp(left->name, right->name);
 }
 
 /* Takes over the name. */
-static void add_to_group(group_list *groups, struct map *indexes, char *name, uint64_t ticks)
+static void add_to_group(group_list *groups, struct map *indexes, char *name, uint64_t amount)
 {
     uint32_t *index = map_at_text(indexes, name, 0);
 
     if (*index >= groups->count) {
         *index = (uint32_t)groups->count;
-        PUSH(*groups, (struct group){name, ticks});
+        PUSH(*groups, (struct group){name, amount});
     } else {
-        groups->items[*index].ticks = add_counts(groups->items[*index].ticks, ticks);
+        groups->items[*index].amount = add_counts(groups->items[*index].amount, amount);
         free(name);
     }
 }
 
-group_list group_ticks(const struct analysis *analysis, enum grouping by)
+static const stack_list *stacks_for(const struct weights *weights, enum grouping by)
 {
-    const struct account *account = analysis->account;
+    if (by == BY_CPU && weights->by_cpu.count)
+        return &weights->by_cpu;
+    if ((by == BY_PROCESS || by == BY_THREAD) && weights->by_task.count)
+        return &weights->by_task;
+    return &weights->stacks;
+}
+
+group_list group_amounts(const struct analysis *analysis, enum grouping by)
+{
+    const stack_list *stacks = stacks_for(analysis->shown, by);
     group_list groups = {0};
     struct map indexes = {0};
 
-    if (account && by == BY_CPU) {
-        for (uint32_t cpu = 0; cpu < analysis->profile->cpus; cpu++)
-            add_to_group(&groups, &indexes, format_text("%" PRIu32, cpu), account->cpus[cpu]);
-    } else if (account && (by == BY_THREAD || by == BY_PROCESS)) {
-        for (uint32_t index = 0; index < account->timeline->threads.count; index++)
-            add_to_group(&groups, &indexes, thread_label(analysis, index),
-                         account->threads[index].running);
-    } else {
-        EACH (trace, analysis->traces)
-            add_to_group(&groups, &indexes, group_name(analysis, trace, by), trace->ticks);
-    }
+    EACH (stack, *stacks)
+        add_to_group(&groups, &indexes, group_name(analysis, stack, by), stack->amount);
     map_free(&indexes);
     SORT(groups, compare_groups);
     return groups;
@@ -108,23 +110,24 @@ static int compare_ranked(const void *a, const void *b)
                                          : COMPARE(left->function, right->function);
 }
 
-uint32_t *rank_functions(const struct analysis *analysis, bool by_total)
+ranking rank_functions(const struct analysis *analysis, bool by_total, size_t top)
 {
-    size_t count = analysis->functions.count;
-    struct ranked *ranks = allocate(count, sizeof *ranks);
-    uint32_t *order = allocate(count, sizeof *order);
+    struct ranked *ranks = allocate(analysis->functions.count, sizeof *ranks);
+    ranking order = {0};
+    size_t count = 0;
 
-    for (uint32_t index = 0; index < count; index++) {
+    for (uint32_t index = 0; index < analysis->functions.count; index++) {
         const struct function *function = &analysis->functions.items[index];
 
-        /* On equal totals, a caller comes before the callee that has the time. */
-        ranks[index] =
-            by_total ? (struct ranked){function->total, -(double)function->self, index}
-                     : (struct ranked){(double)function->self, (double)function->calls, index};
+        /* On equal totals, a caller comes before the callee that has the amount. */
+        if (!function->is_hidden)
+            ranks[count++] =
+                by_total ? (struct ranked){function->total, -(double)function->self, index}
+                         : (struct ranked){(double)function->self, (double)function->calls, index};
     }
     qsort(ranks, count, sizeof *ranks, compare_ranked);
-    for (size_t rank = 0; rank < count; rank++)
-        order[rank] = ranks[rank].function;
+    for (size_t rank = 0; rank < count && rank < top; rank++)
+        PUSH(order, ranks[rank].function);
     free(ranks);
     return order;
 }

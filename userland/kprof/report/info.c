@@ -5,6 +5,7 @@
 #include "../cpu/cpu.h"
 #include "../trace/account.h"
 #include "report.h"
+#include "trace_report.h"
 
 static void print_image(FILE *file, const struct image *image, const struct elf_image *elf)
 {
@@ -33,30 +34,55 @@ static void print_process(FILE *file, const struct process *process)
                                                       : "");
 }
 
+static void print_measure(FILE *file, const struct weights *weights, bool is_shown)
+{
+    const struct measure *measure = weights->measure;
+    char *line = format_text(
+        "%s: %" PRIu64 " %s, %s%s%s%s%s", measure->name, weights->total, measure->unit,
+        measure->is_sampled ? "sampled" : "exact", weights->has_stacks ? ", with stacks" : "",
+        measure->key[0] ? ", by " : "", measure->key, is_shown ? " (shown)" : "");
+
+    fputs("measure   ", file);
+    put_printable(file, line, "");
+    fputc('\n', file);
+    free(line);
+}
+
+static void print_time(FILE *file, const struct analysis *analysis, const struct weights *time)
+{
+    const struct profile *profile = analysis->profile;
+    char *total = describe_total(time, false);
+    uint64_t stacked = 0;
+
+    EACH (stack, time->stacks)
+        if (stack->origin < profile->samples.count && profile->samples.items[stack->origin].frame)
+            stacked = add_counts(stacked, stack->amount);
+    if (time->measure->is_sampled)
+        fprintf(file, "samples   %" PRIu64 ", %" PRIu64 " with stacks, in %zu frames\n",
+                time->total, stacked, profile->frames.count);
+    else
+        fprintf(file, "time      %s\n", total);
+    free(total);
+}
+
 void print_info(FILE *file, const struct analysis *analysis)
 {
     const struct profile *profile = analysis->profile;
-    uint64_t stacked = 0;
+    const struct weights *time = first_cpu_time(analysis);
 
-    EACH (sample, profile->samples)
-        stacked = add_counts(stacked, sample->frame ? sample->ticks : 0);
     print_notes(file, analysis, "! ");
     fprintf(file, "target    %s, %u-bit, %s-endian\n", cpu_type_of(&profile->target)->name,
             8 * profile->target.word_bytes, profile->target.big_endian ? "big" : "little");
     fprintf(file, "cpus      %" PRIu32 "\n", profile->cpus);
-    if (!profile->is_timed)
-        fprintf(file, "rate      %" PRIu32 " Hz\n", profile->rate_hz);
+    if (time && time->measure->is_sampled)
+        fprintf(file, "rate      %" PRIu32 " Hz\n", time->measure->sample_hz);
     fprintf(file, "state     %s\n", profile->mode ? "running" : "stopped");
-    if (profile->is_timed) {
-        fputs("time      ", file);
-        put_timed_total(file, analysis);
-        fputc('\n', file);
-    } else {
-        fprintf(file, "samples   %" PRIu64 ", %" PRIu64 " with stacks, in %zu frames\n",
-                analysis->ticks, stacked, profile->frames.count);
-    }
+    if (time)
+        print_time(file, analysis, time);
     fprintf(file, "calls     %" PRIu64 ", in %zu arcs\n", count_calls(analysis),
-            analysis->account ? analysis->edges.count : profile->arcs.count);
+            is_from_trace(analysis->shown->measure) ? analysis->edges.count : profile->arcs.count);
+    EACH (weights, analysis->weights)
+        print_measure(file, weights, weights == analysis->shown && analysis->weights.count > 1);
     if (analysis->account) {
         fputs("trace     ", file);
         put_trace_summary(file, analysis);
@@ -72,13 +98,11 @@ void print_info(FILE *file, const struct analysis *analysis)
         print_image(file, &profile->images.items[index], analysis->elves[index]);
     EACH (process, profile->processes)
         print_process(file, process);
-    for (uint32_t index = 0;
-         analysis->account && index < analysis->account->timeline->threads.count; index++) {
-        char *label = thread_label(analysis, index);
-
+    if (!analysis->account)
+        return;
+    EACH (thread, analysis->account->timeline->threads) {
         fputs("thread    ", file);
-        put_printable(file, label, "");
+        put_printable(file, (*thread)->label, "");
         fputc('\n', file);
-        free(label);
     }
 }

@@ -1,123 +1,157 @@
-/* The report as JSON. Addresses are strings, because many readers keep only 53 bits of a number. */
-#include <inttypes.h>
-
+/* The report as JSON. */
 #include "../base/statistics.h"
-#include "../base/text.h"
 #include "../model/adjacency.h"
 #include "report.h"
+#include "trace_report.h"
 
-static void put_name_and_self(FILE *file, const struct analysis *analysis, size_t row,
-                              const char *name, uint64_t ticks)
+#define SHARE_DIGITS 6
+#define TOTAL_DIGITS 15
+
+/* Leaves the row open. */
+static void begin_row(struct json *json, const struct weights *shown, const char *name,
+                      uint64_t self)
 {
-    fprintf(file, "%s\n{\"name\": ", row ? "," : "");
-    put_json_string(file, name);
-    fprintf(file, ", \"self\": %" PRIu64 ", \"share\": %.6g", ticks,
-            share_of((double)ticks, (double)analysis->ticks));
-    if (!analysis->profile->is_timed) {
-        struct bounds bounds = share_bounds((double)ticks, (double)analysis->ticks);
+    json_object(json, NULL);
+    json_string(json, "name", name);
+    json_count(json, "self", self);
+    json_real(json, "share", share_of((double)self, (double)shown->total), SHARE_DIGITS);
+    if (shown->measure->is_sampled) {
+        struct bounds bounds = share_bounds((double)self, (double)shown->total);
 
-        fprintf(file, ", \"share_low\": %.6g, \"share_high\": %.6g", bounds.low, bounds.high);
+        json_real(json, "share_low", bounds.low, SHARE_DIGITS);
+        json_real(json, "share_high", bounds.high, SHARE_DIGITS);
     }
 }
 
-static void put_edges(FILE *file, const struct analysis *analysis, const struct adjacency *groups,
-                      uint32_t function, bool are_callers)
+static void put_edges(struct json *json, const struct analysis *analysis,
+                      const struct adjacency *groups, uint32_t function, bool are_callers)
 {
-    fprintf(file, ", \"%s\": [", are_callers ? "callers" : "callees");
+    json_array(json, are_callers ? "callers" : "callees");
     for (uint32_t index = groups->first[function]; index < groups->first[function + 1]; index++) {
         const struct edge *edge = &groups->edges[index];
         uint32_t other = are_callers ? edge->caller : edge->callee;
 
-        fprintf(file,
-                "%s{\"id\": %" PRIu32 ", \"name\": ", index > groups->first[function] ? ", " : "",
-                other);
-        put_json_string(file, analysis->functions.items[other].name);
-        fprintf(file, ", \"calls\": %" PRIu64 ", \"ticks\": %.15g", edge->calls, edge->ticks);
-        if (analysis->account)
-            fprintf(file, ", \"blocked\": %" PRIu64, edge->blocked);
-        fputc('}', file);
+        json_object(json, NULL);
+        json_count(json, "id", other);
+        json_string(json, "name", analysis->functions.items[other].name);
+        json_count(json, "calls", edge->calls);
+        json_real(json, "ticks", edge->amount, TOTAL_DIGITS);
+        if (analysis->beside)
+            json_count(json, analysis->beside->name, edge->beside);
+        json_end(json);
     }
-    fputc(']', file);
+    json_end(json);
 }
 
-static void put_functions(FILE *file, const struct analysis *analysis,
+static void put_spread(struct json *json, const struct spread *spread)
+{
+    json_count(json, "partial_calls", spread->partial_calls);
+    json_count_or_null(json, "min", spread->min, spread->count);
+    json_count_or_null(json, "median", spread->median, spread->count);
+    json_count_or_null(json, "p99", spread->p99, spread->count);
+    json_count_or_null(json, "max", spread->max, spread->count);
+}
+
+static void put_functions(struct json *json, const struct analysis *analysis,
                           struct report_options options)
 {
     struct adjacency callers = group_edges(analysis, false), callees = group_edges(analysis, true);
-    uint32_t *order = rank_functions(analysis, false);
+    ranking order = rank_functions(analysis, false, options.top);
 
-    fputs("\"functions\": [", file);
-    for (size_t row = 0; row < analysis->functions.count && row < options.top; row++) {
-        const struct function *function = &analysis->functions.items[order[row]];
+    json_array(json, "functions");
+    EACH (index, order) {
+        const struct function *function = &analysis->functions.items[*index];
 
-        put_name_and_self(file, analysis, row, function->name, function->self);
-        fprintf(file,
-                ", \"total\": %.15g, \"calls\": %" PRIu64 ", \"recursive_calls\": %" PRIu64
-                ", \"cycle\": %" PRIu32 ", \"id\": %" PRIu32 ", \"address\": \"0x%" PRIx64
-                "\", \"inlined\": %s, \"image\": ",
-                function->total, function->calls, function->recursive_calls, function->cycle,
-                order[row], function->address, function->inlined ? "true" : "false");
-        put_json_string(file, function->image == NO_IMAGE
-                                  ? NULL
-                                  : analysis->profile->images.items[function->image].name);
-        if (analysis->account)
-            put_json_call_times(file, analysis, order[row]);
+        begin_row(json, analysis->shown, function->name, function->self);
+        json_real(json, "total", function->total, TOTAL_DIGITS);
+        json_count(json, "calls", function->calls);
+        json_count(json, "recursive_calls", function->recursive_calls);
+        json_count(json, "cycle", function->cycle);
+        json_count(json, "id", *index);
+        json_address(json, "address", function->address);
+        json_bool(json, "inlined", function->inlined);
+        json_string(json, "image",
+                    function->image == NO_IMAGE
+                        ? NULL
+                        : analysis->profile->images.items[function->image].name);
+        if (analysis->beside)
+            json_count(json, analysis->beside->name, function->beside);
+        if (analysis->spreads)
+            put_spread(json, &analysis->spreads[*index]);
         if (!options.flat) {
-            put_edges(file, analysis, &callers, order[row], true);
-            put_edges(file, analysis, &callees, order[row], false);
+            put_edges(json, analysis, &callers, *index, true);
+            put_edges(json, analysis, &callees, *index, false);
         }
-        fputc('}', file);
+        json_end(json);
     }
-    free(order);
+    json_end(json);
+    free(order.items);
     adjacency_free(&callers);
     adjacency_free(&callees);
 }
 
-static void put_groups(FILE *file, const struct analysis *analysis, struct report_options options)
+static void put_groups(struct json *json, const struct analysis *analysis,
+                       struct report_options options)
 {
-    group_list groups = group_ticks(analysis, options.by);
+    group_list groups = group_amounts(analysis, options.by);
 
-    fputs("\"rows\": [", file);
+    json_array(json, "rows");
     for (size_t row = 0; row < groups.count && row < options.top; row++) {
-        put_name_and_self(file, analysis, row, groups.items[row].name, groups.items[row].ticks);
-        fputc('}', file);
+        begin_row(json, analysis->shown, groups.items[row].name, groups.items[row].amount);
+        json_end(json);
     }
+    json_end(json);
     groups_free(&groups);
 }
 
-static void put_damage(FILE *file, const struct analysis *analysis)
+static void put_damage(struct json *json, const struct analysis *analysis)
 {
     const struct damage *damage = &analysis->profile->damage;
 
-    fprintf(file, "\"complete\": %s,\n", damage->inputs || analysis->is_damaged ? "false" : "true");
-    if (damage->inputs)
-        fprintf(file,
-                "\"damage\": {\"inputs\": %" PRIu64 ", \"cut_inputs\": %" PRIu64
-                ", \"lost_records\": %" PRIu64 ", \"kept_records\": %" PRIu64
-                ", \"lost_lines\": %" PRIu64 ", \"unreadable_bytes\": %" PRIu64 "},\n",
-                damage->inputs, damage->cut_inputs, damage->lost_records, damage->kept_records,
-                damage->lost_lines, damage->unreadable_bytes);
+    json_bool(json, "complete", !damage->inputs && !analysis->is_damaged);
+    if (!damage->inputs)
+        return;
+    json_object(json, "damage");
+    json_count(json, "inputs", damage->inputs);
+    json_count(json, "cut_inputs", damage->cut_inputs);
+    json_count(json, "lost_records", damage->lost_records);
+    json_count(json, "kept_records", damage->kept_records);
+    json_count(json, "lost_lines", damage->lost_lines);
+    json_count(json, "unreadable_bytes", damage->unreadable_bytes);
+    json_end(json);
+}
+
+static void put_measure(struct json *json, const struct weights *shown)
+{
+    const struct measure *measure = shown->measure;
+
+    json_string(json, "measure", measure->name);
+    json_bool(json, "exact", !measure->is_sampled);
+    json_string(json, "key", measure->key[0] ? measure->key : NULL);
+    json_count(json, "ticks", shown->total);
+    json_count(json, "unfiltered_ticks", shown->unfiltered);
+    json_count(json, "rate_hz", amount_per_second(measure));
+    json_string(json, "unit", measure->unit);
+    json_string(json, "totals", shown->has_stacks ? "measured" : "estimated");
 }
 
 void print_json_report(FILE *file, const struct analysis *analysis, struct report_options options)
 {
-    fputs("{\"notes\": [", file);
-    EACH (note, analysis->notes) {
-        fputs(note > analysis->notes.items ? ", " : "", file);
-        put_json_string(file, *note);
-    }
-    fputs("],\n", file);
-    put_damage(file, analysis);
-    fprintf(file,
-            "\"ticks\": %" PRIu64 ", \"rate_hz\": %" PRIu32
-            ", \"unit\": \"%s\", \"totals\": \"%s\", \"by\": \"%s\",\n",
-            analysis->ticks, analysis->profile->rate_hz, tick_unit(analysis->profile),
-            analysis->has_stacks ? "measured" : "estimated", grouping_names[options.by]);
+    struct json json = {file, .line_depth = 2};
+
+    json_object(&json, NULL);
+    json_array(&json, "notes");
+    EACH (note, analysis->notes)
+        json_string(&json, NULL, *note);
+    json_end(&json);
+    put_damage(&json, analysis);
+    put_measure(&json, analysis->shown);
+    json_string(&json, "by", grouping_names[options.by]);
     if (analysis->account)
-        put_json_trace(file, analysis, options.top);
+        put_json_trace(&json, analysis, options.top);
     if (options.by == BY_FUNCTION)
-        put_functions(file, analysis, options);
+        put_functions(&json, analysis, options);
     else
-        put_groups(file, analysis, options);
-    fputs("\n]}\n", file);
+        put_groups(&json, analysis, options);
+    json_end(&json);
 }

@@ -1,17 +1,14 @@
-/* The report on a trace, as text. */
+#include "trace_report.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "../base/columns.h"
 #include "../base/statistics.h"
 #include "../base/text.h"
-#include "../model/adjacency.h"
 #include "../trace/account.h"
-#include "report.h"
 
 #define SHARE_WIDTH 8
-#define TIME_WIDTH 9
-#define CALLS_WIDTH 12
 #define MOMENT_WIDTH 17
 #define WHAT_WIDTH 8
 #define OPEN_CALL_ROWS 24
@@ -19,114 +16,23 @@
 
 struct printer {
     FILE *file;
-    const struct analysis *analysis;
+    const struct table *table;
     const struct account *account;
     size_t top;
 };
 
-/* Four digits and a unit, or bare cycles. */
-static void put_time(const struct printer *printer, uint64_t time)
-{
-    static const char *const units[] = {"ns", "us", "ms", "s"};
-    double value = (double)time;
-    unsigned unit = 0;
-
-    if (!printer->analysis->profile->rate_hz) {
-        fprintf(printer->file, " %*" PRIu64, TIME_WIDTH - 1, time);
-        return;
-    }
-    for (; unit < 3 && value >= 999.95; unit++)
-        value /= 1000;
-    put_fixed(printer->file, value,
-              !unit || value >= 999.95 ? 0
-              : value >= 99.995        ? 1
-              : value >= 9.9995        ? 2
-                                       : 3,
-              TIME_WIDTH - (unit < 3 ? 2 : 1));
-    fputs(units[unit], printer->file);
-}
-
-static void put_time_or_blank(const struct printer *printer, uint64_t time)
-{
-    if (time)
-        put_time(printer, time);
-    else
-        put_blanks(printer->file, TIME_WIDTH);
-}
-
-static void put_share_and_time(const struct printer *printer, uint64_t time)
-{
-    put_fixed(printer->file, 100 * share_of((double)time, (double)printer->analysis->ticks), 2,
-              SHARE_WIDTH);
-    put_time(printer, time);
-}
-
-static void put_calls(const struct printer *printer, const struct function *function)
-{
-    char text[48];
-
-    if (!function->recursive_calls) {
-        put_count(printer->file, function->calls, CALLS_WIDTH);
-        return;
-    }
-    snprintf(text, sizeof text, "%" PRIu64 "+%" PRIu64, function->calls, function->recursive_calls);
-    fprintf(printer->file, " %*s", CALLS_WIDTH - 1, text);
-}
-
-static void put_name(const struct printer *printer, const char *before, uint32_t index,
+static void put_name(const struct printer *printer, const char *before, uint32_t function,
                      const char *after)
 {
-    const struct function *function = &printer->analysis->functions.items[index];
-
     fputs(before, printer->file);
-    put_printable(printer->file, function->name, "");
-    if (function->image != KERNEL_IMAGE && function->image != NO_IMAGE && function->bytes != 1) {
-        fputs(" [", printer->file);
-        put_printable(printer->file, printer->analysis->profile->images.items[function->image].name,
-                      "");
-        fputc(']', printer->file);
-    }
+    put_label(printer->table, function);
     fputs(after, printer->file);
 }
 
 static void put_thread(const struct printer *printer, uint32_t index)
 {
-    char *label = thread_label(printer->analysis, index);
-
-    put_printable(printer->file, label, "");
+    put_printable(printer->file, printer->account->timeline->threads.items[index]->label, "");
     fputc('\n', printer->file);
-    free(label);
-}
-
-static void print_flat(const struct printer *printer)
-{
-    uint32_t *order = rank_functions(printer->analysis, false);
-
-    fputs(
-        "self and total are on a CPU, without interrupts; blocked is switched out. min to max are "
-        "one call's total.\n"
-        "\n   self%     self  total%    total  blocked       calls      min   median      p99      "
-        "max  function\n",
-        printer->file);
-    for (size_t row = 0; row < printer->analysis->functions.count && row < printer->top; row++) {
-        const struct function *function = &printer->analysis->functions.items[order[row]];
-        const struct function_account *sums = &printer->account->functions[order[row]];
-
-        put_share_and_time(printer, function->self);
-        put_share_and_time(printer, sums->total);
-        put_time_or_blank(printer, sums->blocked);
-        put_calls(printer, function);
-        if (sums->durations.count) {
-            put_time(printer, sums->durations.min);
-            put_time(printer, histogram_percentile(&sums->durations, 50));
-            put_time(printer, histogram_percentile(&sums->durations, 99));
-            put_time(printer, sums->durations.max);
-        } else {
-            put_blanks(printer->file, 4 * TIME_WIDTH);
-        }
-        put_name(printer, "  ", order[row], "\n");
-    }
-    free(order);
 }
 
 static void print_threads(const struct printer *printer)
@@ -134,15 +40,22 @@ static void print_threads(const struct printer *printer)
     size_t count = printer->account->timeline->threads.count;
     size_t rows = printer->top == SIZE_MAX ? THREAD_ROWS : printer->top;
     uint32_t *order = rank_threads(printer->account);
+    int width = (int)printer->table->widths[COLUMN_TOTAL];
+    double running = 0;
 
-    fputs("\nThreads, with the interrupts that they took.\n"
-          "\n    cpu%      cpu  blocked       turns  thread\n",
-          printer->file);
+    for (size_t index = 0; index < count; index++)
+        running += (double)printer->account->threads[index].total.running;
+    fprintf(
+        printer->file,
+        "\nThreads, with the interrupts that they took.\n\n    cpu%%%*s%*s       turns  thread\n",
+        width, "cpu", width, "blocked");
     for (size_t row = 0; row < count && row < rows; row++) {
         const struct thread_account *sums = &printer->account->threads[order[row]];
 
-        put_share_and_time(printer, sums->running);
-        put_time_or_blank(printer, sums->blocked);
+        put_fixed(printer->file, 100 * share_of((double)sums->total.running, running), 2,
+                  SHARE_WIDTH);
+        put_amount(printer->table, sums->total.running);
+        put_amount_or_blank(printer->table, sums->total.blocked);
         put_count(printer->file, sums->turns, CALLS_WIDTH);
         fputs("  ", printer->file);
         put_thread(printer, order[row]);
@@ -155,7 +68,7 @@ static void print_threads(const struct printer *printer)
 /* In full, to find the place in a viewer. */
 static void put_moment(const struct printer *printer, uint64_t time)
 {
-    if (printer->analysis->profile->rate_hz)
+    if (amount_per_second(printer->table->analysis->shown->measure))
         fprintf(printer->file, " %5" PRIu64 ".%09" PRIu64 "s", time / NANOSECOND_HZ,
                 time % NANOSECOND_HZ);
     else
@@ -164,14 +77,15 @@ static void put_moment(const struct printer *printer, uint64_t time)
 
 static void print_interrupts(const struct printer *printer)
 {
-    fputs("\nThe longest interrupts.\n"
-          "\n    total  blocked               at  cpu  interrupt\n",
-          printer->file);
+    int width = (int)printer->table->widths[COLUMN_TOTAL];
+
+    fprintf(printer->file, "\nThe longest interrupts.\n\n%*s%*s               at  cpu  interrupt\n",
+            width, "total", width, "blocked");
     for (unsigned row = 0; row < printer->account->longest_count && row < printer->top; row++) {
         const struct interrupt *interrupt = &printer->account->longest[row];
 
-        put_time(printer, interrupt->running);
-        put_time_or_blank(printer, interrupt->blocked);
+        put_amount(printer->table, interrupt->running);
+        put_amount_or_blank(printer->table, interrupt->blocked);
         put_moment(printer, interrupt->began);
         fprintf(printer->file, " %4" PRIu32, interrupt->cpu);
         put_name(printer, "  ", interrupt->function, " in ");
@@ -233,59 +147,13 @@ static void print_endings(const struct printer *printer)
     }
 }
 
-static void print_edges(const struct printer *printer, const struct adjacency *groups,
-                        uint32_t function, bool are_callers)
-{
-    struct edge *edges = groups->edges + groups->first[function];
-    size_t count = groups->first[function + 1] - groups->first[function];
-
-    qsort(edges, count, sizeof *edges, compare_edges);
-    for (const struct edge *edge = edges; edge < edges + count; edge++) {
-        put_share_and_time(printer,
-                           edge->ticks > 0 && edge->ticks < 0x1p64 ? (uint64_t)edge->ticks : 0);
-        put_blanks(printer->file, TIME_WIDTH);
-        put_time_or_blank(printer, edge->blocked);
-        put_count(printer->file, edge->calls, CALLS_WIDTH);
-        put_name(printer, are_callers ? "    from  " : "    to    ",
-                 are_callers ? edge->caller : edge->callee, "\n");
-    }
-}
-
-static void print_graph(const struct printer *printer)
-{
-    const struct analysis *analysis = printer->analysis;
-    struct adjacency callers = group_edges(analysis, false), callees = group_edges(analysis, true);
-    uint32_t *order = rank_functions(analysis, true);
-
-    fputs("\nCall graph: each function, with its time and calls from each caller and to each "
-          "callee.\n"
-          "\n  total%    total     self  blocked       calls  function\n",
-          printer->file);
-    for (size_t row = 0; row < analysis->functions.count && row < printer->top; row++) {
-        const struct function *function = &analysis->functions.items[order[row]];
-        const struct function_account *sums = &printer->account->functions[order[row]];
-
-        put_share_and_time(printer, sums->total);
-        put_time(printer, function->self);
-        put_time_or_blank(printer, sums->blocked);
-        put_calls(printer, function);
-        put_name(printer, "  ", order[row], "\n");
-        print_edges(printer, &callers, order[row], true);
-        print_edges(printer, &callees, order[row], false);
-        fputc('\n', printer->file);
-    }
-    free(order);
-    adjacency_free(&callers);
-    adjacency_free(&callees);
-}
-
 void put_trace_summary(FILE *file, const struct analysis *analysis)
 {
     const struct timeline *timeline = analysis->account->timeline;
     size_t runs = analysis->profile->recordings.count;
 
     fprintf(file, "%" PRIu64 " events over ", timeline->totals.events);
-    if (analysis->profile->rate_hz)
+    if (analysis->profile->recordings.items->cycle_hz)
         fprintf(file, "%.9f seconds", (double)timeline->totals.span / NANOSECOND_HZ);
     else
         fprintf(file, "%" PRIu64 " cycles", timeline->totals.span);
@@ -299,11 +167,10 @@ void put_trace_summary(FILE *file, const struct analysis *analysis)
     fputs(".\n", file);
 }
 
-void print_trace_tables(FILE *file, const struct analysis *analysis, struct report_options options)
+void print_trace_tables(const struct table *table, size_t top)
 {
-    struct printer printer = {file, analysis, analysis->account, options.top};
+    struct printer printer = {table->file, table, table->analysis->account, top};
 
-    print_flat(&printer);
     print_threads(&printer);
     if (printer.account->longest_count)
         print_interrupts(&printer);
@@ -311,6 +178,4 @@ void print_trace_tables(FILE *file, const struct analysis *analysis, struct repo
         print_marks(&printer);
     if (printer.account->endings.all.count)
         print_endings(&printer);
-    if (!options.flat && analysis->edges.count)
-        print_graph(&printer);
 }

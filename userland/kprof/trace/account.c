@@ -3,47 +3,51 @@
 
 #include <string.h>
 
-#include "call_tree.h"
-
-#define NO_EDGE UINT32_MAX
+#define RECENT_EDGE_BITS 12
 #define EDGES_MAX (1u << 22)
 
 struct accountant {
-    struct analysis *analysis;
     struct account *account;
     struct map edges, marks;
-    struct call_tree *tree; /* null unless stacks are wanted */
-    bool lacks_edges;
+    struct edge_account unlisted;           /* takes the sums of the pairs beyond the limit */
+    uint32_t recent[1 << RECENT_EDGE_BITS]; /* indexes of edges, by a hash of the pair */
 };
 
-static uint32_t find_edge(struct accountant *accountant, uint32_t caller, uint32_t callee)
+static size_t recent_edge_slot(const struct call *call)
 {
-    struct analysis *analysis = accountant->analysis;
-    uint32_t edge = map_get(&accountant->edges, caller, callee);
-
-    if (edge != MAP_ABSENT)
-        return edge;
-    if (analysis->edges.count == EDGES_MAX) {
-        accountant->lacks_edges = true;
-        return NO_EDGE;
-    }
-    PUSH(analysis->edges, (struct edge){.caller = caller, .callee = callee});
-    return *map_at(&accountant->edges, caller, callee) = (uint32_t)analysis->edges.count - 1;
+    return (call[-1].function * 0x85ebca6bu + call->function * 0x9e3779b1u) >>
+           (32 - RECENT_EDGE_BITS);
 }
 
-static void on_enter(void *self, const struct thread *thread, struct call *call)
+/* Null unless find_edge has lately seen that pair. */
+static struct edge_account *recent_edge(const struct accountant *accountant,
+                                        const struct call *call)
 {
-    struct accountant *accountant = self;
-    struct function_account *sums = &accountant->account->functions[call->function];
-    const struct call *caller = caller_of_call(call);
+    const struct account *account = accountant->account;
+    struct edge_account *edge;
 
-    if (caller && sums->last_caller != caller->function + 1) {
-        sums->last_caller = caller->function + 1;
-        sums->last_edge = find_edge(accountant, caller->function, call->function);
+    if (!account->edges.count)
+        return NULL;
+    edge = &account->edges.items[accountant->recent[recent_edge_slot(call)]];
+    return edge->caller == call[-1].function && edge->callee == call->function ? edge : NULL;
+}
+
+static struct edge_account *find_edge(struct accountant *accountant, const struct call *call)
+{
+    struct account *account = accountant->account;
+    uint32_t caller = call[-1].function, edge = map_get(&accountant->edges, caller, call->function);
+
+    if (edge == MAP_ABSENT && account->edges.count == EDGES_MAX)
+        return &accountant->unlisted;
+    if (edge == MAP_ABSENT) {
+        edge = *map_at(&accountant->edges, caller, call->function) = (uint32_t)account->edges.count;
+        PUSH(account->edges,
+             (struct edge_account){.caller = caller,
+                                   .callee = call->function,
+                                   .is_interruption = call->kind == CALL_INTERRUPT});
     }
-    call->edge = caller ? sums->last_edge : NO_EDGE;
-    if (accountant->tree)
-        call->node = call_tree_enter(accountant->tree, thread, call);
+    accountant->recent[recent_edge_slot(call)] = edge;
+    return &account->edges.items[edge];
 }
 
 static void rank_interrupt(struct account *account, const struct thread *thread,
@@ -66,46 +70,77 @@ static void rank_interrupt(struct account *account, const struct thread *thread,
         account->longest[at] = interrupt;
 }
 
+static __attribute__((noinline)) void add_any_call(struct accountant *accountant,
+                                                   const struct thread *thread,
+                                                   const struct call *call, bool has_exit)
+{
+    struct function_account *sums = &accountant->account->functions.items[call->function];
+    uint64_t running = thread->running - call->running;
+    struct times total = {call->is_recursive ? 0 : running,
+                          call->is_repeated ? 0 : thread->blocked - call->blocked};
+    struct edge_account *edge;
+
+    sums->self.running += running - call->in_callees;
+    sums->total.running += total.running;
+    sums->total.blocked += total.blocked;
+    sums->is_kept |= call->is_kept;
+    if (!call->is_kept || call->kind == CALL_TOPLEVEL)
+        return;
+    *(call->is_recursive ? &sums->recursive_calls : &sums->calls) += call->has_entry;
+    if (call->has_entry && has_exit)
+        histogram_add(&sums->durations, running);
+    else
+        sums->partial_calls++;
+    edge = find_edge(accountant, call);
+    edge->calls += call->has_entry;
+    edge->total.running += total.running;
+    edge->total.blocked += total.blocked;
+    if (call->kind == CALL_INTERRUPT)
+        rank_interrupt(accountant->account, thread, call);
+}
+
+/* Most calls are whole, never waited, and follow a recent one like them. That saves most steps. */
 static void on_leave(void *self, const struct thread *thread, const struct call *call,
                      bool has_exit)
 {
     struct accountant *accountant = self;
-    struct function *function = &accountant->analysis->functions.items[call->function];
-    struct function_account *sums = &accountant->account->functions[call->function];
-    uint64_t running = thread->running - call->running, own = running - call->in_callees;
-    uint64_t total = call->is_recursive ? 0 : running;
-    uint64_t blocked = call->is_repeated ? 0 : thread->blocked - call->blocked;
+    uint64_t running = thread->running - call->running;
+    bool is_plain = has_exit && call->kind == CALL_FUNCTION && call->has_entry &&
+                    !call->is_repeated && call->is_kept && thread->blocked == call->blocked;
+    struct edge_account *edge = is_plain ? recent_edge(accountant, call) : NULL;
+    struct function_account *sums;
 
-    function->self += own;
-    *(call->is_recursive ? &function->recursive_calls : &function->calls) += call->has_entry;
-    sums->total += total;
-    sums->blocked += blocked;
-    if (call->has_entry && has_exit)
-        histogram_add(&sums->durations, running);
-    else if (call->kind == CALL_TOPLEVEL)
-        accountant->account->threads[thread->index].blocked += blocked;
-    else
-        sums->partial_calls++;
-    if (call->edge != NO_EDGE) {
-        struct edge *edge = &accountant->analysis->edges.items[call->edge];
-
-        edge->calls += call->has_entry;
-        edge->ticks += (double)(int64_t)total;
-        edge->blocked += blocked;
+    if (!edge) {
+        add_any_call(accountant, thread, call, has_exit);
+        return;
     }
-    if (call->kind == CALL_INTERRUPT)
-        rank_interrupt(accountant->account, thread, call);
-    if (accountant->tree)
-        accountant->tree->nodes.items[call->node].self += own;
+    edge->calls++;
+    edge->total.running += running;
+    sums = &accountant->account->functions.items[call->function];
+    sums->calls++;
+    sums->self.running += running - call->in_callees;
+    sums->total.running += running;
+    histogram_add(&sums->durations, running);
 }
 
 static void on_ran(void *self, const struct thread *thread, uint64_t since)
 {
     struct account *account = ((struct accountant *)self)->account;
+    struct thread_account *sums = &account->threads[thread->index];
+    uint64_t running = thread->running + thread->in_interrupts;
 
-    account->threads[thread->index].running += thread->now - since;
-    account->threads[thread->index].turns++;
-    account->cpus[thread->cpu] += thread->now - since;
+    (void)since;
+    account->cpus[thread->cpu] += running - sums->total.running;
+    sums->total.running = running;
+    sums->turns++;
+}
+
+static void on_waited(void *self, struct thread *thread, uint64_t time)
+{
+    struct account *account = ((struct accountant *)self)->account;
+
+    account->functions.items[top_call(thread)->function].self.blocked += time;
+    account->threads[thread->index].total.blocked += time;
 }
 
 static void on_mark(void *self, const struct thread *thread, const char *label, uint64_t value)
@@ -155,54 +190,45 @@ static int compare_marks(const void *a, const void *b)
                                        : strcmp(left->label, right->label);
 }
 
-const char *account_trace(struct analysis *analysis, struct analysis_options options)
+const char *account_trace(struct analysis *analysis)
 {
     struct account *account = analysis->account = allocate(1, sizeof *account);
-    struct timeline *timeline = account->timeline = timeline_open(analysis, options);
-    struct call_tree tree = {0};
-    struct accountant accountant = {
-        .analysis = analysis, .account = account, .tree = options.stacks ? &tree : NULL};
+    struct timeline *timeline = account->timeline = timeline_open(analysis);
+    struct accountant accountant = {.account = account};
 
-    account->functions = allocate(analysis->functions.count, sizeof *account->functions);
+    account->functions.count = analysis->functions.count;
+    account->functions.items = allocate(account->functions.count, sizeof(struct function_account));
     account->threads = allocate(timeline->threads.count, sizeof *account->threads);
     account->cpus = allocate(analysis->profile->cpus, sizeof *account->cpus);
-    timeline_replay(timeline, (struct listener){on_enter, on_leave, on_ran, on_mark, &accountant,
-                                                on_stopped, on_last_event});
+    timeline_replay(timeline, (struct listener){NULL, on_leave, on_ran, on_waited, on_mark,
+                                                &accountant, on_stopped, on_last_event});
     endings_finish(&account->endings);
-    for (uint32_t index = 0; index < analysis->functions.count; index++) {
-        analysis->functions.items[index].total = (double)account->functions[index].total;
-        analysis->ticks = add_counts(analysis->ticks, analysis->functions.items[index].self);
-    }
     SORT(account->marks, compare_marks);
-    analysis->has_stacks = true;
     analysis->is_damaged = timeline->totals.repairs[REPAIR_MISSING_RECORD] ||
                            timeline->totals.repairs[REPAIR_MALFORMED_RECORD];
-    if (accountant.lacks_edges)
-        PUSH(analysis->notes,
-             format_text("Lost: the call graph holds only the first %u pairs of functions.",
-                         EDGES_MAX));
-    if (!timeline->refusal)
-        add_stacks(&timeline->sites.resolver, accountant.tree);
-    call_tree_free(&tree);
+    if (accountant.unlisted.calls || accountant.unlisted.total.running)
+        NOTE(analysis, "Lost: the call graph holds only the first %u pairs of functions.",
+             EDGES_MAX);
     map_free(&accountant.edges);
     map_free(&accountant.marks);
+    if (!timeline->refusal)
+        weigh_trace(analysis);
     return timeline->refusal;
 }
 
-void account_free(struct analysis *analysis)
+void account_free(struct account *account)
 {
-    struct account *account = analysis->account;
-
     if (!account)
         return;
-    for (size_t index = 0; index < analysis->functions.count; index++)
-        histogram_free(&account->functions[index].durations);
+    EACH (sums, account->functions)
+        histogram_free(&sums->durations);
     EACH (mark, account->marks)
         free(mark->label);
     endings_free(&account->endings);
     timeline_close(account->timeline);
     free(account->marks.items);
-    free(account->functions);
+    free(account->functions.items);
+    free(account->edges.items);
     free(account->threads);
     free(account->cpus);
     free(account);
@@ -213,8 +239,8 @@ static int compare_threads(const void *a, const void *b, void *context)
     const struct thread_account *threads = context;
     uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
 
-    return threads[left].running != threads[right].running
-               ? COMPARE(threads[right].running, threads[left].running)
+    return threads[left].total.running != threads[right].total.running
+               ? COMPARE(threads[right].total.running, threads[left].total.running)
                : COMPARE(left, right);
 }
 

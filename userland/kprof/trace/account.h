@@ -1,4 +1,4 @@
-/* The sums of a trace that an analysis has no place for. */
+/* The sums of a trace. Its two measures go into the analysis; the rest is found only here. */
 #ifndef ACCOUNT_H
 #define ACCOUNT_H
 
@@ -9,15 +9,23 @@
 #define MARK_LABELS_MAX 4096
 
 struct function_account {
-    uint64_t total, blocked;
+    struct times self, total;
+    uint64_t calls, recursive_calls;
     uint64_t partial_calls;     /* whose entry or exit is not in the trace */
-    struct histogram durations; /* the total time of each other call */
-    uint32_t last_caller, last_edge;
+    struct histogram durations; /* the total running time of each other call */
+    bool is_kept;
+};
+
+struct edge_account {
+    uint32_t caller, callee;
+    uint64_t calls;
+    struct times total;
+    bool is_interruption; /* no call, but blocked time passes through it */
 };
 
 struct thread_account {
-    uint64_t running, blocked; /* the first includes the interrupts that it took */
-    uint64_t turns;            /* on a CPU */
+    struct times total; /* with the interrupts that it took */
+    uint64_t turns;     /* on a CPU */
 };
 
 struct interrupt {
@@ -32,9 +40,11 @@ struct mark_account {
 
 struct account {
     struct timeline *timeline;
-    struct function_account *functions; /* parallel to the analysis's */
-    struct thread_account *threads;     /* parallel to the timeline's */
-    uint64_t *cpus;                     /* the time traced on each */
+    VECTOR(struct function_account) functions; /* parallel to the analysis's */
+    VECTOR(struct edge_account) edges;
+    struct thread_account *threads; /* parallel to the timeline's */
+    uint32_t first_task;            /* the analysis's task for the first of those */
+    uint64_t *cpus;                 /* the time traced on each */
     struct interrupt longest[LONGEST_INTERRUPTS];
     unsigned longest_count;
     VECTOR(struct mark_account) marks;
@@ -42,8 +52,14 @@ struct account {
 };
 
 /* Fills the analysis from its profile's traces. Returns null, or why it cannot. */
-const char *account_trace(struct analysis *analysis, struct analysis_options options);
-void account_free(struct analysis *analysis);
+const char *account_trace(struct analysis *analysis);
+void account_free(struct account *account); /* which may be null */
+
+/* weights.c. Gives the analysis the measures of the trace, once that is summed. */
+void weigh_trace(struct analysis *analysis);
+
+/* call_tree.c. Replays the trace to give each of its measures whole stacks. */
+void add_call_stacks(struct analysis *analysis);
 
 /* The threads' indexes, the busiest first; an array to free. */
 uint32_t *rank_threads(const struct account *account);

@@ -3,17 +3,15 @@
 #include <inttypes.h>
 #include <string.h>
 
-void call_sites_init(struct call_sites *sites, struct analysis *analysis,
-                     struct analysis_options options)
+void call_sites_init(struct call_sites *sites, struct resolver *resolver)
 {
-    resolver_init(&sites->resolver, analysis, options);
+    sites->resolver = resolver;
     sites->toplevel = sites->no_thread = NO_FUNCTION;
-    sites->cpu = cpu_type_of(&analysis->profile->target);
+    sites->cpu = cpu_type_of(&resolver->analysis->profile->target);
 }
 
 void call_sites_free(struct call_sites *sites)
 {
-    resolver_free(&sites->resolver);
     map_free(&sites->indexes);
     map_free(&sites->keys);
     map_free(&sites->symbols);
@@ -40,7 +38,7 @@ static size_t hot_name_bytes(const char *name)
 
 static const struct symbol *symbol_named(struct call_sites *sites, uint32_t image, const char *name)
 {
-    const struct elf_image *elf = sites->resolver.analysis->elves[image];
+    const struct elf_image *elf = sites->resolver->analysis->elves[image];
     uint32_t *is_indexed = map_at_text(&sites->symbols, "", image), index;
 
     if (*is_indexed == MAP_ABSENT) {
@@ -55,7 +53,7 @@ static const struct symbol *symbol_named(struct call_sites *sites, uint32_t imag
 /* Keys go by name, since of two static functions called f, either may own an f.cold. */
 static struct call_site name_hook(struct call_sites *sites, const struct event *event)
 {
-    struct resolver *resolver = &sites->resolver;
+    struct resolver *resolver = sites->resolver;
     const struct symbol *symbol =
         elf_symbol_at(resolver->analysis->elves[event->image], event->value);
     uint32_t *key;
@@ -86,17 +84,20 @@ static struct call_site name_event(struct call_sites *sites, const struct event 
     if (event->kind <= EVENT_EXIT && event->image != NO_IMAGE)
         return name_hook(sites, event);
     if (event->kind <= EVENT_EXIT)
-        return (struct call_site){resolve_marker(&sites->resolver, "[outside]"), KEY_NAMELESS};
+        return (struct call_site){resolve_marker(sites->resolver, "[outside]"), KEY_NAMELESS};
     if (event->kind != EVENT_LEAVE)
         name = keep_text(sites, format_text("[%s %" PRIu64 "]", kinds[event->kind], event->value));
-    return (struct call_site){resolve_marker(&sites->resolver, name), KEY_NONE};
+    return (struct call_site){resolve_marker(sites->resolver, name), KEY_NONE};
 }
 
-struct call_site call_site_find(struct call_sites *sites, const struct event *event,
-                                struct recent_site *recent)
+struct call_site call_site_of(struct call_sites *sites, const struct event *event)
 {
-    uint32_t *index = map_at(&sites->indexes, event->value, event->image << 3 | event->kind);
+    const struct call_site *recent = recent_site(sites, event);
+    uint32_t *index;
 
+    if (recent)
+        return *recent;
+    index = map_at(&sites->indexes, event->value, event->image << 3 | event->kind);
     if (*index == MAP_ABSENT) {
         struct call_site site = {0, KEY_NAMELESS};
 
@@ -108,7 +109,7 @@ struct call_site call_site_find(struct call_sites *sites, const struct event *ev
         *index = (uint32_t)sites->known.count;
         PUSH(sites->known, site);
     }
-    *recent = (struct recent_site){event->value, event->image, event->kind + 1,
-                                   sites->known.items[*index]};
-    return recent->site;
+    sites->recent[recent_slot(event)] =
+        (struct recent_site){event->value, tag_of(event), sites->known.items[*index]};
+    return sites->known.items[*index];
 }

@@ -7,7 +7,7 @@
 #include "../model/resolver.h"
 
 #define CALL_SITES_MAX 524288
-#define RECENT_SITE_BITS 12
+#define RECENT_SITES 16384
 
 /* An exit closes a call with the same key. Symbols share one with their cold parts. */
 #define KEY_NONE 0     /* no exit closes it */
@@ -20,13 +20,12 @@ struct call_site {
 };
 
 struct recent_site {
-    uint64_t value;
-    uint32_t image, kind_plus_one; /* the second is 0 while empty */
+    uint64_t value, tag; /* the event's; the tag is 0 while this is empty */
     struct call_site site;
 };
 
 struct call_sites {
-    struct resolver resolver;
+    struct resolver *resolver;
     struct map indexes, keys, symbols, tail_calls;
     VECTOR(struct call_site) known;
     VECTOR(char *) texts; /* that the maps refer to */
@@ -34,30 +33,34 @@ struct call_sites {
     const struct cpu_type *cpu;
     bool is_closed;   /* no more may be added */
     bool has_refused; /* one was not added, so the replay must stop */
-    struct recent_site recent[1 << RECENT_SITE_BITS];
+    struct recent_site recent[RECENT_SITES];
 };
 
-void call_sites_init(struct call_sites *sites, struct analysis *analysis,
-                     struct analysis_options options);
+void call_sites_init(struct call_sites *sites, struct resolver *resolver);
 void call_sites_free(struct call_sites *sites);
 
-/* Fills in `recent`, and returns its site. */
-struct call_site call_site_find(struct call_sites *sites, const struct event *event,
-                                struct recent_site *recent);
+static inline uint64_t tag_of(const struct event *event)
+{
+    return ~(event->image | (uint64_t)event->kind << 32);
+}
+
+/* Hooks lie at least 4 bytes apart. Those near each other are used together, and stay together. */
+static inline size_t recent_slot(const struct event *event)
+{
+    return (event->value / 2 + event->kind) % RECENT_SITES;
+}
+
+/* Null unless call_site_of has lately seen such an event. */
+static inline const struct call_site *recent_site(const struct call_sites *sites,
+                                                  const struct event *event)
+{
+    const struct recent_site *recent = &sites->recent[recent_slot(event)];
+
+    return recent->value == event->value && recent->tag == tag_of(event) ? &recent->site : NULL;
+}
 
 /* For the events from EVENT_ENTER to EVENT_LEAVE. The last is a trap of unknown kind. */
-static inline struct call_site call_site_of(struct call_sites *sites, const struct event *event)
-{
-    struct recent_site *recent =
-        &sites->recent[(uint32_t)((event->value + event->kind) * 0x9e3779b1u) >>
-                       (32 - RECENT_SITE_BITS)];
-
-    if (__builtin_expect(recent->value == event->value && recent->image == event->image &&
-                             recent->kind_plus_one == event->kind + 1,
-                         1))
-        return recent->site;
-    return call_site_find(sites, event, recent);
-}
+struct call_site call_site_of(struct call_sites *sites, const struct event *event);
 
 /* tail_calls.c. Whether the caller's code jumps to the callee, and nowhere calls it. */
 bool is_tail_call(struct call_sites *sites, uint32_t caller, uint32_t callee);

@@ -5,28 +5,39 @@
  * notes it, and later replays open it at the start, as "inferred". Matching never looks at inferred
  * calls, so every replay decides alike.
  */
-#include "timeline.h"
+#include "calls.h"
 
-static struct call *top_call(const struct thread *thread)
+static void mask_clock(const struct timeline *timeline, struct thread *thread)
 {
-    return &thread->calls.items[thread->calls.count - 1];
+    thread->running_mask =
+        filter_keeps(timeline->filter, top_call(thread)->context_matches) ? UINT64_MAX : 0;
 }
 
-static inline void find_recursion(struct thread *thread, struct call *call)
+static void filter_entry(const struct timeline *timeline, struct thread *thread, struct call *call)
 {
-    uint16_t *bucket = &thread->buckets[call->function % CALL_BUCKETS], depth = *bucket;
+    const struct analysis *analysis = timeline->sites.resolver->analysis;
+    const struct call *caller = caller_of_call(call);
 
-    call->next_in_bucket = depth;
-    *bucket = (uint16_t)(call - thread->calls.items);
-    while (depth && thread->calls.items[depth].function != call->function)
-        depth = thread->calls.items[depth].next_in_bucket;
-    call->is_repeated = depth;
-    call->is_recursive = depth && depth >= call->context;
+    call->context_matches = call->stack_matches = analysis->functions.items[call->function].matches;
+    call->context_matches |= caller ? caller->context_matches : 0;
+    call->stack_matches |= call->kind == CALL_TOPLEVEL ? 0 : call[-1].stack_matches;
+    call->is_kept =
+        filter_keeps(timeline->filter,
+                     timeline->keeps_by_whole_stack ? call->stack_matches : call->context_matches);
+    mask_clock(timeline, thread);
 }
 
-static inline __attribute__((always_inline)) void push(struct timeline *timeline,
-                                                       struct thread *thread, struct call_site site,
-                                                       enum call_kind kind, bool has_entry)
+static void filter_exit(const struct timeline *timeline, struct thread *thread, struct call *call)
+{
+    if (call->kind == CALL_TOPLEVEL)
+        return;
+    if (call->kind != CALL_INTERRUPT || timeline->keeps_by_whole_stack)
+        call[-1].is_kept |= call->is_kept;
+    mask_clock(timeline, thread);
+}
+
+static void push(struct timeline *timeline, struct thread *thread, struct call_site site,
+                 enum call_kind kind, bool has_entry)
 {
     uint16_t depth = (uint16_t)thread->calls.count;
     struct call *call;
@@ -34,26 +45,17 @@ static inline __attribute__((always_inline)) void push(struct timeline *timeline
     if (depth == thread->calls.room)
         thread->calls.items = vector_grow(thread->calls.items, &thread->calls.room, sizeof *call);
     call = &thread->calls.items[thread->calls.count++];
-    call->function = site.function;
-    call->key = site.key;
-    call->kind = (uint8_t)kind;
-    call->has_entry = has_entry;
-    call->trap = !has_entry ? 0 : kind >= CALL_TRAP ? depth : call[-1].trap;
+    name_call(call, depth, site, kind, has_entry);
     if (!timeline->is_surveyed)
         return;
-    call->began = thread->now;
-    call->running = thread->running;
-    call->blocked = thread->blocked;
-    call->in_callees = 0;
-    call->cpu = thread->cpu;
-    call->context = kind == CALL_INTERRUPT || !depth ? depth : call[-1].context;
-    find_recursion(thread, call);
+    start_call(thread, call, depth, thread->now, thread->running);
+    if (timeline->filter)
+        filter_entry(timeline, thread, call);
     if (timeline->listener.enter)
         timeline->listener.enter(timeline->listener.self, thread, call);
 }
 
-static inline __attribute__((always_inline)) void pop(struct timeline *timeline,
-                                                      struct thread *thread, bool has_exit)
+static void pop(struct timeline *timeline, struct thread *thread, bool has_exit)
 {
     struct call *call = top_call(thread);
 
@@ -62,11 +64,9 @@ static inline __attribute__((always_inline)) void pop(struct timeline *timeline,
         return;
     if (timeline->listener.leave)
         timeline->listener.leave(timeline->listener.self, thread, call, has_exit);
-    thread->buckets[call->function % CALL_BUCKETS] = call->next_in_bucket;
-    if (call->kind == CALL_INTERRUPT)
-        thread->running = call->running;
-    else if (call->kind != CALL_TOPLEVEL)
-        call[-1].in_callees += thread->running - call->running;
+    if (timeline->filter)
+        filter_exit(timeline, thread, call);
+    finish_call(thread, call, call->kind);
 }
 
 static uint32_t toplevel_function(struct call_sites *sites, const struct thread *thread)
@@ -74,7 +74,7 @@ static uint32_t toplevel_function(struct call_sites *sites, const struct thread 
     uint32_t *function = thread->id ? &sites->toplevel : &sites->no_thread;
 
     if (*function == NO_FUNCTION)
-        *function = resolve_marker(&sites->resolver, thread->id ? "[toplevel]" : "[no thread]");
+        *function = resolve_marker(sites->resolver, thread->id ? "[toplevel]" : "[no thread]");
     return *function;
 }
 
@@ -83,6 +83,7 @@ void stack_begin(struct timeline *timeline, struct thread *thread)
     thread->life = timeline->totals.lives++;
     thread->inferred = thread->orphans = 0;
     thread->has_ended = false;
+    thread->running_mask = UINT64_MAX;
     push(timeline, thread,
          (struct call_site){toplevel_function(&timeline->sites, thread), KEY_NONE}, CALL_TOPLEVEL,
          false);
@@ -174,11 +175,6 @@ static void exit_function(struct timeline *timeline, struct thread *thread,
 {
     size_t depth = thread->calls.count - 1;
 
-    if (top_call(thread)->key == key) {
-        thread_run_until(thread, now);
-        pop(timeline, thread, true);
-        return;
-    }
     while (depth > thread->inferred && thread->calls.items[depth].key != key)
         depth--;
     if (depth > thread->inferred)
@@ -204,7 +200,9 @@ size_t stack_play(struct timeline *timeline, struct thread *thread, const struct
                                                       [EVENT_INTERRUPT] = CALL_INTERRUPT};
     const struct event *event = events;
 
-    for (; event < end && event->kind <= EVENT_LEAVE; event++) {
+    for (; (event = play_plain_calls(timeline, thread, event, end)) < end &&
+           event->kind <= EVENT_LEAVE;
+         event++) {
         uint64_t now = time_in_order(timeline, thread, event);
 
         if (event->kind == EVENT_EXIT)

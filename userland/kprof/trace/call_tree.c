@@ -1,86 +1,138 @@
-#include "call_tree.h"
+/*
+ * A trace's time by call stack, for the flame graph and the exports. Running time's stacks begin
+ * anew at an interrupt. Blocked time's go through it, to show what was preempted.
+ */
+#include "account.h"
 
 #define NODES_MAX (1u << 20)
 #define STEPS_MAX (1u << 25)
+#define NO_NODE UINT32_MAX
 
-uint32_t call_tree_enter(struct call_tree *tree, const struct thread *thread,
-                         const struct call *call)
+struct call_node {
+    uint32_t parent; /* for a root, its thread */
+    uint32_t function, depth;
+    uint64_t self;
+};
+
+struct call_tree {
+    struct weights *weights; /* null if its measure is not wanted */
+    VECTOR(struct call_node) nodes;
+    struct map children;
+    size_t steps; /* the sum of their depths */
+    bool is_pruned;
+};
+
+/* A call's `node` is in the first, and its `edge` in the second. */
+struct call_trees {
+    struct call_tree running, blocked;
+};
+
+/* `parent` may be NO_NODE. In a full tree, the result is the parent. */
+static uint32_t child_of(struct call_tree *tree, const struct thread *thread, uint32_t parent,
+                         uint32_t function)
 {
-    const struct call *caller = caller_of_call(call);
-    struct call_node node = {.parent = caller ? caller->node : thread->index,
-                             .function = call->function,
-                             .depth = caller ? tree->nodes.items[caller->node].depth + 1 : 1};
-    uint64_t key = 2 * (uint64_t)node.parent + !caller;
-    uint32_t index = map_get(&tree->children, key, node.function);
+    bool is_root = parent == NO_NODE;
+    struct call_node node = {.parent = is_root ? thread->index : parent,
+                             .function = function,
+                             .depth = is_root ? 1 : tree->nodes.items[parent].depth + 1};
+    uint64_t key = 2 * (uint64_t)node.parent + is_root;
+    uint32_t index = map_get(&tree->children, key, function);
 
     if (index != MAP_ABSENT)
         return index;
-    if (caller && (tree->nodes.count >= NODES_MAX || tree->steps >= STEPS_MAX)) {
+    if (!is_root && (tree->nodes.count >= NODES_MAX || tree->steps >= STEPS_MAX)) {
         tree->is_pruned = true;
-        return caller->node;
+        return parent;
     }
     tree->steps += node.depth;
     PUSH(tree->nodes, node);
-    return *map_at(&tree->children, key, node.function) = (uint32_t)tree->nodes.count - 1;
+    return *map_at(&tree->children, key, function) = (uint32_t)tree->nodes.count - 1;
 }
 
-static uint32_t location_of(struct resolver *resolver, uint32_t index)
+static void on_enter(void *self, const struct thread *thread, struct call *call)
 {
-    const struct function *function = &resolver->analysis->functions.items[index];
-    unsigned count;
+    struct call_tree *tree = &((struct call_trees *)self)->running;
 
-    return function->image == NO_IMAGE
-               ? resolve_marker_location(resolver, function->name)
-               : resolve_locations(resolver, function->image, function->address, &count);
+    call->edge = NO_NODE;
+    if (tree->weights)
+        call->node =
+            child_of(tree, thread, caller_of_call(call) ? call[-1].node : NO_NODE, call->function);
+}
+
+static void on_leave(void *self, const struct thread *thread, const struct call *call,
+                     bool has_exit)
+{
+    struct call_tree *tree = &((struct call_trees *)self)->running;
+
+    (void)has_exit;
+    if (tree->weights)
+        tree->nodes.items[call->node].self += thread->running - call->running - call->in_callees;
+}
+
+/* Few calls ever wait, so only those get a node. */
+static void on_waited(void *self, struct thread *thread, uint64_t time)
+{
+    struct call_tree *tree = &((struct call_trees *)self)->blocked;
+    struct call *calls = thread->calls.items;
+    size_t depth = thread->calls.count;
+
+    if (!tree->weights)
+        return;
+    while (depth && calls[depth - 1].edge == NO_NODE)
+        depth--;
+    for (; depth < thread->calls.count; depth++)
+        calls[depth].edge =
+            child_of(tree, thread, depth ? calls[depth - 1].edge : NO_NODE, calls[depth].function);
+    tree->nodes.items[top_call(thread)->edge].self += time;
 }
 
 static void add_node(struct analysis *analysis, const struct call_tree *tree,
                      const struct call_node *node, const uint32_t *locations)
 {
-    struct trace trace = {.cpu = KPROF_ANY_CPU,
-                          .ticks = node->self,
+    struct stack stack = {.cpu = KPROF_ANY_CPU,
+                          .amount = node->self,
                           .first = (uint32_t)analysis->steps.count,
                           .depth = node->depth};
 
-    for (uint32_t step = 0; step < trace.depth; step++)
+    for (uint32_t step = 0; step < stack.depth; step++)
         PUSH(analysis->steps, 0);
     for (;; node = &tree->nodes.items[node->parent]) {
-        analysis->steps.items[trace.first + node->depth - 1] = locations[node->function];
+        analysis->steps.items[stack.first + node->depth - 1] = locations[node->function];
         if (node->depth == 1)
             break;
     }
-    trace.process = node->parent;
-    trace.thread = trace_thread(analysis, trace.process)->id;
-    PUSH(analysis->traces, trace);
+    stack.task = analysis->account->first_task + node->parent;
+    stack.thread = analysis->account->timeline->threads.items[node->parent]->id;
+    PUSH(tree->weights->stacks, stack);
 }
 
-void add_stacks(struct resolver *resolver, const struct call_tree *tree)
+/* Frees the tree. */
+static void add_tree(struct analysis *analysis, struct call_tree *tree, const uint32_t *locations)
 {
-    struct analysis *analysis = resolver->analysis;
-    uint32_t count = (uint32_t)analysis->functions.count;
-    uint32_t *locations = allocate(count, sizeof *locations);
-
-    for (uint32_t index = 0; index < count; index++) {
-        uint64_t self = analysis->functions.items[index].self;
-
-        locations[index] = location_of(resolver, index);
-        if (!tree && self) {
-            PUSH(analysis->traces, (struct trace){KPROF_ANY_CPU, NO_PROCESS, 0, self,
-                                                  (uint32_t)analysis->steps.count, 1});
-            PUSH(analysis->steps, locations[index]);
-        }
-    }
-    for (size_t index = 0; tree && index < tree->nodes.count; index++)
-        if (tree->nodes.items[index].self)
-            add_node(analysis, tree, &tree->nodes.items[index], locations);
-    if (tree && tree->is_pruned)
-        PUSH(analysis->notes, format_text("Lost: there are too many different stacks, so the time "
-                                          "of the later ones is their callers'."));
-    free(locations);
-}
-
-void call_tree_free(struct call_tree *tree)
-{
+    EACH (node, tree->nodes)
+        if (node->self)
+            add_node(analysis, tree, node, locations);
+    if (tree->is_pruned)
+        NOTE(analysis,
+             "Lost: there are too many different stacks, so the %s time of the later ones is their "
+             "callers'.",
+             tree->weights->measure->name);
     free(tree->nodes.items);
     map_free(&tree->children);
+}
+
+void add_call_stacks(struct analysis *analysis)
+{
+    struct account *account = analysis->account;
+    struct call_trees trees = {.running.weights = weights_from(analysis, MEASURE_RUNNING),
+                               .blocked.weights = weights_from(analysis, MEASURE_BLOCKED)};
+    uint32_t *locations = allocate(account->functions.count, sizeof *locations);
+
+    timeline_replay(account->timeline,
+                    (struct listener){on_enter, on_leave, .waited = on_waited, .self = &trees});
+    for (uint32_t index = 0; index < account->functions.count; index++)
+        locations[index] = resolve_whole_function(analysis->resolver, index);
+    add_tree(analysis, &trees.running, locations);
+    add_tree(analysis, &trees.blocked, locations);
+    free(locations);
 }

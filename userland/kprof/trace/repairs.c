@@ -50,8 +50,7 @@ void note_repairs(struct analysis *analysis)
 
     for (enum repair repair = 0; repair < REPAIRS; repair++)
         if (counts[repair])
-            PUSH(analysis->notes,
-                 format_text("Repaired: %" PRIu64 " %s%s %s%s", counts[repair],
-                             explanations[repair][0], counts[repair] == 1 ? "" : "s",
-                             explanations[repair][1], repair == REPAIR_STRAY_EXIT ? "" : "."));
+            NOTE(analysis, "Repaired: %" PRIu64 " %s%s %s%s", counts[repair],
+                 explanations[repair][0], counts[repair] == 1 ? "" : "s", explanations[repair][1],
+                 repair == REPAIR_STRAY_EXIT ? "" : ".");
 }

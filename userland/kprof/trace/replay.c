@@ -13,7 +13,6 @@
 
 #define BATCH_EVENTS 128
 #define UNNAMED_LABEL_BYTES 32
-#define TIME_MAX (1ull << 60)  /* 36 years; keeps sums from wrapping */
 #define EVENTS_TO_HIDE_A_RUN 3 /* a switch to a thread, a call, and a switch away */
 
 enum turn {
@@ -21,11 +20,6 @@ enum turn {
     TURN_RESUME, /* begin again at its next event */
     TURN_DARKEN,
     TURN_NONE
-};
-
-struct clock {
-    uint64_t first_cycle, cycles_max;
-    uint64_t whole_ns, fraction_ns; /* of a cycle; the second in units of 2^-64 */
 };
 
 struct cpu {
@@ -37,9 +31,8 @@ struct cpu {
     struct event_reader reader;
     struct event *next, *end;
     size_t last_count;
-    struct event last[LAST_EVENTS]; /* with cycles */
-    struct event
-        events[BATCH_EVENTS]; /* with the timeline's times, once the first cycle is known */
+    struct event last[LAST_EVENTS];
+    struct event events[BATCH_EVENTS];
 };
 
 struct replay {
@@ -51,8 +44,6 @@ struct replay {
     VECTOR(struct thread *) listed; /* those that may have a stack */
     struct map labels;
 
-    struct clock clock;
-    bool knows_first_cycle;
     uint64_t latest, start_number;
     bool has_start;
 
@@ -60,34 +51,6 @@ struct replay {
     uint64_t dark_since, dark_until;
     uint64_t batches, bytes_done, bytes;
 };
-
-static void set_clock_rate(struct clock *clock, uint64_t cycle_hz)
-{
-    uint64_t hz = cycle_hz ? cycle_hz : NANOSECOND_HZ;
-
-    clock->whole_ns = NANOSECOND_HZ / hz;
-    /* Rounded up, so that a whole number of nanoseconds comes out exactly. */
-    clock->fraction_ns =
-        (uint64_t)((((unsigned __int128)(NANOSECOND_HZ % hz) << 64) + hz - 1) / hz);
-    clock->cycles_max = TIME_MAX / (clock->whole_ns + 1);
-}
-
-static inline uint64_t time_at(struct clock clock, uint64_t cycles)
-{
-    uint64_t since = cycles - clock.first_cycle;
-
-    if (__builtin_expect(since > clock.cycles_max, 0))
-        since = cycles < clock.first_cycle ? 0 : clock.cycles_max;
-    return since * clock.whole_ns + (uint64_t)((unsigned __int128)since * clock.fraction_ns >> 64);
-}
-
-static void convert_times(const struct replay *replay, struct cpu *cpu)
-{
-    const struct clock clock = replay->clock;
-
-    for (struct event *event = cpu->next, *end = cpu->end; event < end; event++)
-        event->time = time_at(clock, event->time);
-}
 
 static void keep_last_events(struct cpu *cpu)
 {
@@ -111,8 +74,6 @@ static void read_batch(struct replay *replay, struct cpu *cpu)
     cpu->end += read_events(&cpu->reader, cpu->events, BATCH_EVENTS);
     if (timeline->listener.last_event)
         keep_last_events(cpu);
-    if (replay->knows_first_cycle)
-        convert_times(replay, cpu);
     replay->bytes_done += offset ? cpu->reader.cursor.offset - offset : 0;
     if (++replay->batches % 1024 == 0 && replay->bytes_done < replay->bytes)
         progress(timeline->is_surveyed ? "replaying the trace" : "surveying the trace",
@@ -155,9 +116,10 @@ static bool skip_breaks(struct replay *replay, struct cpu *cpu, bool is_first)
 static void plan_resumption(struct replay *replay, struct cpu *cpu)
 {
     const struct event *event = peek(replay, cpu);
+    uint64_t time = event ? time_at(replay->timeline->clock, event->time) : 0;
 
     cpu->turn = event ? TURN_RESUME : TURN_NONE;
-    cpu->turn_time = event && event->time > cpu->now ? event->time : cpu->now;
+    cpu->turn_time = time > cpu->now ? time : cpu->now;
 }
 
 static void darken(struct replay *replay, struct cpu *cpu)
@@ -165,6 +127,16 @@ static void darken(struct replay *replay, struct cpu *cpu)
     if (replay->dark_cpus++ == 0)
         replay->dark_since = cpu->now;
     cpu->is_dark = true;
+}
+
+static void add_wait(struct timeline *timeline, struct thread *thread, uint64_t time)
+{
+    timeline->totals.times.blocked = add_counts(timeline->totals.times.blocked, time);
+    if (timeline->filter && !filter_keeps(timeline->filter, top_call(thread)->stack_matches))
+        return;
+    thread->blocked += time;
+    if (timeline->listener.waited)
+        timeline->listener.waited(timeline->listener.self, thread, time);
 }
 
 /* Counts a thread as blocked up to `now`, or for as long as that is certain. Returns which. */
@@ -175,7 +147,7 @@ static bool wait_until(const struct replay *replay, struct thread *thread, uint6
     if (!is_certain)
         now = replay->dark_until > thread->now ? thread->now : replay->dark_since;
     if (now > thread->now) {
-        thread->blocked += now - thread->now;
+        add_wait(replay->timeline, thread, now - thread->now);
         thread->now = now;
     }
     return is_certain;
@@ -243,7 +215,7 @@ static void play_mark(struct replay *replay, const struct thread *thread, const 
     const struct listener *listener = &replay->timeline->listener;
     char unnamed[UNNAMED_LABEL_BYTES];
 
-    if (listener->mark)
+    if (listener->mark && thread->running_mask)
         listener->mark(listener->self, thread, label_text(replay, event->label, unnamed),
                        event->value);
 }
@@ -254,7 +226,7 @@ static void tell_last_events(const struct replay *replay, struct cpu *cpu)
     char unnamed[UNNAMED_LABEL_BYTES];
 
     for (struct event *event = cpu->last; event < cpu->last + cpu->last_count; event++) {
-        event->time = time_at(replay->clock, event->time);
+        event->time = time_at(replay->timeline->clock, event->time);
         listener->last_event(listener->self, replay->run, cpu->number, event,
                              event->kind == EVENT_MARK ? label_text(replay, event->label, unnamed)
                                                        : NULL);
@@ -304,6 +276,7 @@ static void run_thread(struct replay *replay, struct cpu *cpu)
     has_switched = play_thread(replay, cpu, thread);
     cpu->turn_time = cpu->now = thread->now;
     replay->latest = cpu->now > replay->latest ? cpu->now : replay->latest;
+    timeline->totals.times.running = add_counts(timeline->totals.times.running, cpu->now - since);
     if (timeline->listener.ran)
         timeline->listener.ran(timeline->listener.self, thread, since);
     if (!has_switched && timeline->listener.stopped)
@@ -383,8 +356,8 @@ static void add_cpu(struct replay *replay, const struct extent *extents, size_t 
     event_reader_init(&cpu->reader, replay->recording, extents, count);
     if (skip_breaks(replay, cpu, true) || cpu->was_overwritten)
         darken(replay, cpu);
-    if (peek(replay, cpu) && cpu->next->time < replay->clock.first_cycle)
-        replay->clock.first_cycle = cpu->next->time;
+    if (peek(replay, cpu) && cpu->next->time < replay->timeline->clock.first_cycle)
+        replay->timeline->clock.first_cycle = cpu->next->time;
     PUSH(replay->cpus, cpu);
 }
 
@@ -401,11 +374,8 @@ static void open_cpus(struct replay *replay)
             end++;
         add_cpu(replay, &replay->extents.items[first], end - first);
     }
-    replay->knows_first_cycle = true;
-    EACH (cpu, replay->cpus) {
-        convert_times(replay, *cpu);
+    EACH (cpu, replay->cpus)
         plan_resumption(replay, *cpu);
-    }
     if (replay->cpus.count)
         qsort(replay->cpus.items, replay->cpus.count, sizeof(struct cpu *), compare_turns);
 }
@@ -413,12 +383,12 @@ static void open_cpus(struct replay *replay)
 void replay_run(struct timeline *timeline, uint32_t run)
 {
     const struct recording *recording = &timeline->profile->recordings.items[run];
-    struct replay replay = {
-        .timeline = timeline, .recording = recording, .run = run, .clock.first_cycle = UINT64_MAX};
+    struct replay replay = {.timeline = timeline, .recording = recording, .run = run};
 
     for (uint32_t index = 0; index < recording->labels.count; index++)
         *map_at(&replay.labels, recording->labels.items[index].number, 0) = index;
-    set_clock_rate(&replay.clock, recording->cycle_hz);
+    timeline->clock.first_cycle = UINT64_MAX;
+    set_clock_rate(&timeline->clock, recording->cycle_hz);
     open_cpus(&replay);
     while (replay.cpus.count && replay.cpus.items[0]->turn != TURN_NONE) {
         take_turn(&replay, replay.cpus.items[0]);

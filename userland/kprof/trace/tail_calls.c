@@ -3,7 +3,7 @@
 
 bool is_tail_call(struct call_sites *sites, uint32_t caller, uint32_t callee)
 {
-    const struct analysis *analysis = sites->resolver.analysis;
+    const struct analysis *analysis = sites->resolver->analysis;
     const struct function *from = &analysis->functions.items[caller];
     const struct function *to = &analysis->functions.items[callee];
     uint32_t *answer;

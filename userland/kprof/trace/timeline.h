@@ -10,6 +10,7 @@
 
 #include "../../profile/dump/events.h"
 #include "call_sites.h"
+#include "clock.h"
 
 #define CALL_DEPTH_MAX 4096
 #define THREADS_MAX 131072
@@ -41,19 +42,26 @@ struct call {
     bool has_entry;
     bool is_recursive; /* its function is open below it, in the same context */
     bool is_repeated;  /* the same, in any context */
+
+    /* Only with a filter: what it and the calls below it match, in its context and in all. */
+    uint8_t context_matches, stack_matches;
+    bool is_kept; /* the filter keeps its stack; or by its end, that of a call that it made */
 };
 
 /* One for each number in each run, and for each CPU's thread 0. */
 struct thread {
-    char *name;
+    char *name, *label; /* any bytes; the second tells it from its namesakes */
     uint64_t id;
     uint32_t index, run;
     uint32_t cpu; /* where it runs, or last ran */
-    bool has_name, is_listed, has_ended;
+    bool is_listed, has_ended;
 
     uint64_t now;
-    uint64_t running; /* on a CPU, less the interrupts that have ended */
+    /* These three stand still while the filter leaves its stack out. */
+    uint64_t running;       /* on a CPU, less the next */
+    uint64_t in_interrupts; /* those that have ended */
     uint64_t blocked;
+    uint64_t running_mask;          /* all ones, or 0 while `running` stands still */
     VECTOR(struct call) calls;      /* empty between its lives */
     uint16_t buckets[CALL_BUCKETS]; /* by function: the innermost call */
     uint64_t life;                  /* counts the stacks that the replay has begun */
@@ -65,6 +73,7 @@ struct listener {
     void (*enter)(void *self, const struct thread *thread, struct call *call);
     void (*leave)(void *self, const struct thread *thread, const struct call *call, bool has_exit);
     void (*ran)(void *self, const struct thread *thread, uint64_t since);
+    void (*waited)(void *self, struct thread *thread, uint64_t time); /* switched out */
     void (*mark)(void *self, const struct thread *thread, const char *label, uint64_t value);
     void *self;
 
@@ -92,9 +101,14 @@ enum repair {
     REPAIRS
 };
 
+struct times {
+    uint64_t running, blocked;
+};
+
 /* What one replay met. */
 struct replay_totals {
     uint64_t events, span, migrations, lives;
+    struct times times; /* of all threads, whatever the filter */
     uint64_t repairs[REPAIRS];
 };
 
@@ -107,6 +121,8 @@ struct orphan {
 struct timeline {
     const struct profile *profile;
     struct call_sites sites;
+    const struct filter *filter; /* null if it keeps everything */
+    bool keeps_by_whole_stack;   /* `is_kept` goes by all contexts, as blocked time does */
     VECTOR(struct thread *) threads;
     struct map thread_indexes;
     VECTOR(struct orphan) orphans; /* after the survey: by life, outermost first */
@@ -115,17 +131,20 @@ struct timeline {
 
     /* Of the replay under way, or the last. */
     struct listener listener;
+    struct clock clock; /* of its current run */
     struct replay_totals totals;
     size_t next_orphan;
 };
 
 /* timeline.c. Opening it surveys it, and adds its functions to the analysis. Check `refusal`. */
-struct timeline *timeline_open(struct analysis *analysis, struct analysis_options options);
+struct timeline *timeline_open(struct analysis *analysis);
 void timeline_replay(struct timeline *timeline, struct listener listener);
 void timeline_close(struct timeline *timeline);
 
-/* Null, with a refusal, if there are too many. */
+/* threads.c. Null, with a refusal, if there are too many. */
 struct thread *timeline_thread(struct timeline *timeline, uint32_t run, uint32_t cpu, uint64_t id);
+void name_threads(struct timeline *timeline);
+extern const char file_changed[]; /* the refusal if a replay meets what the survey did not */
 
 /* replay.c */
 void replay_run(struct timeline *timeline, uint32_t run);
@@ -140,16 +159,23 @@ void stack_end(struct timeline *timeline, struct thread *thread);
 static inline uint64_t time_in_order(struct timeline *timeline, const struct thread *thread,
                                      const struct event *event)
 {
-    if (__builtin_expect(event->time >= thread->now, 1))
-        return event->time;
+    uint64_t time = time_at(timeline->clock, event->time);
+
+    if (time >= thread->now)
+        return time;
     timeline->totals.repairs[REPAIR_OUT_OF_ORDER]++;
     return thread->now;
 }
 
 static inline void thread_run_until(struct thread *thread, uint64_t now)
 {
-    thread->running += now - thread->now;
+    thread->running += (now - thread->now) & thread->running_mask;
     thread->now = now;
+}
+
+static inline struct call *top_call(const struct thread *thread)
+{
+    return &thread->calls.items[thread->calls.count - 1];
 }
 
 /* Null for the toplevel and for an interrupt. */

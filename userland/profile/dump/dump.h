@@ -56,6 +56,13 @@ struct raw_node {
     uint64_t value;
 };
 
+/* A count in a STACKS record, or an item of an AMOUNTS record that has a stack. */
+struct raw_weight {
+    uint32_t cpu, frame, thread; /* the last two are numbers of nodes */
+    uint32_t measure;
+    uint64_t key, amount;
+};
+
 struct raw_process {
     uint32_t number;
     struct process process;
@@ -63,24 +70,32 @@ struct raw_process {
 
 struct raw_stacks {
     VECTOR(struct raw_node) nodes;
+    VECTOR(struct raw_weight) weights; /* from AMOUNTS */
     VECTOR(struct raw_process) processes;
 };
 
-/* dump_gcda.c */
+/* gcda.c */
 void read_gcda_path(struct profile *profile, struct fields *fields);
 void read_gcda_words(struct profile *profile, struct fields *fields);
 
-/* dump_stacks.c. Reads what follows the cpu in a STACKS record. */
+/* stacks.c. Reads what follows the cpu in a STACKS record. */
 void read_stacks(struct raw_stacks *raw, uint32_t cpu, struct fields *fields);
 
 /* Moves them into the profile. READ_DAMAGED if a stack is not whole; READ_REFUSED past a limit. */
 enum read_result resolve_stacks(struct profile *profile, struct raw_stacks *raw,
                                 const struct image_slot *slots);
 
+/* Where the dump's numbers for measures lead. */
+struct measure_slot {
+    uint32_t index;    /* TIME_MEASURE until it is known */
+    uint64_t cycle_hz; /* if its amounts are cycles at a known rate */
+};
+
 /* What has been read of one dump. */
 struct dump_reader {
     struct profile *profile;
     struct image_slot *slots;
+    struct measure_slot measures[KPROF_MEASURES_MAX];
     struct raw_stacks stacks;
     struct recording recording;
     struct damage inherited; /* from the inputs of `kprof merge` */
@@ -90,10 +105,22 @@ struct dump_reader {
     uint64_t records_written;
 };
 
-/* dump_records.c. Returns false if it is malformed; the items before the fault are kept. */
+/* records.c. Returns false if it is malformed; the items before the fault are kept. */
 bool read_record(struct dump_reader *reader, struct record *record);
+
+/* subjects.c. These read a field that refers to something else in the dump, and check it. */
+uint32_t take_cpu(struct dump_reader *reader, struct fields *fields);
+const struct image_slot *take_image(struct dump_reader *reader, struct fields *fields);
+uint64_t take_address(struct dump_reader *reader, struct fields *fields, uint32_t *image);
 
 /* After a gap, makes up an image for a number that has none, so that its counts are kept. */
 void replace_lost_image(struct dump_reader *reader, uint32_t number, bool is_user);
+
+/* measures.c */
+void read_measure(struct dump_reader *reader, struct fields *fields);
+void read_amounts(struct dump_reader *reader, struct fields *fields);
+
+/* After the last record: turns cycles at a known rate into nanoseconds. */
+void convert_cycles(struct dump_reader *reader);
 
 #endif

@@ -80,20 +80,38 @@ take_long_number(const uint8_t *next, const uint8_t *end, uint64_t *number)
 }
 
 /*
- * Nearly all numbers have one or two bytes, and no branch predictor could guess which. This may
- * run up to four bytes beyond the payload, into its checksum; the caller checks once for each item.
+ * Nearly all numbers have one or two bytes. These two may run up to four bytes beyond the payload,
+ * into its checksum; the caller checks once for each item.
  */
-static inline uint64_t take_short_number(const uint8_t **next, const uint8_t *end)
-{
-    unsigned low = (*next)[0], high = (*next)[1], is_long = low >> 7;
-    uint64_t number;
 
-    if (__builtin_expect(low & high & 0x80, 0)) {
+/* Code repeats itself, so the length of a token is easy to predict. */
+static inline uint64_t take_token(const uint8_t **next, const uint8_t *end)
+{
+    uint64_t low = (*next)[0], high = (*next)[1], number;
+
+    if (low < 0x80) {
+        *next += 1;
+        return low;
+    }
+    if (__builtin_expect(high < 0x80, 1)) {
+        *next += 2;
+        return low - 0x80 + (high << 7);
+    }
+    *next = take_long_number(*next, end, &number);
+    return number;
+}
+
+/* That of a step is not, so here no branch depends on it. */
+static inline uint64_t take_step(const uint8_t **next, const uint8_t *end)
+{
+    uint64_t low = (*next)[0], is_long = low >> 7, high = (*next)[1] & -is_long, number;
+
+    if (__builtin_expect(high >= 0x80, 0)) {
         *next = take_long_number(*next, end, &number);
         return number;
     }
     *next += 1 + is_long;
-    return low + (((high << 7) - 0x80) & -is_long);
+    return (low & 0x7f) | high << 7;
 }
 
 /* Decodes calls, up to an item of another kind. Copies let the state stay in registers. */
@@ -106,26 +124,28 @@ take_calls(struct event_reader *reader, struct event *event, const struct event 
     unsigned latest = context->latest, open_count = context->open_count;
 
     do {
-        uint64_t code = take_short_number(&next, last) - KPROF_TOKEN_CALL;
+        uint64_t code = take_token(&next, last) - KPROF_TOKEN_CALL;
         uint64_t distance = code >> 2 ^ -(code >> 1 & 1);
 
         if (code % 2 == 0) {
             position += distance;
             context->open[++latest % KPROF_OPEN_CALLS] = position;
             open_count += open_count < KPROF_OPEN_CALLS;
-        } else if (open_count) {
-            position = context->open[latest-- % KPROF_OPEN_CALLS] + distance;
-            open_count--;
+            event->kind = EVENT_ENTER;
         } else {
+            if (open_count) {
+                position = context->open[latest-- % KPROF_OPEN_CALLS];
+                open_count--;
+            }
             position += distance;
+            event->kind = EVENT_EXIT;
         }
-        clock += take_short_number(&next, last);
+        clock += take_step(&next, last);
         if (next > last || position > context->last_position) {
             reader->fields.bad = true;
             return event;
         }
         event->time = clock;
-        event->kind = (enum event_kind)(EVENT_ENTER + code % 2);
         event->image = context->image;
         event->value = context->base + context->stride * position;
     } while (++event < end && next < last && *next >= KPROF_TOKEN_CALL);

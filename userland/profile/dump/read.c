@@ -37,8 +37,9 @@ static void check_limits(struct walk *walk, const struct record *record)
 {
     const struct dump_reader *reader = &walk->reader;
     size_t items = profile_items(reader->profile) + reader->stacks.nodes.count +
-                   reader->stacks.processes.count + reader->recording.extents.count +
-                   reader->recording.labels.count + reader->recording.threads.count;
+                   reader->stacks.weights.count + reader->stacks.processes.count +
+                   reader->recording.extents.count + reader->recording.labels.count +
+                   reader->recording.threads.count;
 
     walk->held_records += record->kind != KPROF_RECORD_EVENTS;
     if (record->kind == KPROF_RECORD_GCDA_PATH || record->kind == KPROF_RECORD_GCDA_WORDS)
@@ -150,7 +151,7 @@ static void link_stacks(struct walk *walk)
     enum read_result result;
 
     if (walk->is_refused)
-        reader->stacks.nodes.count = 0;
+        reader->stacks.nodes.count = reader->stacks.weights.count = 0;
     EACH (node, reader->stacks.nodes)
         if (node->kind != KPROF_FRAME_COUNT && node->context)
             replace_lost_image(reader, node->context - 1, node->kind & KPROF_FRAME_USER);
@@ -161,19 +162,6 @@ static void link_stacks(struct walk *walk)
                                  STACK_DEPTH_MAX, (long)STACK_STEPS_MAX));
     else if (result != READ_COMPLETE)
         complain(walk, format_text("some stacks in the dump are malformed"));
-}
-
-/* In nanoseconds, runs can be summed although each measured its own cycle rate. */
-static void convert_cycles(struct profile *profile, uint64_t cycle_hz)
-{
-    profile->rate_hz = cycle_hz ? NANOSECOND_HZ : 0;
-    if (!cycle_hz)
-        return;
-    EACH (sample, profile->samples)
-        sample->ticks = scale_count(sample->ticks, NANOSECOND_HZ, cycle_hz);
-    EACH (counter, profile->counters)
-        if (counter->id <= KPROF_TICKS_BAD_CPU)
-            counter->value = scale_count(counter->value, NANOSECOND_HZ, cycle_hz);
 }
 
 /* Gives the profile the trace, if there is one, with what is needed to decode it later. */
@@ -195,6 +183,8 @@ static void keep_recording(struct dump_reader *reader)
         if (counter->id == KPROF_EVENTS_DROPPED || counter->id == KPROF_EVENTS_OVERWRITTEN)
             PUSH(recording->counters, *counter);
     PUSH(reader->profile->recordings, *recording);
+    PUSH(reader->profile->measures, exact_time(MEASURE_RUNNING, recording->cycle_hz));
+    PUSH(reader->profile->measures, exact_time(MEASURE_BLOCKED, recording->cycle_hz));
 }
 
 static bool read_header(struct walk *walk)
@@ -251,14 +241,14 @@ enum read_result profile_read_source(struct profile *profile, const struct dump_
                         .damage = {.inputs = 1, .lost_lines = source->lost_lines}};
     enum read_result result;
 
+    PUSH(profile->measures, sampled_time(0));
     walk.reader.slots = allocate(KPROF_IMAGES_MAX, sizeof *walk.reader.slots);
     if (read_header(&walk))
         read_records(&walk);
     if (walk.reader.has_end)
         check_end(&walk);
     link_stacks(&walk);
-    if (profile->is_timed)
-        convert_cycles(profile, walk.reader.recording.cycle_hz);
+    convert_cycles(&walk.reader);
     keep_recording(&walk.reader);
     result = judge(&walk);
     dump_cursor_free(&walk.cursor);

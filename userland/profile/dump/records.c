@@ -3,46 +3,6 @@
 
 #include "dump.h"
 
-static uint32_t take_cpu(struct dump_reader *reader, struct fields *fields)
-{
-    uint32_t cpu = take_below(fields, KPROF_ANY_CPU + 1);
-
-    fields->bad |= cpu != KPROF_ANY_CPU && cpu >= reader->profile->cpus;
-    return cpu;
-}
-
-void replace_lost_image(struct dump_reader *reader, uint32_t number, bool is_user)
-{
-    struct profile *profile = reader->profile;
-
-    if (!reader->has_gap || reader->slots[number].known || !reader->slots[0].known)
-        return;
-    reader->slots[number] = (struct image_slot){
-        .known = true, .index = (uint32_t)profile->images.count, .bytes = UINT32_MAX};
-    PUSH(profile->images, (struct image){.name = format_text("lost-image-%u", (unsigned)number),
-                                         .bytes = UINT32_MAX,
-                                         .is_user = is_user});
-}
-
-static const struct image_slot *take_image(struct dump_reader *reader, struct fields *fields)
-{
-    uint32_t number = take_below(fields, KPROF_IMAGES_MAX);
-    const struct image_slot *slot = &reader->slots[number];
-
-    if (!slot->known)
-        replace_lost_image(reader, number, false);
-    fields->bad |= !slot->known;
-    return slot;
-}
-
-static uint64_t take_address(struct dump_reader *reader, struct fields *fields, uint32_t *image)
-{
-    const struct image_slot *slot = take_image(reader, fields);
-
-    *image = slot->index;
-    return slot->start + take_below(fields, slot->bytes);
-}
-
 static uint64_t link_address(const struct dump_reader *reader, uint64_t address, uint64_t load_bias)
 {
     address -= load_bias;
@@ -52,15 +12,18 @@ static uint64_t link_address(const struct dump_reader *reader, uint64_t address,
 static void read_system(struct dump_reader *reader, struct fields *fields)
 {
     struct profile *profile = reader->profile;
+    struct measure *time = &profile->measures.items[TIME_MEASURE];
 
     profile->target.machine = take_below(fields, 0x10000);
     profile->target.word_bytes = take_below(fields, 9);
     profile->target.big_endian = take_below(fields, 2);
     profile->cpus = take_below(fields, KPROF_CPUS_MAX + 1);
     profile->mode = take_below(fields, 1ull << 32);
-    profile->rate_hz = take_below(fields, 1ull << 32);
+    *time = sampled_time(take_below(fields, 1ull << 32));
     reader->recording.cycle_hz = has_more(fields) ? take_number(fields) : 0;
-    profile->is_timed = has_more(fields) && take_below(fields, 2);
+    if (has_more(fields) && take_below(fields, 2))
+        *time = exact_time(MEASURE_TIME, reader->recording.cycle_hz);
+    reader->measures[TIME_MEASURE].cycle_hz = time->is_sampled ? 0 : reader->recording.cycle_hz;
     reader->sample_span = has_more(fields) ? take_below(fields, KPROF_SAMPLE_SPAN_MAX + 1) : 0;
     fields->bad |= profile->target.word_bytes != 4 && profile->target.word_bytes != 8;
     fields->bad |= profile->cpus == 0;
@@ -142,7 +105,7 @@ static void read_samples(struct dump_reader *reader, struct fields *fields, unsi
     while (has_more(fields)) {
         sample.address = take_address(reader, fields, &sample.image);
         sample.coarse_bytes = coarse ? take_below(fields, 1ull << 32) : span;
-        sample.ticks = take_number(fields);
+        sample.amount = take_number(fields);
         fields->bad |= coarse && sample.coarse_bytes == 0;
         if (!fields->bad)
             PUSH(reader->profile->samples, sample);
@@ -294,6 +257,12 @@ bool read_record(struct dump_reader *reader, struct record *record)
         break;
     case KPROF_RECORD_DAMAGE:
         read_damage(reader, fields);
+        break;
+    case KPROF_RECORD_MEASURE:
+        read_measure(reader, fields);
+        break;
+    case KPROF_RECORD_AMOUNTS:
+        read_amounts(reader, fields);
         break;
     default:
         break;

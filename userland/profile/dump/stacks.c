@@ -58,6 +58,8 @@ static struct raw_node *find_node(const struct raw_stacks *raw, uint32_t cpu, ui
 {
     struct raw_node key = {.cpu = cpu, .number = number};
 
+    if (!raw->nodes.count)
+        return NULL;
     return bsearch(&key, raw->nodes.items, raw->nodes.count, sizeof key, compare_nodes);
 }
 
@@ -117,15 +119,26 @@ static void resolve_frame(struct resolver *resolver, struct raw_node *node, unsi
     node->resolved = add_frame(resolver->profile, frame);
 }
 
-static void resolve_count(struct resolver *resolver, const struct raw_node *count)
+/* Time is billed to an interrupted PC. Other measures may also be billed to a call. */
+static bool can_be_innermost(const struct raw_node *node, uint32_t measure)
 {
-    struct raw_node *node = find_node(resolver->raw, count->cpu, count->parent);
-    const struct raw_node *thread = find_node(resolver->raw, count->cpu, count->context);
-    struct sample sample = {.cpu = count->cpu, .process = NO_PROCESS, .ticks = count->value};
-    uint32_t kind = node ? node->kind & ~(uint32_t)KPROF_FRAME_USER : 0;
+    uint32_t kind = node->kind & ~(uint32_t)KPROF_FRAME_USER;
 
-    if (!is_usable_frame(resolver, node) ||
-        (kind != KPROF_FRAME_PC && kind != KPROF_FRAME_IDLE_PC)) {
+    return kind == KPROF_FRAME_PC || kind == KPROF_FRAME_IDLE_PC ||
+           (kind == KPROF_FRAME_RETURN && measure != TIME_MEASURE);
+}
+
+static void resolve_weight(struct resolver *resolver, const struct raw_weight *weight)
+{
+    struct raw_node *node = find_node(resolver->raw, weight->cpu, weight->frame);
+    const struct raw_node *thread = find_node(resolver->raw, weight->cpu, weight->thread);
+    struct sample sample = {.measure = weight->measure,
+                            .cpu = weight->cpu,
+                            .process = NO_PROCESS,
+                            .key = weight->key,
+                            .amount = weight->amount};
+
+    if (!is_usable_frame(resolver, node) || !can_be_innermost(node, weight->measure)) {
         resolver->is_whole = false;
         return;
     }
@@ -154,7 +167,11 @@ enum read_result resolve_stacks(struct profile *profile, struct raw_stacks *raw,
         PUSH(profile->processes, process->process);
     EACH (node, raw->nodes)
         if (node->kind == KPROF_FRAME_COUNT)
-            resolve_count(&resolver, node);
+            resolve_weight(&resolver, &(struct raw_weight){node->cpu, node->parent, node->context,
+                                                           TIME_MEASURE, 0, node->value});
+    EACH (weight, raw->weights)
+        resolve_weight(&resolver, weight);
+    free(raw->weights.items);
     free(raw->nodes.items);
     free(raw->processes.items);
     if (resolver.is_too_deep || resolver.steps > STACK_STEPS_MAX)

@@ -89,7 +89,7 @@ static void widen(struct dump_writer *writer, uint32_t image, uint64_t address)
         writer->ranges[image].last = address;
 }
 
-static bool measure_images(struct dump_writer *writer)
+static bool span_images(struct dump_writer *writer)
 {
     const struct profile *profile = writer->profile;
 
@@ -170,19 +170,25 @@ static uint32_t put_frame(struct dump_writer *writer, uint32_t cpu, uint32_t ind
     return writer->frame_numbers[index] = number;
 }
 
-static void put_stack(struct dump_writer *writer, const struct sample *sample)
+static uint32_t put_thread(struct dump_writer *writer, const struct sample *sample)
 {
-    uint32_t frame = put_frame(writer, sample->cpu, sample->frame);
-    uint32_t thread = begin_node(writer, sample->cpu), number;
+    uint32_t number = begin_node(writer, sample->cpu);
 
     PUT(writer, KPROF_FRAME_THREAD,
         sample->process == NO_PROCESS        ? KPROF_PROCESS_NONE
         : sample->process == OTHER_PROCESSES ? KPROF_PROCESS_OTHER
                                              : KPROF_PROCESS_FIRST + sample->process,
         sample->thread);
-    number = begin_node(writer, sample->cpu);
+    return number;
+}
+
+static void put_stack(struct dump_writer *writer, const struct sample *sample)
+{
+    uint32_t frame = put_frame(writer, sample->cpu, sample->frame);
+    uint32_t thread = put_thread(writer, sample), number = begin_node(writer, sample->cpu);
+
     PUT(writer, KPROF_FRAME_COUNT + KPROF_HAS_PARENT + KPROF_HAS_CONTEXT, number - frame, thread,
-        sample->ticks);
+        sample->amount);
 }
 
 static void put_processes(struct dump_writer *writer)
@@ -211,7 +217,7 @@ static void put_sample(struct dump_writer *writer, const struct sample *sample)
     put_place(writer, sample->image, sample->address);
     if (sample->coarse_bytes)
         PUT(writer, sample->coarse_bytes);
-    PUT(writer, sample->ticks);
+    PUT(writer, sample->amount);
 }
 
 static void put_counts(struct dump_writer *writer)
@@ -223,7 +229,8 @@ static void put_counts(struct dump_writer *writer)
         PUT(writer, counter->id, counter->value);
     }
     EACH (sample, profile->samples)
-        put_sample(writer, sample);
+        if (sample->measure == TIME_MEASURE)
+            put_sample(writer, sample);
     EACH (arc, profile->arcs) {
         begin_item(writer, KPROF_RECORD_ARCS, arc->cpu);
         PUT(writer, arc->origin);
@@ -239,6 +246,46 @@ static void put_counts(struct dump_writer *writer)
         put_place(writer, block->image, block->address);
         PUT(writer, block->runs);
     }
+}
+
+static void put_label(struct dump_writer *writer, const char *text)
+{
+    put_string(writer, text, strlen(text));
+}
+
+/* All its stacks come first, so that each kind of record runs on. */
+static void put_measure(struct dump_writer *writer, uint32_t index)
+{
+    const struct measure *measure = &writer->profile->measures.items[index];
+    uint32_t *threads = allocate(writer->profile->samples.count, sizeof *threads);
+
+    EACH (sample, writer->profile->samples) {
+        if (sample->measure == index && sample->frame) {
+            put_frame(writer, sample->cpu, sample->frame);
+            threads[sample - writer->profile->samples.items] = put_thread(writer, sample);
+        }
+    }
+    begin_record(writer, KPROF_RECORD_MEASURE);
+    PUT(writer, index,
+        (measure->is_sampled ? KPROF_MEASURE_SAMPLED : 0) |
+            (measure->is_by_function ? KPROF_MEASURE_BY_FUNCTION : 0),
+        measure->sample_hz);
+    put_label(writer, measure->name);
+    put_label(writer, measure->unit);
+    put_label(writer, measure->key);
+    EACH (sample, writer->profile->samples) {
+        if (sample->measure != index)
+            continue;
+        if (begin_item(writer, KPROF_RECORD_AMOUNTS, sample->cpu))
+            PUT(writer, index);
+        PUT(writer, writer->frame_numbers[sample->frame]);
+        if (sample->frame)
+            PUT(writer, threads[sample - writer->profile->samples.items]);
+        else
+            put_place(writer, sample->image, sample->address);
+        PUT(writer, sample->key, sample->amount);
+    }
+    free(threads);
 }
 
 static void put_gcda(struct dump_writer *writer, const struct gcda *gcda, size_t number)
@@ -277,20 +324,23 @@ const char *profile_write_dump(FILE *file, const struct profile *profile)
                                      allocate(profile->frames.count + 1, sizeof(uint32_t)),
                                  .ranges = allocate(profile->images.count, sizeof *writer.ranges)};
     const struct target *target = &profile->target;
-    bool fits = !profile->recordings.count && measure_images(&writer);
+    bool fits = !profile->recordings.count && profile->measures.count <= KPROF_MEASURES_MAX &&
+                span_images(&writer);
 
     if (fits) {
         fprintf(file, "%s%c%c", KPROF_DUMP_MAGIC, KPROF_DUMP_VERSION, 0);
         begin_record(&writer, KPROF_RECORD_SYSTEM);
         PUT(&writer, target->machine, target->word_bytes, target->big_endian, profile->cpus,
             profile->mode);
-        if (profile->is_timed)
-            PUT(&writer, 0, profile->rate_hz, 1);
+        if (time_measure(profile)->is_sampled)
+            PUT(&writer, time_measure(profile)->sample_hz);
         else
-            PUT(&writer, profile->rate_hz);
+            PUT(&writer, 0, amount_per_second(time_measure(profile)), 1);
         put_images(&writer);
         put_damage(&writer, &profile->damage);
         put_counts(&writer);
+        for (uint32_t index = TIME_MEASURE + 1; index < profile->measures.count; index++)
+            put_measure(&writer, index);
         put_processes(&writer);
         for (size_t number = 0; number < profile->gcdas.count; number++)
             put_gcda(&writer, &profile->gcdas.items[number], number);
@@ -304,5 +354,5 @@ const char *profile_write_dump(FILE *file, const struct profile *profile)
     if (profile->recordings.count)
         return "a dump cannot hold a sum of traces; give the dumps themselves to the other verbs, "
                "or leave the traces out with --use counts";
-    return fits ? NULL : "there are too many images, or one spans more than 4 GiB";
+    return fits ? NULL : "there are too many images or measures, or an image spans more than 4 GiB";
 }

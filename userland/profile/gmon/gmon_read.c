@@ -5,7 +5,7 @@
 #include "../profile.h"
 
 #define GNU_HEADER_BYTES 20
-#define GNU_UNIT_BYTES 16
+#define GNU_UNIT_BYTES (GMON_UNIT_BYTES + 1) /* with its abbreviation */
 #define BSD_VERSION 0x00051879
 #define BSD_SPARE_BYTES 8 /* after FreeBSD's counter width */
 
@@ -79,7 +79,7 @@ static void read_bins(struct gmon_reader *reader, uint64_t low, uint64_t high, u
                                                        .address = low + from,
                                                        .coarse_bytes = (uint32_t)(to - from),
                                                        .is_bin = true,
-                                                       .ticks = ticks});
+                                                       .amount = ticks});
     }
 }
 
@@ -98,18 +98,18 @@ static void read_arc(struct gmon_reader *reader, unsigned count_bytes)
 
 static void read_histogram(struct gmon_reader *reader)
 {
-    struct profile *profile = reader->profile;
+    struct measure *time = reader->profile->measures.items;
     uint64_t low = take_word(reader), high = take_word(reader), bins = take(reader, 4);
     uint32_t rate_hz = (uint32_t)take(reader, 4);
 
     if (!has_bytes(reader, GNU_UNIT_BYTES))
         return;
-    if (profile->rate_hz && rate_hz != profile->rate_hz) {
+    if (time->sample_hz && rate_hz != time->sample_hz) {
         fail(reader, "the histograms have different rates");
         return;
     }
     reader->next += GNU_UNIT_BYTES;
-    profile->rate_hz = rate_hz;
+    time->sample_hz = rate_hz;
     read_bins(reader, low, high, bins, 2);
 }
 
@@ -148,7 +148,7 @@ static void read_bsd(struct gmon_reader *reader)
     int32_t bits;
 
     take(reader, 4);
-    reader->profile->rate_hz = (uint32_t)take(reader, 4);
+    reader->profile->measures.items->sample_hz = (uint32_t)take(reader, 4);
     bits = (int32_t)take(reader, 4);
     bits = bits == 64 || bits == -64 ? 64 : bits == 32 || bits == -32 ? 32 : 16;
     take(reader, BSD_SPARE_BYTES);
@@ -194,6 +194,7 @@ static char *read_as(struct profile *profile, const uint8_t *bytes, size_t lengt
     profile_free(profile);
     profile->target = target;
     profile->cpus = 1;
+    PUSH(profile->measures, sampled_time(0));
     PUSH(profile->images, (struct image){.name = format_text("program")});
     if (is_gnu(bytes, length))
         read_gnu(&reader);

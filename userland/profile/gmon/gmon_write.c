@@ -22,7 +22,10 @@ typedef VECTOR(struct bin) bin_list;
 struct writer {
     const struct profile *profile;
     const uint64_t *markers;
-    uint32_t image, cpu, rate_hz;
+    const struct measure *measure;
+    struct gmon_choice choice;
+    uint32_t rate_hz;
+    char unit[KPROF_LABEL_MAX + 2];
     struct gmon_stream stream;
     struct gmon_omissions *omitted;
     bin_list bins;
@@ -39,7 +42,7 @@ static void bill_marker(struct writer *writer, enum kprof_marker marker, uint64_
     if (writer->markers[marker])
         bill(writer, writer->markers[marker], ticks);
     else
-        writer->omitted->ticks = add_counts(writer->omitted->ticks, ticks);
+        writer->omitted->amount = add_counts(writer->omitted->amount, ticks);
 }
 
 static void collect_ticks(struct writer *writer)
@@ -49,28 +52,32 @@ static void collect_ticks(struct writer *writer)
         [KPROF_TICKS_OUTSIDE] = KPROF_MARKER_OUTSIDE, [KPROF_TICKS_MISSED] = KPROF_MARKER_MISSED,
         [KPROF_TICKS_BAD_CPU] = KPROF_MARKER_MISSED,
     };
-    bool is_kernel = writer->image == KERNEL_IMAGE;
+    bool is_kernel = writer->choice.image == KERNEL_IMAGE;
 
     EACH (sample, writer->profile->samples) {
         enum kprof_counter counter = sample_counter(writer->profile, sample);
 
-        if (!is_on_cpu(sample->cpu, writer->cpu) || (sample->image != writer->image && !is_kernel))
+        if (sample->measure != writer->choice.measure ||
+            !is_on_cpu(sample->cpu, writer->choice.cpu) ||
+            (sample->image != writer->choice.image && !is_kernel))
             continue;
         if (is_kernel && counter != KPROF_COUNTERS && !writer->profile->images.items->is_user)
-            bill_marker(writer, marker_of_counter[counter], sample->ticks);
-        else if (sample->image != writer->image)
-            bill_marker(writer, KPROF_MARKER_ELSEWHERE, sample->ticks);
+            bill_marker(writer, marker_of_counter[counter], sample->amount);
+        else if (sample->image != writer->choice.image)
+            bill_marker(writer, KPROF_MARKER_ELSEWHERE, sample->amount);
         else if (sample->is_bin)
-            bill(writer, sample->address + (sample->coarse_bytes - 1) / 2, sample->ticks);
+            bill(writer, sample->address + (sample->coarse_bytes - 1) / 2, sample->amount);
         else if (sample->coarse_bytes)
             bill_marker(writer, is_kernel ? KPROF_MARKER_COARSE : KPROF_MARKER_ELSEWHERE,
-                        sample->ticks);
+                        sample->amount);
         else
-            bill(writer, sample->address, sample->ticks);
+            bill(writer, sample->address, sample->amount);
     }
+    if (writer->choice.measure != TIME_MEASURE)
+        return;
     for (enum kprof_counter id = 0; is_kernel && id <= KPROF_TICKS_BAD_CPU; id++)
         bill_marker(writer, marker_of_counter[id],
-                    profile_counter(writer->profile, writer->cpu, id));
+                    profile_counter(writer->profile, writer->choice.cpu, id));
 }
 
 static int compare_bins(const void *a, const void *b)
@@ -118,7 +125,8 @@ static uint64_t tick_hidden_per_call(const struct writer *writer)
     size_t next = 0;
 
     EACH (arc, writer->profile->arcs)
-        if (arc->image == writer->image && is_on_cpu(arc->cpu, writer->cpu) && arc->calls)
+        if (arc->image == writer->choice.image && is_on_cpu(arc->cpu, writer->choice.cpu) &&
+            arc->calls)
             PUSH(callees, (struct bin){arc->callee - arc->callee % BIN_BYTES, arc->calls});
     merge_bins(&callees);
     EACH (bin, writer->bins) {
@@ -148,13 +156,42 @@ static uint64_t rate_for_timing(const struct writer *writer, uint64_t largest)
     return NANOSECOND_HZ / tick;
 }
 
+/* Remainders are carried from bin to bin, so that the sum stays right. */
+static void scale_bins(struct writer *writer, uint64_t multiplier, uint64_t divisor,
+                       uint64_t carried)
+{
+    EACH (bin, writer->bins) {
+        carried += bin->ticks % divisor * multiplier;
+        bin->ticks = bin->ticks / divisor * multiplier + carried / divisor;
+        carried %= divisor;
+    }
+}
+
+/* A measure that is not time keeps its unit, with a prefix if its amounts are too large. */
+static void choose_unit(struct writer *writer, uint64_t largest)
+{
+    static const char *const prefixes[] = {"", "k", "M", "G", "T"};
+    uint64_t divisor = 1;
+    size_t prefix = 0;
+
+    for (; largest / divisor > TIMED_BIN_WANTED && prefix < 4; prefix++)
+        divisor *= 1000;
+    scale_bins(writer, 1, divisor, divisor / 2);
+    snprintf(writer->unit, sizeof writer->unit, "%s%s", prefixes[prefix], writer->measure->unit);
+    writer->rate_hz = 1;
+}
+
 /* gprof's sum for a bin wraps at 2^32. Fewer ticks at a lower rate keep the seconds. */
 static bool rescale_bins(struct writer *writer, uint64_t largest)
 {
     uint64_t old_hz = writer->rate_hz, new_hz, carried = 0;
 
+    if (!old_hz && writer->measure->source == MEASURE_DECLARED) {
+        choose_unit(writer, largest);
+        return true;
+    }
     new_hz = largest <= UINT32_MAX ? old_hz : old_hz / (largest / (UINT32_MAX - 1) + 1);
-    if (writer->profile->is_timed && old_hz) {
+    if (!writer->measure->is_sampled && old_hz) {
         uint64_t enough_hz = rate_for_timing(writer, largest);
 
         new_hz = enough_hz < new_hz ? enough_hz : new_hz;
@@ -164,11 +201,7 @@ static bool rescale_bins(struct writer *writer, uint64_t largest)
         return true;
     if (new_hz == 0)
         return false;
-    EACH (bin, writer->bins) {
-        carried += bin->ticks % old_hz * new_hz;
-        bin->ticks = bin->ticks / old_hz * new_hz + carried / old_hz;
-        carried %= old_hz;
-    }
+    scale_bins(writer, new_hz, old_hz, carried);
     writer->rate_hz = (uint32_t)new_hz;
     return true;
 }
@@ -181,8 +214,8 @@ static void put_run(struct writer *writer, struct bin *first, struct bin *last)
     do {
         struct bin *bin = first;
 
-        gmon_put_histogram(&writer->stream, low, high, (uint32_t)((high - low) / BIN_BYTES),
-                           writer->rate_hz);
+        gmon_put_histogram_in(&writer->stream, low, high, (uint32_t)((high - low) / BIN_BYTES),
+                              writer->rate_hz, writer->unit);
         for (uint64_t address = low; address != high; address += BIN_BYTES) {
             uint16_t part = 0;
 
@@ -219,21 +252,22 @@ static uint64_t caller_address(const struct writer *writer, const struct arc *ar
         [KPROF_FROM_UNKNOWN] = KPROF_MARKER_OUTSIDE,
     };
 
-    if (arc->origin == KPROF_FROM_SITE && arc->site_image == writer->image)
+    if (arc->origin == KPROF_FROM_SITE && arc->site_image == writer->choice.image)
         return arc->site;
-    return writer->markers[writer->image == KERNEL_IMAGE ? marker_of_origin[arc->origin]
-                                                         : KPROF_MARKER_ELSEWHERE];
+    return writer->markers[writer->choice.image == KERNEL_IMAGE ? marker_of_origin[arc->origin]
+                                                                : KPROF_MARKER_ELSEWHERE];
 }
 
 static bool put_arcs(struct writer *writer)
 {
     EACH (arc, writer->profile->arcs) {
-        bool enters = arc->image == writer->image;
-        bool leaves_kernel = writer->image == KERNEL_IMAGE && arc->site_image == KERNEL_IMAGE;
+        bool enters = arc->image == writer->choice.image;
+        bool leaves_kernel =
+            writer->choice.image == KERNEL_IMAGE && arc->site_image == KERNEL_IMAGE;
         uint64_t site = caller_address(writer, arc);
         uint64_t callee = enters ? arc->callee : writer->markers[KPROF_MARKER_ELSEWHERE];
 
-        if (!is_on_cpu(arc->cpu, writer->cpu) || (!enters && !leaves_kernel))
+        if (!is_on_cpu(arc->cpu, writer->choice.cpu) || (!enters && !leaves_kernel))
             continue;
         if (arc->calls > CALLS_MAX)
             return false;
@@ -245,33 +279,36 @@ static bool put_arcs(struct writer *writer)
     return true;
 }
 
-const char *gmon_write(FILE *file, const struct profile *profile, uint32_t image, uint32_t cpu,
+const char *gmon_write(FILE *file, const struct profile *profile, struct gmon_choice choice,
                        struct gmon_omissions *omitted)
 {
+    const struct measure *measure = &profile->measures.items[choice.measure];
+    const struct image *image = &profile->images.items[choice.image];
     struct writer writer = {
         .profile = profile,
-        .markers = profile->images.items[image].markers,
-        .image = image,
-        .cpu = cpu,
-        .rate_hz = profile->rate_hz,
+        .markers = image->markers,
+        .measure = measure,
+        .choice = choice,
+        .rate_hz = amount_per_second(measure),
         .stream = {file, profile->target.word_bytes, profile->target.big_endian},
+        .unit = "seconds",
         .omitted = omitted,
     };
     const char *problem = NULL;
 
     *omitted = (struct gmon_omissions){0};
     collect_ticks(&writer);
-    if (writer.bins.count && writer.rate_hz == 0) {
-        problem = profile->is_timed
+    if (writer.bins.count && writer.rate_hz == 0 && is_cpu_time(measure)) {
+        problem = !measure->is_sampled
                       ? "the cycle rate is unknown; set cycles_hz in the kernel's kprof_config"
                       : "the sampling rate is unknown; set rate_hz in the kernel's kprof_config";
     } else if (!rescale_bins(&writer, merge_bins(&writer.bins))) {
-        problem = profile->is_timed ? "a time is too long for gprof"
-                                    : "a sample count is too large for gprof";
+        problem = !measure->is_sampled ? "a time is too long for gprof"
+                                       : "a sample count is too large for gprof";
     } else {
         /* gprof prints no flat profile without a histogram. */
         if (writer.bins.count == 0) {
-            PUSH(writer.bins, (struct bin){profile->images.items[image].start & ~1ull, 0});
+            PUSH(writer.bins, (struct bin){image->start & ~1ull, 0});
             writer.rate_hz += writer.rate_hz == 0;
         }
         gmon_put_header(&writer.stream);

@@ -11,12 +11,13 @@ const profile = JSON.parse(byId("profile").textContent);
 
 /* The profile */
 
-const functions = profile.functions.map(
-    ([name, realm, image, address, inlined, self, total, calls, recursiveCalls]) => ({
-        name, realm, address, inlined, self, total, calls, recursiveCalls,
+const allFunctions = profile.functions.map(
+    ([name, realm, image, address, inlined, self, total, calls, recursiveCalls, hidden]) => ({
+        name, realm, address, inlined, self, total, calls, recursiveCalls, hidden,
         image: (profile.images[image] || "").split("/").pop(),
     }));
-const allFrames = functions.concat(profile.processes.map(name => ({name, realm: "process"})));
+const functions = allFunctions.filter(frame => !frame.hidden);
+const allFrames = allFunctions.concat(profile.processes.map(name => ({name, realm: "process"})));
 
 /* Three numbers a node: parent, frame and own ticks. Parents come first; node 0 is the root. */
 function readCallTree(numbers) {
@@ -110,9 +111,9 @@ const state = {
 const integers = new Intl.NumberFormat("en-US", {maximumFractionDigits: 0});
 const count = (number, noun) => `${integers.format(number)} ${noun}${number === 1 ? "" : "s"}`;
 const percent = part => `${(ticks ? 100 * part / ticks : 0).toFixed(2)}%`;
-const measured = part => profile.rate ? `${integers.format(part)} ns` : count(part, "cycle");
-const amount = part =>
-    `${profile.timed ? measured(part) : count(part, "sample")} (${percent(part)})`;
+const measured = part => ["samples", "cycles"].includes(profile.unit)
+    ? count(part, profile.unit.slice(0, -1)) : `${integers.format(part)} ${profile.unit}`;
+const amount = part => `${measured(part)} (${percent(part)})`;
 const totalOf = siblings => siblings.reduce((sum, node) => sum + node.total, 0);
 
 function duration(part) {
@@ -140,7 +141,7 @@ function fill(parent, children) {
 }
 
 function provenance(frame) {
-    const address = frame.address && frame.address !== "0" && `0x${frame.address}`;
+    const address = frame.address !== "0x0" && frame.address;
 
     return [frame.realm, frame.inlined && "inlined", frame.image, address]
         .filter(Boolean).join(" \u00b7 ");
@@ -384,14 +385,16 @@ function followTheme() {
 
 function drawHeader() {
     const rate = profile.rate ? ` at ${integers.format(profile.rate)} Hz` : "";
+    const exactly = profile.measure && !profile.rate ? ", exact" : ", timed";
 
     byId("summary").textContent = [
-        profile.timed ? `${measured(ticks)}, timed` : count(ticks, "sample") + rate,
-        profile.rate && `${duration(ticks)} of CPU time`,
+        profile.measure,
+        measured(ticks) + (profile.timed ? exactly : rate),
+        profile.rate && duration(ticks) + (profile.measure ? "" : " of CPU time"),
         profile.cpus && count(profile.cpus, "CPU"),
     ].filter(Boolean).join(" \u00b7 ");
     fill(byId("notes"), profile.notes.map(note => element("li", note)));
-    byId("empty").hidden = ticks > 0;
+    byId("empty").hidden = ticks > 0 || profile.isFiltered || Boolean(profile.measure);
     byId("stackless").hidden = !ticks || profile.hasStacks;
     byId("flame").hidden = !ticks;
     byId("functions").hidden = !functions.length;

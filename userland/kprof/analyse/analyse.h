@@ -1,0 +1,43 @@
+/* From a profile to its analysis. */
+#ifndef ANALYSE_H
+#define ANALYSE_H
+
+#include "../model/analysis.h"
+
+/* A profile may hold both. Each has its own measures, and its own counts of calls. */
+enum part {
+    PART_EITHER,
+    PART_COUNTS,
+    PART_TRACE
+};
+
+struct selection {
+    enum part part;
+    const char *measure; /* null for the default */
+    bool keeps_all;      /* the other measures of that part, or parts, stay in the profile */
+};
+
+typedef VECTOR(char *) note_list;
+
+/*
+ * selection.c. Drops from the profile what is not wanted, and adds notes that tell of it. Returns
+ * the measure to show; or NO_MEASURE, after saying why.
+ */
+uint32_t select_measure(struct profile *profile, struct selection selection, note_list *notes);
+
+/* Whether a user would say that the profile has it: time is there only if it was recorded. */
+bool is_measure_present(const struct profile *profile, uint32_t measure);
+
+/* Returns false, after saying why, if a trace is beyond the limits. Free it even then. */
+bool analyse(struct analysis *analysis, const struct profile *profile,
+             struct elf_image *const *elves, uint32_t measure, struct analysis_options options);
+void analysis_free(struct analysis *analysis);
+
+/* diagnose.c: notes on what was lost, and on why a profile is empty. */
+void diagnose(struct analysis *analysis);
+
+/* masking.c: a note if the samples seem to stand for code that masked interrupts. */
+#define SAMPLES_FOR_A_VERDICT 20
+void suspect_masking(struct analysis *analysis, const struct weights *weights);
+
+#endif

@@ -1,0 +1,34 @@
+/* The rows of a report, and their order. */
+#ifndef GROUPS_H
+#define GROUPS_H
+
+#include "../model/analysis.h"
+
+enum grouping {
+    BY_FUNCTION,
+    BY_LINE,
+    BY_IMAGE,
+    BY_PROCESS,
+    BY_THREAD,
+    BY_CPU,
+    BY_KEY,
+    GROUPINGS
+};
+extern const char *const grouping_names[GROUPINGS];
+
+/* The shown measure by anything but function. */
+struct group {
+    char *name;
+    uint64_t amount;
+};
+typedef VECTOR(struct group) group_list;
+
+/* The largest first. */
+group_list group_amounts(const struct analysis *analysis, enum grouping by);
+void groups_free(group_list *groups);
+
+/* The indexes of at most `top` functions that are not hidden, the largest first. Free its items. */
+typedef VECTOR(uint32_t) ranking;
+ranking rank_functions(const struct analysis *analysis, bool by_total, size_t top);
+
+#endif
