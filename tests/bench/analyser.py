@@ -1,6 +1,7 @@
 """kprof report beside GNU gprof, on the same made-up files."""
 
 import random
+import re
 import subprocess
 
 from harness import CROSS, KPROF
@@ -32,6 +33,22 @@ def measure(command, runs):
     return min(results)
 
 
+def instructions(folder, scale):
+    """Unlike seconds, these do not depend on whether the graph fits in the cache."""
+    log = subprocess.run(["valgrind", "--tool=cachegrind", "--cache-sim=no",
+                          f"--cachegrind-out-file={folder / 'counts'}", KPROF, "report",
+                          *make_input(folder, scale, cyclic=False)], check=True, text=True,
+                         stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, timeout=1200).stderr
+    return int(re.search(r"I +refs: +([\d,]+)", log)[1].replace(",", ""))
+
+
+def report_analyser_scaling(folder, row):
+    small, large = instructions(folder, 1), instructions(folder, 10)
+    print(f"\n{'kprof report: instructions executed':<46}{'kprof':>8}{'target':>8}")
+    row("millions, for 50,000 functions", small / 1e6)
+    row("ten times the input: times as many", large / small, 12)
+
+
 def report_analyser(folder, row):
     files = make_input(folder, 1, cyclic=False)
     seconds, megabytes = measure([KPROF, "report", *files], 5)
@@ -42,6 +59,5 @@ def report_analyser(folder, row):
     row("megabytes", megabytes, 200, peer_megabytes)
     cyclic, _ = measure([KPROF, "report", *make_input(folder, 1, cyclic=True)], 5)
     row("cyclic: times as long", cyclic / seconds, 2)
-    large = measure([KPROF, "report", *make_input(folder, 10, cyclic=False)], 3)
-    row("ten times the input: times as long", large[0] / seconds, 12)
+    large = measure([KPROF, "report", *make_input(folder, 10, cyclic=False)], 1)
     row("ten times the input: times the memory", large[1] / megabytes, 12)
