@@ -12,10 +12,11 @@
 #define CHECK(condition) ((condition) ? (void)0 : say("failed: " #condition "\n"))
 
 #ifdef __thumb__
-#define ADDRESS(code) ((uintfptr_t)(code) & ~(uintfptr_t)1)
+#define THUMB_BIT 1 /* set in a function's address */
 #else
-#define ADDRESS(code) ((uintfptr_t)(code))
+#define THUMB_BIT 0
 #endif
+#define ADDRESS(code) ((uintfptr_t)(code) & ~(uintfptr_t)THUMB_BIT)
 
 /* kernel.ld */
 extern char text_start[], text_end[], stack_start[], stack_end[];

@@ -33,11 +33,8 @@ static PLAIN void begin(unsigned mode)
 
 static PLAIN void load_and_call_module(int calls)
 {
-    /* On Thumb, a function's address is odd. */
-    uintfptr_t entry = MODULE_ADDRESS + ((uintfptr_t)work - ADDRESS(work));
-
     CHECK(kprof_image_add(&module) == 0);
-    ((void (*)(int))entry)(calls);
+    ((void (*)(int))(MODULE_ADDRESS + THUMB_BIT))(calls);
 }
 
 static PLAIN void sample_user_and_idle(void)
