@@ -2,6 +2,7 @@
 
 import bisect
 import json
+import re
 import socket
 import subprocess
 import tempfile
@@ -128,8 +129,11 @@ def calls_in(data, symbols):
 
 def test_a_deadlock_yields_its_last_calls(arch, tmp_path):
     out = tmp_path / "out"
-    with hung_guest(arch, out, f"kgmon -t -o; kbench extra {DEADLOCK}", "PROFILE=timing"):
-        time.sleep(0.5)
+    with hung_guest(arch, out, f"kgmon -t -o; kbench extra {DEADLOCK}", "PROFILE=timing") as guest:
+        # Until it is past the hooks and into its second lock. The run's time limit ends this.
+        while not re.search(r"take_it_again.*= 2\n",
+                            guest.gdb("backtrace 4", "print cpus[0].irq_depth"), re.S):
+            guest.command("cont")
     calls = calls_in(recover(tmp_path, out / "core"), text_symbols(arch, out / "kernel.elf"))
     assert calls[-3:] == ["-printk", "+take_it_again", "+spin_lock"]
     assert calls.count("-leaf") == 8000

@@ -46,13 +46,17 @@ def test_one_cpu_can_be_picked(guest):
 
 @BOTH_WAYS
 def test_control_racing_with_recording_never_invents_an_arc(guest, percpu):
-    control = "kgmon -r; kgmon -P; kgmon -h; kgmon -b;" * 5
-    run = guest(f"kgmon -b -f 1000; kbench -j 3 extra 1000000 & {control} wait; kgmon -p;"
-                "mv gmon.out raced.out; kgmon -r; kbench extra 1000; kgmon -h -p",
-                kernel="calls.c", SMP=4, ICOUNT=0, BOOTARGS=f"percpu={percpu}")
+    """See raced.c. Three jobs run throughout, and at least 1,000 rounds follow each start."""
+    work, more_rounds, stop = "kbench -j 3 extra 0", "kbench extra -1", "kbench extra -2"
+    control = f"{more_rounds}; kgmon -r; kgmon -P; kgmon -h; kgmon -b;" * 5
+    run = guest(f"kgmon -b -f 1000; {work} & {control} {more_rounds}; {stop}; wait; {stop};"
+                "kgmon -p; mv gmon.out raced.out; kgmon -r; kbench extra 1000; kgmon -h -p",
+                kernel="raced.c", SMP=4, ICOUNT=0, BOOTARGS=f"percpu={percpu}")
     raced = run.gprof("raced.out")
-    assert set(raced.callers.get("leaf", ())) <= {"twice", "thrice"}
-    assert raced.calls["leaf"] <= 3 * 8 * 1000000
+    assert {name: set(raced.callers[name]) for name in ("leaf", "twice", "thrice")} == {
+        "leaf": {"twice", "thrice"}, "twice": {"run_calls"}, "thrice": {"run_calls"}}
+    before_last_reset, at_the_end = run.extras()[4], run.extras()[-2]
+    assert 8 * 1000 <= raced.calls["leaf"] <= 8 * (at_the_end - before_last_reset)
     assert_known_calls(run.gprof(), 1000)
 
 

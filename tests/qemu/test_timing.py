@@ -1,11 +1,11 @@
 """kgmon -B."""
 
 import re
-import time
 from functools import cache
 
 import pytest
 
+from harness import kprof_json
 from timing_accuracy import TOLERANCE, executed, timed
 
 ROUNDS = 2000
@@ -53,13 +53,20 @@ def test_gprof_shows_the_seconds_of_a_long_run(arch, tmp_path):
     assert list(report.callers["interrupt_handler"]) == ["bintr"]
 
 
+@pytest.mark.parametrize("icount", [0, 1])
 @pytest.mark.parametrize("bootargs", ["", "percpu=0"])
-def test_four_cpus_count_exactly_and_bill_no_time_twice(arch, tmp_path, bootargs):
-    start = time.monotonic()
-    run, named = timed(arch, tmp_path, "kbench -j 8 extra 2000", kernel="timed.c", SMP=4, ICOUNT=0,
-                       BOOTARGS=bootargs)
+def test_four_cpus_count_exactly_and_bill_no_time_twice(guest, bootargs, icount):
+    """By the guest's own clock. The hooks' time is billed to no one, so it idles for a while."""
+    run = guest("uptime; kgmon -B; kbench -j 8 extra 2000; sleep 1; kgmon -h; uptime; kgmon -p -P",
+                kernel="timed.c", user="uptime.c", PROFILE="timing", SMP=4, ICOUNT=icount,
+                BOOTARGS=bootargs)
     assert run.gprof().callers["tiny"] == {"caller_of_100": 16000, "busy_caller": 8 * 16000}
-    assert 0 < sum(row["self"] for row in named.values()) / 1e9 < 4 * (time.monotonic() - start)
+    start, end = run.numbers(r"uptime (\d+) us")
+    billed = [row["self"] / 1000
+              for row in kprof_json("--by", "cpu", run.out / "kprof.out")["rows"]]
+    assert len(billed) == 4 and max(billed) <= end - start
+    # With real threads, the host may hold a CPU up inside a hook for any time.
+    assert min(billed) > (0.9e6 if icount else 0)
 
 
 @pytest.mark.parametrize("flag", ["-B", "-t"])
