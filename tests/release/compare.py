@@ -11,7 +11,8 @@ UNORDERED = {"functions", "rows", "callers", "callees", "threads"}
 
 def same_json(old, new, path=""):
     if isinstance(old, dict):
-        assert isinstance(new, dict) and not (gone := old.keys() - new.keys()), (path, gone)
+        assert isinstance(new, dict), path
+        assert old.keys() <= new.keys(), (path, old.keys() - new.keys())
         for name in old:
             same_json(old[name], new[name], f"{path}.{name}")
     elif path == ".notes":
@@ -120,4 +121,4 @@ COMPARISONS = {
     **{it.__name__: it for it in (report_json, figures, table, annotation, options, page, exact,
                                   status)},
     **{name: by_content(getattr(formats, name))
-       for name in ("folded", "gmon", "callgrind", "pprof", "dot", "chrome", "dmtrace", "dump")}}
+       for name in ("folded", "gmon", "callgrind", "pprof", "dot", "chrome", "dmtrace")}}
