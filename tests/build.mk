@@ -3,6 +3,8 @@
 PLUGIN := build/tests/count_instructions.so
 TEST_ARCHES := $(if $(filter file,$(origin ARCH)),$(ARCHES),$(ARCH))
 TESTS ?= tests
+ROWS ?= all
+PYTEST = $(PYTHON) -B -m pytest -c tests/pytest.ini -q -n $$(nproc) $(TESTS) $(if $(K),-k '$(K)')
 
 include tests/hosted/build.mk
 include tests/fuzz/build.mk
@@ -10,7 +12,7 @@ include tests/fuzz/build.mk
 $(PLUGIN): tests/plugin/count_instructions.c
 	$(Q)mkdir -p $(@D) && $(CC) -O2 -shared -fPIC $(WARNINGS) -o $@ $<
 
-.PHONY: test self-coverage bench guests
+.PHONY: test check self-coverage bench guests
 guests:
 	@+for arch in $(ARCHES); do $(build) guest ARCH=$$arch || exit; done
 
@@ -18,7 +20,12 @@ test:
 	@qemu/packages.sh host run $(EXAMPLE_CPUS) clang coverage test
 	@+$(build) host two-files hosted-tests fuzz-targets $(PLUGIN)
 	@$(MAKE) guests
-	@$(PYTHON) -B -m pytest -c tests/pytest.ini -q -n $$(nproc) $(TESTS) $(if $(K),-k '$(K)')
+	@$(PYTEST)
+
+check:
+	@qemu/packages.sh host run $(EXAMPLE_CPUS) clang coverage test
+	@+$(build) host two-files hosted-tests $(PLUGIN) guest ARCH=amd64
+	@$(PYTEST) --quick
 
 self-coverage:
 	@qemu/packages.sh host run $(ARCHES) test
@@ -28,7 +35,7 @@ self-coverage:
 bench:
 	@qemu/packages.sh host run $(EXAMPLE_CPUS) bench
 	@+$(build) host two-files $(PLUGIN)
-	@PYTHONPATH=tests $(PYTHON) -B tests/bench/bench.py $(TEST_ARCHES)
+	@PYTHONPATH=tests $(PYTHON) -B tests/bench/bench.py '$(ROWS)' $(TEST_ARCHES)
 
 # What clang needs to read each group of files: "FLAGS : FILES" lines for tests/compile_commands.py.
 GCC_ONLY := -pg -mfentry -mrecord-mcount -minstrument-return=call -mrecord-return \

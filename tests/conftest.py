@@ -3,6 +3,7 @@ import itertools
 import pytest
 
 import harness
+from quick import is_quick
 
 
 @pytest.fixture(params=harness.ARCHES)
@@ -18,6 +19,16 @@ def guest(arch, tmp_path):
     def run(commands, **options):
         return harness.run_guest(arch, tmp_path / f"out{next(serial)}", commands, **options)
     return run
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="only the tests of `make check`")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        config.hook.pytest_deselected(items=[item for item in items if not is_quick(item.nodeid)])
+        items[:] = [item for item in items if is_quick(item.nodeid)]
 
 
 def pytest_unconfigure(config):

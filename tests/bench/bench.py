@@ -1,29 +1,38 @@
-"""`make bench`: what profiling costs and how true it is. Exits 1 if a target is missed."""
+"""`make bench`: what profiling costs and how true it is. Exits 1 if a target is missed.
+
+Usage: bench.py all|exact [ARCH...]
+"""
 
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import accuracy
 from analyser import report_analyser
+from ceilings import OTHER_CEILINGS, ceilings_of
 from costs import LEAF, MANY, NO_SAMPLES, ONE, ROUNDS, SAMPLES, kernel_costs
 from exit_hooks import report_timing_accuracy, report_trace_costs, report_trace_size
 from footprint import report_embedded_hooks, report_footprint, report_small_arena
 from harness import ARCHES, CROSS, PLUGIN, ROOT, output_of, read_instruction_counts, run_guest
+from size_limits import report_sizes
 from trace_analyser import report_trace_analyser
 from worst_cases import report_worst_cases
 
 USER_QEMU = {"amd64": "qemu-x86_64", "i386": "qemu-i386", "powerpc": "qemu-ppc"}
 TARGETS = {"amd64": (14, 5), "i386": (22, 5), "powerpc": (34, 11)}
+LEAF_FRAME = {"amd64": 3, "i386": 3, "powerpc": 0}
 # Rates and runs that give a little over 8,000 samples.
 CONSOLE_RUNS = {"amd64": [(48000, 1), (8000, 7)], "i386": [(28000, 1), (8000, 4)],
                 "powerpc": [(36000, 1), (8000, 6)]}
 misses = []
 
 
-def row(label, ours, target=None, peer=None):
-    missed = target is not None and round(ours, 1) > target
+def print_row(ceilings, label, ours, target=None, peer=None):
+    """Judges the figure as printed: the guest's cycle rate is calibrated, so 48 may be 48.0002."""
+    target = ceilings.pop(label, target)
+    missed = target is not None and round(ours, 2) > target
     if missed:
         misses.append(label)
     print(f"  {label:<44}{ours:8.2f}{'' if target is None else target:>8}"
@@ -48,7 +57,7 @@ def glibc_costs(arch, folder):
     return lambda pattern, on: per_call("hooked", pattern, on) - per_call("plain", pattern, on)
 
 
-def report_hooks(arch, folder):
+def report_hooks(arch, folder, row):
     on_target, off_target = TARGETS[arch]
     glibc = glibc_costs(arch, folder)
     peer = glibc(ONE, 1), glibc(MANY, 1), glibc(ONE, 0), glibc(LEAF, 1)
@@ -65,7 +74,8 @@ def report_hooks(arch, folder):
         row(f"{name}, on", on[ONE] - plain[ONE], on_target, peer[0])
         row(f"{name}, 64 callees at one site", on[MANY] - plain[MANY], many_target, peer[1])
         row(f"{name}, off", off[ONE] - plain[ONE], off_target, peer[2])
-        row(f"{name}, on, leaf and its new frame", on[LEAF] - plain[LEAF], peer=peer[3])
+        row(f"{name}, on, leaf and its new frame", on[LEAF] - plain[LEAF],
+            on_target + LEAF_FRAME[arch], peer[3])
     off, on = kernel_costs(arch, folder)
     if arch != "powerpc":
         row("off, patched", off[ONE] - plain[ONE], 1)
@@ -76,7 +86,7 @@ def report_hooks(arch, folder):
         60 if arch == "amd64" else None)
 
 
-def report_accuracy(arch, folder):
+def report_accuracy(arch, folder, row):
     verdict = accuracy.judge(arch, folder)
     print(f"{arch}: % by which shares differ from the plugin's, on {verdict.samples} samples")
     row("unmaskable clock", 100 * verdict.difference, 2)
@@ -86,13 +96,13 @@ def report_accuracy(arch, folder):
         print(f"  left out: {group}, {sampled:.2%} of samples and {executed:.2%} of instructions")
 
 
-def report_run_time(arch, folder):
+def report_run_time(arch, folder, row):
     start = time.monotonic()
     run_guest(arch, folder / "out", None)
     row("seconds for `make run`, all built", time.monotonic() - start, 15)
 
 
-def report_console_time(arch, folder):
+def report_console_time(arch, folder, row):
     """With ten bits a character, and a carriage return on each line."""
     print(f"{arch}: seconds at 115,200 baud for kbench with stacks and arcs")
     for rate, runs in CONSOLE_RUNS[arch]:
@@ -103,20 +113,32 @@ def report_console_time(arch, folder):
         row(f"{samples} samples at {rate} Hz", characters / 11520, 10)
 
 
-def main():
-    for arch in sys.argv[1:] or ARCHES:
-        with tempfile.TemporaryDirectory() as folder:
-            for report in (report_hooks, report_run_time, report_accuracy, report_console_time):
-                report(arch, Path(folder))
-            for report in (report_trace_costs, report_trace_size, report_timing_accuracy,
-                           report_worst_cases):
-                report(arch, Path(folder), row)
+# Exact rows count instructions and bytes, so they are the same on any machine and under any load.
+EXACT_FOR_EACH_ARCH = [report_hooks, report_trace_costs, report_trace_size, report_worst_cases]
+EXACT = [report_footprint, report_sizes, report_embedded_hooks]
+# The others are times, or statistics of long runs.
+OTHERS_FOR_EACH_ARCH = [report_run_time, report_accuracy, report_console_time,
+                        report_timing_accuracy]
+OTHERS = [report_small_arena, report_analyser, report_trace_analyser]
+
+
+def run(reports, ceilings, *arguments):
     with tempfile.TemporaryDirectory() as folder:
-        for report in (report_footprint, report_small_arena, report_embedded_hooks,
-                       report_analyser, report_trace_analyser):
-            report(Path(folder), row)
+        for report in reports:
+            report(*arguments, Path(folder), partial(print_row, ceilings))
+    misses.extend(f"no row is named '{label}'" for label in ceilings)
+
+
+def main(rows, *arches):
+    if rows not in ("all", "exact"):
+        sys.exit(f"ROWS is '{rows}'; it must be all or exact")
+    for arch in arches or ARCHES:
+        run(EXACT_FOR_EACH_ARCH + OTHERS_FOR_EACH_ARCH * (rows == "all"), ceilings_of(arch), arch)
+    run(EXACT + OTHERS * (rows == "all"), dict(OTHER_CEILINGS))
+    if misses:
+        print(f"\nMissed: {'; '.join(misses)}")
     return 1 if misses else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(*sys.argv[1:]))

@@ -43,7 +43,7 @@ def dry_run(*arguments):
 
 @pytest.mark.parametrize("arguments, passed_on", [
     (["test", "K=one or two"], r"pytest .*-k 'one or two'"),
-    (["bench", "ARCH=i386"], r"bench\.py +i386$"),
+    (["bench", "ARCH=i386"], r"bench\.py(?!.*amd64).* i386$"),
     (["fuzz", "FUZZ_SECONDS=7", "FUZZ_TARGETS=gmon image"], r" 7 gmon image$")])
 def test_the_slow_targets_pass_their_variables_on(arguments, passed_on):
     assert re.search(passed_on, dry_run(*arguments), re.M)

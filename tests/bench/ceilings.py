@@ -1,0 +1,48 @@
+"""Limits for the exact rows that have no target: a little above what docs/performance.md states."""
+
+from harness import ARCHES
+
+# For amd64, i386 and powerpc. The rows that count an arc leave room for one that the kernel's
+# layout has moved from its home slot.
+BY_ARCH = {
+    "one sample, mean over 3,200 PCs": (None, 73, 72),
+    "traced through a filter": (63, 67, 101),
+    "refused by a filter": (26, 28, 47),
+    "traced by -finstrument-functions": (440, 450, 550),
+    "timed and counted": (605, 625, 835),
+    "counted only": (17, 28, 50),
+    "off, gated": (10, 10, 19),
+    "entry hook, arcs: instructions": (1550, 2160, 2000),
+    "entry hook, timing and arcs: instructions": (2550, 3270, 3080),
+    "exit hook, timing: instructions": (1000, 1080, 1080),
+    "entry hook, trace: instructions": (1970, 2010, 2100),
+    "exit hook, trace: instructions": (1970, 2010, 2100),
+    "trap or switch: instructions": (1830, 1900, 1940),
+    "kprof_mark: instructions": (5570, 5700, 5840),
+    "profclock: instructions": (810, 900, 810),
+    "kprof_sample: instructions": (1300, 1500, 1310),
+    "kprof_sample, deepest stack: instructions": (32400, 36800, 38700),
+}
+
+# Bytes of code and of static RAM, for each of size_limits.py's builds.
+BUILDS = ["samples", "default", "all features"]
+SIZES = {
+    "amd64": [(4120, 112), (7280, 144), (32300, 464)],
+    "i386": [(4760, 72), (8300, 92), (35600, 284)],
+    "powerpc": [(10700, 76), (20100, 100), (68800, 260)],
+    "riscv64": [(4310, 112), (7340, 144), (31000, 400)],
+    "cortex-m3": [(3072, 72), (5320, 96), (22700, 260)],
+}
+
+OTHER_CEILINGS = {
+    "riscv64: instructions in the hook, on": 18.5,
+    "cortex-m3: instructions in the hook, on": 25.5,
+    **{f"{cpu}, {build}: {what}": limit for cpu, builds in SIZES.items()
+       for build, limits in zip(BUILDS, builds)
+       for what, limit in zip(("code", "static RAM"), limits)},
+}
+
+
+def ceilings_of(arch):
+    column = ARCHES.index(arch)
+    return {label: limits[column] for label, limits in BY_ARCH.items() if limits[column]}
