@@ -11,7 +11,7 @@
 #define DECLARE_KIND(kind, type, narrow_bytes, wide_bytes) \
     typedef type type_of_##kind;                           \
     typedef char room_for_##kind[KPROF_WIDE ? (wide_bytes) : (narrow_bytes)];
-FIELD_KINDS(DECLARE_KIND)
+FIELD_KINDS(DECLARE_KIND) /* NOLINT(bugprone-branch-clone): most kinds have one size */
 
 /* The listed fields, as plain bytes, make a struct that has no padding. */
 #define ROOM_FOR_ONE(name, kind, layout) room_for_##kind name##_0;
@@ -26,8 +26,10 @@ FIELD_KINDS(DECLARE_KIND)
     _Static_assert((layout) >= 1 && (layout) <= KPROF_ARENA_LAYOUT,                    \
                    "raise KPROF_ARENA_LAYOUT for " #field);
 #define CHECK_ONE(name, kind, layout) CHECK_FIELD(name, name##_0, type_of_##kind, layout)
+/* NOLINTBEGIN(bugprone-macro-parentheses): `name` is a member */
 #define CHECK_MANY(name, kind, first, count, layout) \
     CHECK_FIELD(name[first], name##_##first, type_of_##kind, layout)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define CHECK_TABLE(name, layout) CHECK_FIELD(name, name##_0, struct kprof_array, layout)
 
 /* The function only gives the two type names a scope. */

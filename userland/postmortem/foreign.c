@@ -23,8 +23,10 @@ struct field {
 };
 
 #define ONE_ROW(name, kind, layout) {offsetof(host_struct, name), KIND_##kind, 1, layout},
+/* NOLINTBEGIN(bugprone-macro-parentheses): `name` is a member */
 #define MANY_ROW(name, kind, first, count, layout) \
     {offsetof(host_struct, name[first]), KIND_##kind, count, layout},
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define TABLE_ROW(name, layout) {offsetof(host_struct, name), KIND_U32, 3, layout},
 
 #define DEFINE_SHAPE(name)                                                                  \
