@@ -86,19 +86,17 @@ static bool prepare(const struct command *command, struct inputs *inputs, size_t
 
 static bool act(const struct command *command, const struct analysis *analysis)
 {
-    switch (command->verb) {
-    case VERB_REPORT:
-        (command->json ? print_json_report : print_report)(stdout, analysis, command->report);
-        return true;
-    case VERB_INFO:
-        print_info(stdout, analysis);
-        return true;
-    case VERB_ANNOTATE:
-        return print_annotated(stdout, analysis, command->function);
-    default:
+    if (command->format) {
         print_notes(stderr, analysis, "kprof: ");
         return save_result(command, analysis);
     }
+    if (command->verb == VERB_ANNOTATE)
+        return print_annotated(stdout, analysis, command->function);
+    if (command->verb == VERB_INFO)
+        print_info(stdout, analysis);
+    else
+        (command->json ? print_json_report : print_report)(stdout, analysis, command->report);
+    return true;
 }
 
 static enum exit_status run_on_sum(const struct command *command, struct inputs *inputs)
