@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import accuracy
-from analyser import report_analyser
+from analyser import report_analyser, report_analyser_scaling
 from ceilings import OTHER_CEILINGS, ceilings_of
 from costs import LEAF, MANY, NO_SAMPLES, ONE, ROUNDS, SAMPLES, kernel_costs
 from exit_hooks import report_timing_accuracy, report_trace_costs, report_trace_size
@@ -115,7 +115,7 @@ def report_console_time(arch, folder, row):
 
 # Exact rows count instructions and bytes, so they are the same on any machine and under any load.
 EXACT_FOR_EACH_ARCH = [report_hooks, report_trace_costs, report_trace_size, report_worst_cases]
-EXACT = [report_footprint, report_sizes, report_embedded_hooks]
+EXACT = [report_footprint, report_sizes, report_embedded_hooks, report_analyser_scaling]
 # The others are times, or statistics of long runs.
 OTHERS_FOR_EACH_ARCH = [report_run_time, report_accuracy, report_console_time,
                         report_timing_accuracy]

@@ -2,8 +2,7 @@
 
 from harness import ARCHES
 
-# For amd64, i386 and powerpc. The rows that count an arc leave room for one that the kernel's
-# layout has moved from its home slot.
+# For amd64, i386 and powerpc.
 BY_ARCH = {
     "one sample, mean over 3,200 PCs": (None, 73, 72),
     "traced through a filter": (63, 67, 101),

@@ -17,6 +17,6 @@ int main(int argc, char **argv)
     if (argv[3][0] == '0')
         moncontrol(0);
     setitimer(ITIMER_PROF, &no_samples, NULL);
-    make_calls((enum call_pattern)(argv[1][0] - '0'), strtol(argv[2], NULL, 10));
+    call_loops[0]((enum call_pattern)(argv[1][0] - '0'), strtol(argv[2], NULL, 10));
     _exit(0);
 }

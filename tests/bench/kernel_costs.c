@@ -25,18 +25,18 @@ take_samples(void (*take)(const struct kprof_tick *), long count)
     }
 }
 
-/* The least of several tries is one that no profiling interrupt disturbed. */
+/* The least of several tries is one that met no profiling interrupt and no hash collision. */
 static uint64_t least_cycles(long what, long count)
 {
     uint64_t least = UINT64_MAX;
 
-    for (int attempt = 0; attempt < 5; attempt++) {
+    for (int attempt = 0; attempt < CALL_SITES; attempt++) {
         uint64_t start = cycles(), spent;
 
         if (what >= NO_SAMPLES)
             take_samples(what == SAMPLES ? kprof_sample : ignore_sample, count);
         else
-            make_calls((enum call_pattern)what, count);
+            call_loops[attempt]((enum call_pattern)what, count);
         spent = cycles() - start;
         least = MIN(least, spent);
     }
@@ -48,6 +48,7 @@ long kbench_extra(long what)
     uint64_t spent;
 
     irq_disable();
+    least_cycles(what, 64); /* an arc's first call claims its slot */
     spent = least_cycles(what, 2L * ROUNDS) - least_cycles(what, ROUNDS);
     irq_enable();
     return (long)(spent * 1000000000 / cycles_hz);

@@ -30,7 +30,7 @@ static KPROF_UNTRACED long least_steps(long calls)
     for (int attempt = 0; attempt < 9; attempt++) {
         steps = 0;
         toggle_stepping();
-        make_calls(ONE_CALLEE, calls);
+        call_loops[0](ONE_CALLEE, calls);
         toggle_stepping();
         least = steps < least ? steps : least;
     }
