@@ -11,7 +11,8 @@ KPROF_BEGIN_DECLS
 /*
  * Thread, of that process. Serves the system call; needs copy_in and copy_out. Gives
  * KPROF_EINVAL, KPROF_EFAULT, KPROF_ECLOCK, or KPROF_EBUSY while another of its threads is in
- * here or in addupc_task. Once it has returned 0, the old buffer is never written again.
+ * here or in addupc_task, or while any thread is held up in set_clock. Once it has returned 0, the
+ * old buffer is never written again.
  */
 int kprof_profil(struct kprof_process *process, uintfptr_t buffer, kprof_size bytes,
                  uintfptr_t offset, unsigned scale);
@@ -31,12 +32,16 @@ void addupc_task(struct kprof_process *process, uintfptr_t pc, unsigned ticks);
 /* Anywhere. Whether addupc_task may have work to do. */
 static inline KPROF_UNTRACED int kprof_process_is_profiled(const struct kprof_process *process)
 {
-    return *(const volatile kprof_u32 *)&process->status.active != 0;
+#if KPROF_WITH_PROFIL
+    return __atomic_load_n(&process->status.active, __ATOMIC_RELAXED) != 0;
+#else
+    return *(const volatile kprof_u32 *)&process->status.active != 0; /* the CPU may lack atomics */
+#endif
 }
 
 /*
  * Thread. Make the process a user of the profiling clock, or no longer one; repeating either does
- * nothing. kprof_profil calls them.
+ * nothing. kprof_profil calls them. The first gives KPROF_ECLOCK or KPROF_EBUSY as that does.
  */
 int startprofclock(struct kprof_process *process);
 void stopprofclock(struct kprof_process *process);

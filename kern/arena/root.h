@@ -18,11 +18,11 @@ struct kprof_core {
     kprof_u32 control_lock;       /* [A] */
     kprof_u32 is_frozen;          /* [A] */
 
-    kprof_u32 wanted_hz;      /* [C] */
+    kprof_u32 wanted_hz;      /* [C] and only while driving set_clock */
     kprof_u32 clock_users;    /* [A] */
     kprof_u32 clock_requests; /* [A] whoever raises it from zero drives set_clock */
     kprof_u32 asked_hz;       /* the driver's: the last argument of set_clock */
-    kprof_u32 clock_failed;   /* the driver's: its answer was zero */
+    kprof_u32 clock_state;    /* [A] written by the driver: what came of that call */
 #if KPROF_WITH_CHECK
     kprof_u32 check_cpu, check_ticks; /* [A] kprof_check's count of one CPU's ticks */
     kprof_u64 cycles_hz;              /* [I] */

@@ -27,9 +27,10 @@ KPROF_INLINE void add_saturating(kprof_u32 *sum, kprof_u32 ticks)
 KPROF_INLINE kprof_u32 at_process_rate(struct kprof_process *process, kprof_u32 ticks)
 {
     kprof_u32 clock_hz = KPROF_PEEK(&kprof_core.arena->rate_hz), fraction;
-    kprof_u64 scaled = (kprof_u64)process->status.rate_hz << FRACTION_BITS;
+    kprof_u32 process_hz = KPROF_PEEK(&process->status.rate_hz);
+    kprof_u64 scaled = (kprof_u64)process_hz << FRACTION_BITS;
 
-    if (clock_hz != process->status.rate_hz && clock_hz != 0) {
+    if (clock_hz != process_hz && clock_hz != 0) {
         scaled = kprof_divide(&scaled, clock_hz) *
                  (ticks < CONVERTED_TICKS_MAX ? ticks : CONVERTED_TICKS_MAX);
         /* The fraction sits at the top of its word, so that it wraps when it makes a whole. */
@@ -107,8 +108,8 @@ static void apply_ticks(struct kprof_process *process, uintfptr_t pc, kprof_u32 
         if (kprof_core.copy_out(address, &counter, sizeof counter) == 0)
             return;
     }
-    process->status.faults++;
-    process->scale = 0;
+    KPROF_ADD(&process->status.faults, 1);
+    KPROF_POKE(&process->scale, 0);
     stopprofclock(process);
 }
 

@@ -51,12 +51,19 @@ int kprof_profil(struct kprof_process *process, uintfptr_t buffer, kprof_size by
 
 int kprof_profil_query(struct kprof_process *process, uintfptr_t to)
 {
+    struct kprof_profil_status status;
     int error = kprof_can_copy();
 
     if (error)
         return error;
-    if (to > (uintfptr_t)-1 - sizeof process->status ||
-        kprof_core.copy_out(to, &process->status, sizeof process->status))
+    /* copy_out may go byte by byte, and would tear a count that a tick raises meanwhile. */
+    kprof_zero(&status, sizeof status);
+    status.rate_hz = KPROF_PEEK(&process->status.rate_hz);
+    status.active = KPROF_PEEK(&process->status.active);
+    status.faults = KPROF_PEEK(&process->status.faults);
+    status.overflowed_ticks = KPROF_PEEK(&process->status.overflowed_ticks);
+    status.outside_ticks = KPROF_PEEK(&process->status.outside_ticks);
+    if (to > (uintfptr_t)-1 - sizeof status || kprof_core.copy_out(to, &status, sizeof status))
         return KPROF_EFAULT;
     return 0;
 }
@@ -65,7 +72,7 @@ void kprof_profil_inherit(struct kprof_process *child, const struct kprof_proces
 {
     kprof_u32 changes = KPROF_ACQUIRE(&parent->changes);
 
-    child->status.rate_hz = parent->status.rate_hz;
+    child->status.rate_hz = KPROF_PEEK(&parent->status.rate_hz);
     if (!kprof_process_is_profiled(parent))
         return;
     child->buffer = KPROF_PEEK(&parent->buffer);
@@ -75,14 +82,18 @@ void kprof_profil_inherit(struct kprof_process *child, const struct kprof_proces
     KPROF_FENCE();
     /* Another thread is in profil, so this may be one buffer's address with the other's length. */
     child->status.faults = changes % 2 || changes != KPROF_PEEK(&parent->changes);
-    if (child->status.faults || startprofclock(child) != 0)
+    if (child->status.faults || kprof_inherit_clock(child, parent) != 0)
         child->scale = 0;
 }
 
 void kprof_profil_end(struct kprof_process *process)
 {
     stopprofclock(process);
-    kprof_zero(process, __builtin_offsetof(struct kprof_process, id));
+    /* Samples go on reading `active`, which is zero by now. */
+    KPROF_POKE(&process->status.rate_hz, 0);
+    kprof_zero(&process->status.faults,
+               __builtin_offsetof(struct kprof_process, id) -
+                   __builtin_offsetof(struct kprof_process, status.faults));
 }
 
 #endif

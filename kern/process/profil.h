@@ -18,6 +18,9 @@ KPROF_INLINE void kprof_process_unlock(struct kprof_process *process)
 /* Under that lock. Empties the queue into the buffer, or into nothing if the scale is 0. */
 void kprof_apply_queue(struct kprof_process *process);
 
+/* startprofclock for the child of a profiled parent. It never waits. */
+int kprof_inherit_clock(struct kprof_process *child, const struct kprof_process *parent);
+
 #if KPROF_WITH_PROFIL
 /* At a fork, and at an exec or exit. */
 void kprof_profil_inherit(struct kprof_process *child, const struct kprof_process *parent);

@@ -1,24 +1,39 @@
 /* A process's use of the profiling clock. */
 #include "../clock/clock.h"
+#include "profil.h"
 
 #if KPROF_WITH_PROFIL
 
+/* The process has been added to the clock's users, with that outcome. */
+static int activate_process(struct kprof_process *process, int error)
+{
+    kprof_u32 unset = 0, inactive = 0;
+
+    /* Only a running clock tells its true rate. */
+    if (!error)
+        KPROF_SWAP_IF(&process->status.rate_hz, &unset, KPROF_PEEK(&kprof_core.arena->rate_hz));
+    if (error || !KPROF_SWAP_IF(&process->status.active, &inactive, 1))
+        kprof_clock_adjust(-1);
+    return error;
+}
+
 int startprofclock(struct kprof_process *process)
 {
-    kprof_u32 inactive = 0;
-    int error;
-
     if (!KPROF_ACQUIRE(&kprof_core.arena))
         return KPROF_ENOINIT;
     if (kprof_process_is_profiled(process))
         return 0;
-    error = kprof_clock_adjust(1);
-    /* Only a running clock tells its true rate. */
-    if (!error && process->status.rate_hz == 0)
-        process->status.rate_hz = KPROF_PEEK(&kprof_core.arena->rate_hz);
-    if (error || !KPROF_SWAP_IF(&process->status.active, &inactive, 1))
-        kprof_clock_adjust(-1);
-    return error;
+    return activate_process(process, kprof_clock_adjust(1));
+}
+
+int kprof_inherit_clock(struct kprof_process *child, const struct kprof_process *parent)
+{
+    int error = kprof_clock_request(1);
+
+    /* While the parent is a user, the clock can only be changing its rate. */
+    if (error == KPROF_EBUSY && kprof_process_is_profiled(parent))
+        error = 0;
+    return activate_process(child, error);
 }
 
 void stopprofclock(struct kprof_process *process)
