@@ -60,7 +60,7 @@ struct kprof_config {
     /* Addresses of the KPROF_MARKERs around the entry stubs. */
     uintfptr_t user, btrap, bintr, eintr;
 
-    /* User space: calls from it come from `user`, and profil buffers must lie in it. */
+    /* User space. Calls from it come from `user`. Profil buffers and user stacks must lie in it. */
     uintfptr_t user_start, user_end;
 
     /*
@@ -97,7 +97,8 @@ struct kprof_config {
 
     /*
      * For stacks, from the clock's interrupt. Reads an aligned word of the running process without
-     * faulting or waiting. Returns 0, or nonzero if it cannot.
+     * faulting or waiting. Returns 0, or nonzero if it cannot. The process chooses the address, so
+     * without user_start and user_end this must refuse the kernel's.
      */
     int (*peek_user)(uintfptr_t address, uintfptr_t *word);
 

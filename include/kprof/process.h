@@ -49,8 +49,7 @@ struct kprof_process {
     kprof_u32 busy;     /* held while the buffer is changed or written */
     kprof_u32 fraction; /* of a tick, left over from converting between rates */
     kprof_u32 scale;
-    kprof_u32 changes;     /* of the buffer's description; odd during one */
-    kprof_u32 is_changing; /* during exec, when samples belong to neither program */
+    kprof_u32 changes; /* of the buffer's description; odd during one */
     uintfptr_t buffer, offset;
     kprof_size bytes;
     struct kprof_queued_ticks {
@@ -64,6 +63,7 @@ struct kprof_process {
         uintfptr_t text_start, load_bias;
         kprof_u32 text_bytes; /* 0 while unused */
         kprof_u32 cached_slot;
+        kprof_u32 version; /* odd during a change */
         kprof_u8 build_id_bytes, build_id[KPROF_BUILD_ID_MAX];
         char name[KPROF_NAME_MAX + 1];
     } maps[KPROF_PROCESS_MAPS]; /* the first is the program */
@@ -85,7 +85,10 @@ int kprof_process_exec(struct kprof_process *process, unsigned id,
 /* At exit, in the last thread. Stops profil. */
 void kprof_process_exit(struct kprof_process *process);
 
-/* A shared library comes or goes. One call at a time for each process, up to KPROF_PROCESS_MAPS. */
+/*
+ * A shared library comes or goes. One call at a time for each process, up to KPROF_PROCESS_MAPS.
+ * Its other threads may be sampled, or fork, meanwhile.
+ */
 int kprof_process_map(struct kprof_process *process, const struct kprof_image *image);
 int kprof_process_unmap(struct kprof_process *process, uintfptr_t text_start);
 

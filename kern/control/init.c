@@ -8,7 +8,7 @@
 #include "../gcov/gcov.h"
 #include "../process/process.h"
 
-#define USES_USER_RANGE (KPROF_WITH_ARCS || KPROF_WITH_PROFIL)
+#define USES_USER_RANGE (KPROF_WITH_ARCS || KPROF_HAS_PROCESSES)
 
 static int check_config(const struct kprof_config *config)
 {

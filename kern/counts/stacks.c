@@ -63,11 +63,11 @@ static KPROF_UNTRACED kprof_u32 claim_frame(struct kprof_arena *arena, struct kp
     kprof_u32 offset = 0;
 
     if (kind & KPROF_FRAME_USER) {
-        struct kprof_map *map = kprof_find_map(process, address);
+        struct kprof_map_hit hit;
 
-        if (map) {
-            image = kprof_program_slot(arena, map);
-            offset = (kprof_u32)(address - map->text_start);
+        if (kprof_find_map(process, address, &hit)) {
+            image = kprof_program_slot(arena, process, &hit);
+            offset = hit.offset;
         }
     } else if (kind != KPROF_FRAME_CUT) {
         image = kprof_locate(arena, address, &offset);
@@ -80,15 +80,9 @@ static KPROF_UNTRACED kprof_u32 claim_frame(struct kprof_arena *arena, struct kp
 static KPROF_UNTRACED kprof_u32 claim_thread(struct kprof_arena *arena, struct kprof_tree *tree,
                                              const struct kprof_tick *tick)
 {
-    unsigned process = KPROF_PROCESS_NONE;
-    uintfptr_t thread = tick->thread;
+    unsigned process = kprof_process_number(arena, tick->process);
+    uintfptr_t thread = process == KPROF_PROCESS_OTHER ? 0 : tick->thread;
 
-    if (tick->process && !KPROF_ACQUIRE(&tick->process->is_changing)) {
-        unsigned slot = kprof_process_slot(arena, tick->process);
-
-        process = slot == KPROF_NO_SLOT ? KPROF_PROCESS_OTHER : KPROF_PROCESS_FIRST + slot;
-        thread = slot == KPROF_NO_SLOT ? 0 : thread;
-    }
     return claim_node(arena, tree, KPROF_LINK(process, KPROF_FRAME_THREAD, KPROF_STACK_IMAGES_MAX),
                       thread);
 }

@@ -22,6 +22,18 @@ enum walk_end {
     WALK_CUT
 };
 
+KPROF_INLINE int is_word_within(uintfptr_t address, uintfptr_t start, uintfptr_t end)
+{
+    return address >= start && address < end && end - address >= WORD;
+}
+
+/* A process chooses its own frame pointer. Without a user range, peek_user has to be the judge. */
+KPROF_INLINE int may_be_user_word(const struct kprof_arena *arena, uintfptr_t address)
+{
+    return !arena->user_end ||
+           is_word_within(address, (uintfptr_t)arena->user_start, (uintfptr_t)arena->user_end);
+}
+
 static KPROF_UNTRACED int read_word(const struct walker *walker, uintfptr_t address,
                                     uintfptr_t *word)
 {
@@ -30,8 +42,9 @@ static KPROF_UNTRACED int read_word(const struct walker *walker, uintfptr_t addr
     if (address % WORD != 0)
         return 0;
     if (at->is_user)
-        return kprof_core.peek_user && kprof_core.peek_user(address, word) == 0;
-    if (address < at->stack_start || address >= at->stack_end || at->stack_end - address < WORD)
+        return kprof_core.peek_user && may_be_user_word(walker->arena, address) &&
+               kprof_core.peek_user(address, word) == 0;
+    if (!is_word_within(address, at->stack_start, at->stack_end))
         return 0;
     *word = *(const volatile uintfptr_t *)address;
     return 1;
@@ -39,10 +52,11 @@ static KPROF_UNTRACED int read_word(const struct walker *walker, uintfptr_t addr
 
 static KPROF_UNTRACED int is_return_address(const struct walker *walker, uintfptr_t address)
 {
+    struct kprof_map_hit hit;
     kprof_u32 offset;
 
     if (walker->at.is_user)
-        return kprof_find_map(walker->process, address - 1) != 0;
+        return kprof_find_map(walker->process, address - 1, &hit);
     return kprof_locate(walker->arena, address - 1, &offset) != KPROF_NO_IMAGE;
 }
 

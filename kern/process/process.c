@@ -1,13 +1,15 @@
 /*
  * Processes and their images. Each carries its own description, and takes a slot in the arena only
  * when it is first sampled. It caches the slot's number beside the epoch in which that holds.
+ * The version of a process's first map covers its id and flags too.
  */
 #include "process.h"
 #include "profil.h"
 
 #if KPROF_HAS_PROCESSES
 
-#define EPOCH_STEP 0x10000u
+/* The threads that are in note_ending. They are no samples, so the port's quiesce misses them. */
+static kprof_u32 endings_in_flight;
 
 KPROF_INLINE void copy_bytes(void *to, const void *from, unsigned bytes)
 {
@@ -27,7 +29,7 @@ KPROF_INLINE int are_equal(const void *a, const void *b, unsigned bytes)
 
 KPROF_INLINE int is_current(const struct kprof_arena *arena, kprof_u32 cached)
 {
-    return cached - arena->epoch < EPOCH_STEP;
+    return cached - KPROF_PEEK(&arena->epoch) < KPROF_EPOCH_STEP;
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the atomic builtin writes it */
@@ -39,18 +41,6 @@ KPROF_INLINE unsigned take_slot(kprof_u32 *used, kprof_u32 slots)
         if (KPROF_SWAP_IF(used, &slot, slot + 1))
             return slot;
     return KPROF_NO_SLOT;
-}
-
-KPROF_UNTRACED struct kprof_map *kprof_find_map(struct kprof_process *process, uintfptr_t pc)
-{
-    for (unsigned index = 0; process && index < KPROF_PROCESS_MAPS; index++) {
-        struct kprof_map *map = &process->maps[index];
-        kprof_u32 bytes = KPROF_ACQUIRE(&map->text_bytes);
-
-        if (pc - map->text_start < bytes)
-            return map;
-    }
-    return 0;
 }
 
 KPROF_INLINE int is_same_program(const struct kprof_image_slot *slot, const struct kprof_map *map)
@@ -83,120 +73,107 @@ KPROF_INLINE unsigned add_program(struct kprof_arena *arena, const struct kprof_
     return index;
 }
 
-KPROF_UNTRACED unsigned kprof_program_slot(struct kprof_arena *arena, struct kprof_map *map)
+/* It works on a copy, so that a map which changes meanwhile costs no slot. */
+KPROF_UNTRACED unsigned kprof_program_slot(struct kprof_arena *arena, struct kprof_process *process,
+                                           const struct kprof_map_hit *hit)
 {
+    struct kprof_map *map = &process->maps[hit->index], copy;
     kprof_u32 cached = KPROF_ACQUIRE(&map->cached_slot);
+    unsigned slot;
 
-    if (!is_current(arena, cached)) {
-        cached = arena->epoch + add_program(arena, map);
-        __atomic_store_n(&map->cached_slot, cached, __ATOMIC_SEQ_CST);
-        /* Another thread may have given the map to another library meanwhile. */
-        if (cached % EPOCH_STEP != KPROF_NO_SLOT &&
-            !is_same_program(kprof_item(arena, &arena->programs, cached % EPOCH_STEP), map))
-            KPROF_PUBLISH(&map->cached_slot, 0);
-    }
-    return cached % EPOCH_STEP;
+    if (is_current(arena, cached))
+        return kprof_map_is_unchanged(process, hit->index, hit->version) ? cached % KPROF_EPOCH_STEP
+                                                                         : KPROF_NO_SLOT;
+    kprof_copy_map(&copy, map);
+    if (!copy.text_bytes || !kprof_map_is_unchanged(process, hit->index, hit->version))
+        return KPROF_NO_SLOT;
+    slot = add_program(arena, &copy);
+    KPROF_SWAP_IF(&map->cached_slot, &cached, KPROF_PEEK(&arena->epoch) + slot);
+    return slot;
 }
 
-KPROF_INLINE unsigned add_process(struct kprof_arena *arena, const struct kprof_process *process)
+KPROF_INLINE unsigned number_of_slot(unsigned slot)
 {
-    unsigned index = take_slot(&arena->processes_used, arena->processes.count);
-    struct kprof_process_slot *slot;
-
-    if (index == KPROF_NO_SLOT)
-        return index;
-    slot = kprof_item(arena, &arena->processes, index);
-    slot->id = process->id;
-    slot->parent_id = process->parent_id;
-    slot->flags = process->flags;
-    copy_bytes(slot->name, process->maps[0].name, sizeof slot->name);
-    KPROF_PUBLISH(&slot->is_ready, 1);
-    return index;
+    return slot == KPROF_NO_SLOT ? KPROF_PROCESS_OTHER : KPROF_PROCESS_FIRST + slot;
 }
 
-/* Two threads may both take a slot. The host sums equal processes. */
-KPROF_UNTRACED unsigned kprof_process_slot(struct kprof_arena *arena, struct kprof_process *process)
+static KPROF_UNTRACED KPROF_NOINLINE unsigned add_process(struct kprof_arena *arena,
+                                                          struct kprof_process *process)
 {
+    kprof_u32 version = kprof_map_version(process, 0);
     kprof_u32 cached = KPROF_ACQUIRE(&process->cached_slot);
+    kprof_u32 id = KPROF_ACQUIRE(&process->id), flags = KPROF_ACQUIRE(&process->flags);
+    struct kprof_map program;
+    unsigned index;
 
-    if (!is_current(arena, cached)) {
-        cached = arena->epoch + add_process(arena, process);
-        KPROF_PUBLISH(&process->cached_slot, cached);
+    if (is_current(arena, cached))
+        return number_of_slot(cached % KPROF_EPOCH_STEP);
+    kprof_copy_map(&program, &process->maps[0]);
+    if (!kprof_map_is_unchanged(process, 0, version))
+        return KPROF_PROCESS_NONE;
+    index = take_slot(&arena->processes_used, arena->processes.count);
+    if (index != KPROF_NO_SLOT) {
+        struct kprof_process_slot *slot = kprof_item(arena, &arena->processes, index);
+
+        slot->id = id;
+        slot->parent_id = process->parent_id;
+        slot->flags = flags;
+        copy_bytes(slot->name, program.name, sizeof slot->name);
+        KPROF_PUBLISH(&slot->is_ready, 1);
     }
-    return cached % EPOCH_STEP;
+    /* Two threads may both take a slot. Both use the cached one, which alone hears of an ending. */
+    if (!KPROF_SWAP_IF(&process->cached_slot, &cached, KPROF_PEEK(&arena->epoch) + index) &&
+        is_current(arena, cached) && kprof_map_is_unchanged(process, 0, version))
+        index = cached % KPROF_EPOCH_STEP;
+    return number_of_slot(index);
+}
+
+KPROF_UNTRACED unsigned kprof_process_number(struct kprof_arena *arena,
+                                             struct kprof_process *process)
+{
+    kprof_u32 cached;
+
+    if (!process)
+        return KPROF_PROCESS_NONE;
+    cached = KPROF_ACQUIRE(&process->cached_slot);
+    return is_current(arena, cached) ? number_of_slot(cached % KPROF_EPOCH_STEP)
+                                     : add_process(arena, process);
 }
 
 void kprof_processes_reset(struct kprof_arena *arena)
 {
+    kprof_u32 epoch = arena->epoch + KPROF_EPOCH_STEP;
+
+    /* Never zero, which an empty cache would pass for. */
+    KPROF_POKE(&arena->epoch, epoch ? epoch : KPROF_EPOCH_STEP);
     kprof_zero(kprof_item(arena, &arena->programs, 0),
                (kprof_size)arena->programs_used * arena->programs.stride);
+    KPROF_POKE(&arena->programs_used, 0);
+
+    /* An ending that saw the old epoch is about to mark its slot, which must get no new owner. */
+    KPROF_FENCE();
+    if (KPROF_ACQUIRE(&endings_in_flight))
+        return;
     kprof_zero(kprof_item(arena, &arena->processes, 0),
                (kprof_size)arena->processes_used * arena->processes.stride);
-    arena->programs_used = arena->processes_used = 0;
-    /* Never zero, which a fresh process's cache would pass for. */
-    arena->epoch = arena->epoch + EPOCH_STEP ? arena->epoch + EPOCH_STEP : EPOCH_STEP;
+    KPROF_POKE(&arena->processes_used, 0);
 }
 
-static void note_ending(struct kprof_process *process, kprof_u32 flag)
+static void note_ending(kprof_u32 cached, kprof_u32 flag)
 {
     struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.arena);
-    kprof_u32 cached = KPROF_ACQUIRE(&process->cached_slot);
+    unsigned index = cached % KPROF_EPOCH_STEP;
 
-    if (arena && is_current(arena, cached) && cached % EPOCH_STEP != KPROF_NO_SLOT) {
-        struct kprof_process_slot *slot = kprof_item(arena, &arena->processes, cached % EPOCH_STEP);
+    if (!arena || cached < KPROF_EPOCH_STEP || index == KPROF_NO_SLOT)
+        return;
+    KPROF_ADD(&endings_in_flight, 1);
+    KPROF_FENCE();
+    if (is_current(arena, cached)) {
+        struct kprof_process_slot *slot = kprof_item(arena, &arena->processes, index);
 
-        /* A reset may have given the slot to another since. */
-        if (KPROF_PEEK(&slot->id) == process->id)
-            __atomic_fetch_or(&slot->flags, flag, __ATOMIC_RELAXED);
+        __atomic_fetch_or(&slot->flags, flag, __ATOMIC_RELAXED);
     }
-}
-
-static int fill_map(struct kprof_map *map, const struct kprof_image *image)
-{
-    const volatile char *name = image->name;
-
-    if (!name || image->build_id_bytes > KPROF_BUILD_ID_MAX ||
-        (image->build_id_bytes && !image->build_id))
-        return KPROF_EINVAL;
-    if (image->text_end <= image->text_start || (image->text_end - image->text_start) >> 16 >> 16)
-        return KPROF_ERANGE;
-    kprof_zero(map, sizeof *map);
-    map->text_start = image->text_start;
-    map->load_bias = image->load_bias;
-    map->build_id_bytes = (kprof_u8)image->build_id_bytes;
-    copy_bytes(map->build_id, image->build_id, image->build_id_bytes);
-    for (unsigned length = 0; length < KPROF_NAME_MAX && name[length]; length++)
-        map->name[length] = name[length];
-    KPROF_PUBLISH(&map->text_bytes, (kprof_u32)(image->text_end - image->text_start));
-    return 0;
-}
-
-int kprof_process_map(struct kprof_process *process, const struct kprof_image *image)
-{
-    struct kprof_map *unused = 0;
-
-    if (!image)
-        return KPROF_EINVAL;
-    for (unsigned index = KPROF_PROCESS_MAPS; index--;) {
-        struct kprof_map *map = &process->maps[index];
-
-        if (map->text_bytes == 0)
-            unused = map;
-        else if (image->text_start < map->text_start + map->text_bytes &&
-                 map->text_start < image->text_end)
-            return KPROF_EOVERLAP;
-    }
-    return unused ? fill_map(unused, image) : KPROF_EFULL;
-}
-
-int kprof_process_unmap(struct kprof_process *process, uintfptr_t text_start)
-{
-    struct kprof_map *map = kprof_find_map(process, text_start);
-
-    if (!map || map->text_start != text_start)
-        return KPROF_ENOIMAGE;
-    KPROF_PUBLISH(&map->text_bytes, 0);
-    return 0;
+    KPROF_ADD_AFTER(&endings_in_flight, 0 - 1u);
 }
 
 void kprof_process_fork(struct kprof_process *child, const struct kprof_process *parent,
@@ -206,10 +183,14 @@ void kprof_process_fork(struct kprof_process *child, const struct kprof_process 
     child->id = id;
     child->parent_id = parent->id;
     for (unsigned index = 0; index < KPROF_PROCESS_MAPS; index++) {
-        if (index > 0 && !parent->maps[index].text_bytes)
+        kprof_u32 version = kprof_map_version(parent, index);
+
+        if (index > 0 && !KPROF_PEEK(&parent->maps[index].text_bytes))
             continue;
-        copy_bytes(&child->maps[index], &parent->maps[index], sizeof *child->maps);
-        child->maps[index].cached_slot = 0; /* a sample of the parent may have torn it */
+        kprof_copy_map(&child->maps[index], &parent->maps[index]);
+        /* Another thread is mapping a library here. The fork counts as having come first. */
+        if (!kprof_map_is_unchanged(parent, index, version))
+            kprof_zero(&child->maps[index], sizeof *child->maps);
     }
     kprof_profil_inherit(child, parent);
 }
@@ -217,28 +198,30 @@ void kprof_process_fork(struct kprof_process *child, const struct kprof_process 
 int kprof_process_exec(struct kprof_process *process, unsigned id,
                        const struct kprof_image *program)
 {
+    kprof_u32 empty;
     int error = 0;
 
     kprof_profil_end(process);
-    __atomic_store_n(&process->is_changing, 1, __ATOMIC_SEQ_CST);
-    note_ending(process, KPROF_PROCESS_REPLACED);
+    empty = kprof_empty_cache(kprof_begin_map_change(process, 0));
+    note_ending(__atomic_exchange_n(&process->cached_slot, empty, __ATOMIC_ACQ_REL),
+                KPROF_PROCESS_REPLACED);
     for (unsigned index = 0; index < KPROF_PROCESS_MAPS; index++)
-        KPROF_PUBLISH(&process->maps[index].text_bytes, 0);
-    process->maps[0].name[0] = 0;
-    process->id = id;
-    process->flags = KPROF_PROCESS_EXECED;
+        KPROF_POKE(&process->maps[index].text_bytes, 0);
+    KPROF_POKE(&process->maps[0].name[0], 0);
+    KPROF_POKE(&process->id, id);
+    KPROF_POKE(&process->flags, KPROF_PROCESS_EXECED);
     if (program)
-        error = fill_map(&process->maps[0], program);
-    KPROF_PUBLISH(&process->cached_slot, 0);
-    KPROF_PUBLISH(&process->is_changing, 0);
+        error = kprof_fill_map(&process->maps[0], program);
+    kprof_end_map_change(process, 0);
     return error;
 }
 
 void kprof_process_exit(struct kprof_process *process)
 {
     kprof_profil_end(process);
-    process->flags |= KPROF_PROCESS_EXITED;
-    note_ending(process, KPROF_PROCESS_EXITED);
+    /* A sample that takes a slot after this copies the flag. */
+    __atomic_fetch_or(&process->flags, KPROF_PROCESS_EXITED, __ATOMIC_SEQ_CST);
+    note_ending(KPROF_ACQUIRE(&process->cached_slot), KPROF_PROCESS_EXITED);
 }
 
 #endif

@@ -179,3 +179,36 @@ TEST(surplus_processes_take_no_room_until_a_reset_frees_some)
     assert_int_equal(profile.processes.items->parent_id, 1);
     assert_int_equal(profile.processes.items->flags, KPROF_PROCESS_EXITED);
 }
+
+static uintfptr_t lowest_peek, highest_peek;
+
+/* Every word leads to the next frame, so a walk goes on until it is stopped. */
+static int peek_anywhere(uintfptr_t address, uintfptr_t *word)
+{
+    lowest_peek = address < lowest_peek ? address : lowest_peek;
+    highest_peek = address > highest_peek ? address : highest_peek;
+    *word = address + 2 * sizeof address;
+    return 0;
+}
+
+TEST(peek_user_is_given_only_words_of_user_space)
+{
+    const uintfptr_t word = sizeof(uintfptr_t), end = PROGRAM + 0x1000;
+    const uintfptr_t pointers[] = {PROGRAM - word, PROGRAM, end - 9 * word, end, TEXT, 0 - word};
+
+    config.user_start = PROGRAM;
+    config.user_end = end + 1;
+    config.peek_user = peek_anywhere;
+    begin_stacks(0);
+    lowest_peek = UINTPTR_MAX;
+    highest_peek = 0;
+    for (size_t index = 0; index < sizeof pointers / sizeof *pointers; index++) {
+        struct kprof_registers registers = {.sp = pointers[index], .fp = pointers[index]};
+
+        kprof_sample(
+            &(struct kprof_tick){.pc = PROGRAM, .state = KPROF_IN_USER, .registers = &registers});
+    }
+    assert_int_equal(lowest_peek, PROGRAM);
+    assert_int_equal(highest_peek, end - word);
+    assert_int_equal(status_now().counters[KPROF_TICKS_USER], 6);
+}
