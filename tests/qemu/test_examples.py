@@ -128,3 +128,12 @@ def test_a_2_kib_arena_finds_the_hot_functions_of_300_kib_of_text(tmp_path):
     hottest = sorted(large, key=large.get)[-3:]
     assert {name: small[name] for name in hottest} == pytest.approx(
         {name: large[name] for name in hottest}, abs=0.05)
+
+
+@pytest.mark.parametrize("flags", ["", "-DIDLES"])
+@pytest.mark.parametrize("cpu", ["riscv64", "cortex-m3"])
+def test_masked_work_gets_a_note_and_a_masked_halt_does_not(tmp_path, cpu, flags):
+    run_example(cpu, tmp_path, WORKLOAD="tests/examples/masked.c", EXAMPLE_FLAGS=flags)
+    report = kprof_json(tmp_path / "console.log")
+    assert report["named"]["unlock"]["self"] > 0.9 * report["ticks"]
+    assert ("re-enabled" in " ".join(report["notes"])) == (not flags)

@@ -4,7 +4,7 @@
 
 #include <capstone/capstone.h>
 
-#include "../elf/elf_image.h"
+#include "effect.h"
 
 /* An interrupted PC, with the words that may be return addresses which frame pointers miss. */
 struct hinted_pc {
@@ -28,11 +28,9 @@ struct cpu_type {
     const char *name;
     unsigned symbol_mode_bits; /* of a function symbol's value: no part of its address */
 
-    const struct decoder *decoder;
-    /* The length of an instruction that the decoder does not know; 1 without this. */
-    unsigned (*undecoded_bytes)(uint8_t first);
-    /* How the text of an instruction begins if it unmasks interrupts, or waits for one. */
-    const char *const *unmasks, *const *halts; /* each ends with null */
+    const struct decoder *decoder, *a32_decoder;
+    unsigned alignment; /* of its instructions */
+    struct effect (*effect_at)(const struct code_place *at);
 
     /* Stores the hints that are callers, innermost first, and returns how many. */
     unsigned (*choose_hints)(const struct hinted_pc *at, const struct frame **chosen);

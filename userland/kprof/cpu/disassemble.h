@@ -2,12 +2,13 @@
 #ifndef DISASSEMBLE_H
 #define DISASSEMBLE_H
 
-#include "../elf/elf_image.h"
+#include "effect.h"
 
 struct instruction {
     uint64_t address;
     unsigned bytes;
     char *text; /* mnemonic, a blank, operands */
+    struct effect effect;
 };
 
 typedef VECTOR(struct instruction) instruction_list;
@@ -16,7 +17,14 @@ typedef VECTOR(struct instruction) instruction_list;
 instruction_list disassemble(const struct elf_image *elf, uint64_t address, uint64_t bytes);
 void instructions_free(instruction_list *instructions);
 
-/* Whether its text has one of these beginnings, a list that may be null and ends with null. */
-bool is_one_of(const struct instruction *instruction, const char *const *starts);
+/* The one that begins at an address, or null. */
+const struct instruction *instruction_at(const instruction_list *instructions, uint64_t address);
+
+/* Stores those of the list that can run after one, or after its callee. Returns how many. */
+unsigned successors_of(const instruction_list *instructions, const struct instruction *instruction,
+                       const struct instruction *next[2]);
+
+/* Of the bytes at an address, if an instruction begins there. Zeroed if nothing is known. */
+struct effect effect_of(const struct elf_image *elf, uint64_t address);
 
 #endif

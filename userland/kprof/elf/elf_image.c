@@ -15,6 +15,7 @@ static void read_sections(struct elf_image *image, Elf *elf, const GElf_Ehdr *he
 
     elf_getshdrstrndx(elf, &names);
     image->dwfl_bias = bias;
+    image->is_relocatable = header->e_type == ET_REL;
     while ((section = elf_nextscn(elf, section))) {
         GElf_Shdr info;
         const Elf_Data *data;
@@ -77,6 +78,7 @@ void elf_close(struct elf_image *elf)
     free(elf->sections.items);
     free(elf->symbols.items);
     free(elf->first_symbols);
+    free(elf->modes.items);
     free(elf->path);
     free(elf);
 }

@@ -19,6 +19,19 @@ struct code_section {
     const uint8_t *code; /* null in a file of debugging information only */
 };
 
+/* 32-bit Arm mixes two instruction sets and data. Elsewhere all is MODE_USUAL. */
+enum code_mode {
+    MODE_USUAL,
+    MODE_A32,
+    MODE_DATA
+};
+
+struct mode_change {
+    uint64_t address;
+    enum code_mode mode;
+    bool is_stated; /* by a mapping symbol, rather than implied by a function's */
+};
+
 struct elf_image {
     char *path;
     struct target target;
@@ -26,12 +39,14 @@ struct elf_image {
     unsigned build_id_bytes;
     VECTOR(struct code_section) sections;
     bool has_symbol_table; /* a full one, not just the dynamic symbols */
+    bool is_relocatable;   /* so its calls do not hold their targets yet */
 
     /* Filled by elf_load_symbols; in order, and not overlapping. */
     bool has_loaded_symbols;
     VECTOR(struct symbol) symbols;
     uint32_t *first_symbols; /* for each 2^bucket_shift bytes from the first symbol */
     unsigned bucket_shift;
+    VECTOR(struct mode_change) modes;
 
     Dwfl *dwfl;
     Dwfl_Module *module;
@@ -53,6 +68,7 @@ uint32_t elf_word_at(const struct elf_image *elf, uint64_t address, bool big_end
 /* symbols.c. `mode_bits` are those of a function symbol's value that are not its address. */
 void elf_load_symbols(struct elf_image *elf, unsigned mode_bits);
 const struct symbol *elf_symbol_at(const struct elf_image *elf, uint64_t address);
+enum code_mode elf_mode_at(const struct elf_image *elf, uint64_t address);
 char *demangle(const char *name); /* a copy, to free */
 
 /* source_lines.c */

@@ -91,6 +91,47 @@ static void index_symbols(struct elf_image *elf)
     }
 }
 
+/* The mapping symbols $a, $t and $d tell the mode. So does the low bit of a function's value. */
+static void add_mode(struct elf_image *elf, const char *name, const GElf_Sym *symbol,
+                     uint64_t address)
+{
+    if (name[0] == '$' && name[1] && strchr("atd", name[1]) && (!name[2] || name[2] == '.'))
+        PUSH(elf->modes, (struct mode_change){address,
+                                              name[1] == 'a'   ? MODE_A32
+                                              : name[1] == 'd' ? MODE_DATA
+                                                               : MODE_USUAL,
+                                              true});
+    else if (GELF_ST_TYPE(symbol->st_info) == STT_FUNC)
+        PUSH(elf->modes,
+             (struct mode_change){address, symbol->st_value & 1 ? MODE_USUAL : MODE_A32, false});
+}
+
+/* Of several at one address, the last counts. */
+static int compare_modes(const void *a, const void *b)
+{
+    const struct mode_change *left = a, *right = b;
+
+    if (left->address != right->address)
+        return COMPARE(left->address, right->address);
+    return left->is_stated != right->is_stated ? COMPARE(left->is_stated, right->is_stated)
+                                               : COMPARE(right->mode, left->mode);
+}
+
+enum code_mode elf_mode_at(const struct elf_image *elf, uint64_t address)
+{
+    size_t low = 0, high = elf->modes.count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (elf->modes.items[middle].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? elf->modes.items[low - 1].mode : MODE_USUAL;
+}
+
 void elf_load_symbols(struct elf_image *elf, unsigned mode_bits)
 {
     int count;
@@ -109,11 +150,16 @@ void elf_load_symbols(struct elf_image *elf, unsigned mode_bits)
         progress("reading symbols", (size_t)index, (size_t)count);
         if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
             address &= ~(GElf_Addr)mode_bits;
+        /* Debugging sections have mapping symbols too, but libdwfl gives them no section. */
+        if (name && mode_bits && elf_section_at(elf, address - elf->dwfl_bias) &&
+            section != SHN_UNDEF && section < SHN_LORESERVE)
+            add_mode(elf, name, &symbol, address - elf->dwfl_bias);
         if (is_code_symbol(name, &symbol, section) && elf_section_at(elf, address - elf->dwfl_bias))
             PUSH(elf->symbols,
                  (struct symbol){address - elf->dwfl_bias, symbol.st_size, name, rank_of(&symbol)});
     }
     SORT(elf->symbols, compare_symbols);
+    SORT(elf->modes, compare_modes);
     drop_shadowed(elf);
     set_sizes(elf);
     if (elf->symbols.count)

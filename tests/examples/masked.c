@@ -1,0 +1,36 @@
+/* Nearly all the time passes with interrupts masked: in `culprit`, or with IDLES, halted. */
+#include "../../qemu/examples/example.h"
+
+#define KEPT static __attribute__((noinline))
+
+#ifdef __riscv
+#define MASK "csrci mstatus, 8"
+#define UNMASK "csrsi mstatus, 8"
+#else
+#define MASK "cpsid i"
+#define UNMASK "cpsie i"
+#endif
+
+KEPT void unlock(void)
+{
+    __asm__ volatile(UNMASK);
+}
+
+KEPT void culprit(void)
+{
+#ifdef IDLES
+    __asm__ volatile("wfi");
+#else
+    for (volatile int round = 0; round < 50000; round++)
+        continue;
+#endif
+}
+
+void workload(void)
+{
+    for (int round = 0; round < 200; round++) {
+        __asm__ volatile(MASK);
+        culprit();
+        unlock();
+    }
+}

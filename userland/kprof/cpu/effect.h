@@ -1,0 +1,79 @@
+/* What an instruction does to the flow of control and to interrupts, read from its bits. */
+#ifndef EFFECT_H
+#define EFFECT_H
+
+#include "../elf/elf_image.h"
+
+enum role {
+    ROLE_PLAIN,
+    ROLE_BARRIER,
+    ROLE_CALL,
+    ROLE_JUMP,
+    ROLE_RETURN,
+    ROLE_TRAP_RETURN,
+    ROLE_MASK,
+    ROLE_UNMASK, /* or it writes the mask from a register, and so may do either */
+    ROLE_HALT    /* waits for an interrupt */
+};
+
+struct effect {
+    enum role role;
+    uint8_t bytes;  /* on x86, 0 unless it is a call or names its target */
+    uint8_t guards; /* how many instructions after it are made conditional */
+    bool is_conditional, has_target;
+    uint64_t target;
+};
+
+/* An instruction's place in its section, which holds code. */
+struct code_place {
+    const struct elf_image *elf;
+    const struct code_section *section;
+    uint64_t address;
+    enum code_mode mode;
+};
+
+/* Up to 4 bytes, lowest first, from `offset` on. Those outside the section are 0. */
+static inline uint32_t bits_at(const struct code_place *at, int offset, unsigned bytes)
+{
+    uint64_t first = at->address - at->section->address + (uint64_t)offset;
+    uint32_t bits = 0;
+
+    for (unsigned byte = 0; byte < bytes; byte++)
+        if (first + byte < at->section->bytes)
+            bits |= (uint32_t)at->section->code[first + byte] << 8 * byte;
+    return bits;
+}
+
+/* `count` bits of a word, from bit `low` up, moved to bit `to`. */
+static inline uint32_t field(uint32_t word, unsigned low, unsigned count, unsigned to)
+{
+    return (word >> low & ((1u << count) - 1)) << to;
+}
+
+static inline uint64_t sign_extended(uint32_t value, unsigned bits)
+{
+    return (value ^ 1ull << (bits - 1)) - (1ull << (bits - 1));
+}
+
+static inline struct effect effect_is(enum role role)
+{
+    return (struct effect){.role = role};
+}
+
+static inline struct effect goes_to(enum role role, uint64_t target)
+{
+    return (struct effect){.role = role, .has_target = true, .target = target};
+}
+
+static inline struct effect may_jump_to(uint64_t target)
+{
+    return (struct effect){ROLE_JUMP, .is_conditional = true, .has_target = true, .target = target};
+}
+
+/* Whether the instruction after it can run next, or after its callee has. */
+static inline bool falls_through(const struct effect *effect)
+{
+    return effect->is_conditional || effect->role < ROLE_JUMP || effect->role > ROLE_TRAP_RETURN;
+}
+
+#endif
