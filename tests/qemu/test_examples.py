@@ -137,3 +137,15 @@ def test_masked_work_gets_a_note_and_a_masked_halt_does_not(tmp_path, cpu, flags
     report = kprof_json(tmp_path / "console.log")
     assert report["named"]["unlock"]["self"] > 0.9 * report["ticks"]
     assert ("re-enabled" in " ".join(report["notes"])) == (not flags)
+
+
+@pytest.mark.parametrize("cpu", TARGETS)
+def test_a_new_threads_function_has_no_caller(tmp_path, cpu):
+    run_example(cpu, tmp_path, WORKLOAD="tests/examples/new_thread.c")
+    log, gmon = tmp_path / "console.log", tmp_path / "gmon.out"
+    assert callers(kprof_json(log)["named"], "entry") == {"[outside]": 1}
+    folded = kprof("export", "--format", "folded", "-o", "-", log).stdout
+    assert re.findall(r"^\S*entry(?= )", folded, re.M) == ["entry"]
+    assert kprof("export", "--format", "gmon", "-o", gmon, log).returncode == 0
+    graph = output_of(TARGETS[cpu][0] + "-gprof", "-bq", tmp_path / "kernel.elf", gmon)
+    assert re.search(r" 1/1 +kprof_outside \[\d+\]\n\[\d+\].* entry \[", graph)

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "command.h"
 #include "counts/counts.h"
+#include "counts/false_callers.h"
 
 static const char *write_result(FILE *file, const struct command *command,
                                 const struct analysis *analysis)
@@ -71,8 +72,13 @@ static bool prepare(const struct command *command, struct inputs *inputs, size_t
     measure = select_measure(profile, selection, &notes);
     ok = measure != NO_MEASURE && has_keys_if_needed(command, &profile->measures.items[measure]);
     /* A dump holds addresses, so merging needs names only for a filter. */
-    if (ok && (command->verb != VERB_MERGE || options.filter.patterns.count))
+    if (ok && (command->verb != VERB_MERGE || options.filter.patterns.count)) {
+        char *doubt = disown_false_calls(profile, subject->elves);
+
+        if (doubt)
+            PUSH(notes, doubt);
         ok = analyse(analysis, profile, subject->elves, measure, options);
+    }
     if (ok && is_filtered(analysis) && command->format && command->format->holds_addresses)
         narrow_profile(profile, analysis);
     EACH (note, notes)
