@@ -7,6 +7,12 @@
 KPROF_BEGIN_DECLS
 
 /*
+ * Anywhere. A random delay between half of `period` and one and a half, whose mean is `period`.
+ * A timer that is set anew with it at each interrupt stays in step with nothing. period < 2^31.
+ */
+kprof_u32 kprof_jitter(kprof_u32 period);
+
+/*
  * Cuts time into equal periods and picks one random instant in each, so that the mean rate is
  * exact and no periodic work can stay in step with the samples. Time is in the units of any
  * counter that only rises. One caller at a time, from anywhere.

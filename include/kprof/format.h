@@ -43,8 +43,25 @@ enum kprof_record {
     KPROF_RECORD_GCDA_WORDS = 18,
     KPROF_RECORD_DAMAGE = 19,
     KPROF_RECORD_MEASURE = 20,
-    KPROF_RECORD_AMOUNTS = 21
+    KPROF_RECORD_AMOUNTS = 21,
+    KPROF_RECORD_RUN = 22,
+    KPROF_RECORD_THREAD_TICKS = 23
 };
+
+/* The items of a RUN record. */
+enum kprof_run_item {
+    KPROF_RUN_FLAGS = 0, /* the bits of every mode since the last reset, and those below */
+    KPROF_RUN_STARTS = 1,
+    KPROF_RUN_CYCLES = 2,
+    KPROF_RUN_CYCLES_HZ = 3,
+    KPROF_RUN_CYCLES_MAX = 4,
+    KPROF_RUN_TICKS_DUE = 5,
+    KPROF_RUN_ITEMS
+};
+#define KPROF_RUN_KNOWN 0x80u /* so a flag that is clear means "no" */
+#define KPROF_RUN_FROZEN 0x100u
+#define KPROF_RUN_INDEPENDENT 0x200u
+#define KPROF_RUN_CPUS_APART 0x400u
 
 /* A MEASURE record's number lies below this, and it has these flags. */
 #define KPROF_MEASURES_MAX 250
@@ -146,6 +163,9 @@ enum kprof_counter {
     KPROF_EVENTS_UNFINISHED = 10, /* a hook took a slot of the ring and had not filled it */
     KPROF_VALUES_DROPPED = 11,    /* the table of value profiles was full */
     KPROF_DUMPS_UNLOCKED = 12,    /* kprof_print ran during another control call */
+    KPROF_CYCLES_WENT_BACK = 13,  /* intervals that the cycle counter could not measure */
+    KPROF_TRACE_PAUSES = 14,      /* for a dump */
+    KPROF_IMAGES_REFUSED = 15,    /* calls of kprof_image_add that failed */
     KPROF_COUNTERS
 };
 

@@ -132,6 +132,20 @@ struct kprof_config {
     /* For coverage: -fprofile-info-section's section, and the counters, which a reset zeroes. */
     struct kprof_section gcov_info, gcov_counters;
     unsigned value_slots; /* distinct values at all sites together; default 4096 */
+
+    /*
+     * Nonzero promises that no work runs in step with the profiling clock, as it does with the
+     * scheduler's tick. Using kprof_jitter or a pacer says the same. Otherwise reports warn.
+     */
+    int clock_is_independent;
+
+    /*
+     * For a read_cycles that wraps: its greatest value, and whether it counts down from there. It
+     * must be read at least once in each lap; see kprof_read_cycles. By default it counts up, and
+     * has 32 bits until it returns a value with more.
+     */
+    int cycles_count_down;
+    kprof_u64 cycles_max;
 };
 
 /* For empty_function. It is here so that it is compiled with the kernel's flags. */

@@ -13,7 +13,7 @@
 
 #define KPROF_ARENA_MAGIC_0 0x6b70726fu
 #define KPROF_ARENA_MAGIC_1 0x66a4e7a1u
-#define KPROF_ARENA_LAYOUT 1
+#define KPROF_ARENA_LAYOUT 2
 
 /* `count` equal items, the first at `offset` bytes from the arena's start, `stride` apart. */
 struct kprof_array {
@@ -60,6 +60,20 @@ struct kprof_arena {
     kprof_u64 lowest_text, highest_text; /* [C] over every image that a key may refer to */
     kprof_u64 user_start, user_end;      /* [I] */
     kprof_u64 markers[KPROF_MARKERS];    /* [I] */
+
+    /* The KPROF_RUN_ flags. Each owner has a word of its own, so plain stores will do. */
+    kprof_u16 modes_run;   /* [C] since the last reset */
+    kprof_u16 frozen;      /* [A] */
+    kprof_u16 clock_flags; /* [A] */
+    kprof_u16 cpu_flags;   /* [A] */
+
+    kprof_u64 sampled_cycles;  /* [A] how long sampling has been on; see duration.c */
+    kprof_u64 cycles_max;      /* [I] */
+    kprof_u32 sampling_starts; /* [C] */
+    kprof_u32 cycles_went_back, trace_pauses, images_refused; /* [A] */
+
+    struct kprof_array thread_ticks; /* [I] of struct kprof_thread_slot; the last is for the rest */
+    struct kprof_array absences; /* [I] of struct kprof_absences, for each image but the first */
 };
 
 enum kprof_image_state {
@@ -78,6 +92,19 @@ struct kprof_image_slot {
     kprof_u32 build_id_bytes;
     kprof_u8 build_id[KPROF_BUILD_ID_MAX];
     char name[KPROF_NAME_MAX + 1];
+};
+
+#define KPROF_ABSENCES 4
+
+/* [C] The times, oldest first, at which other code may have lain at a module's addresses. */
+struct kprof_absences {
+    kprof_u64 from[KPROF_ABSENCES], until[KPROF_ABSENCES]; /* `until` is 0 where there is none */
+};
+
+/* [A] throughout. The samples of one thread that have no stack. */
+struct kprof_thread_slot {
+    struct kprof_count ticks;
+    kprof_u32 thread; /* zero until claimed */
 };
 
 struct kprof_sample_slot {
@@ -156,8 +183,8 @@ struct kprof_timeline {
 };
 
 struct kprof_name {
-    kprof_u32 number; /* 0 until the text is whole */
-    kprof_u32 is_taken;
+    kprof_u32 number;   /* 0 until the text is whole */
+    kprof_u32 is_taken; /* nonzero; for a thread's name, it rises with each new text */
     char text[KPROF_LABEL_MAX + 1];
 };
 

@@ -16,7 +16,6 @@ struct kprof_core {
     struct kprof_arena *arena;    /* [I] */
     struct kprof_arena *sampling; /* [C] the arena while samples are wanted, else null */
     kprof_u32 control_lock;       /* [A] */
-    kprof_u32 is_frozen;          /* [A] */
 
     kprof_u32 wanted_hz;      /* [C] and only while driving set_clock */
     kprof_u32 clock_users;    /* [A] */
@@ -61,6 +60,14 @@ KPROF_INLINE void kprof_keep_counter_for_check(KPROF_UNUSED const struct kprof_c
 {
 }
 #endif
+
+KPROF_INLINE void kprof_note_independent_clock(void)
+{
+    struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.arena);
+
+    if (arena && !(KPROF_PEEK(&arena->clock_flags) & KPROF_RUN_INDEPENDENT))
+        KPROF_POKE(&arena->clock_flags, KPROF_RUN_KNOWN | KPROF_RUN_INDEPENDENT);
+}
 
 KPROF_INLINE int kprof_note_failure(int error)
 {

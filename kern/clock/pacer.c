@@ -1,6 +1,6 @@
 /* The jittered schedule of the profiling clock. */
 #include "../../include/kprof/clock.h"
-#include "../count.h"
+#include "../arena/root.h"
 #include "../divide.h"
 
 #if KPROF_WITH_CLOCK
@@ -52,6 +52,7 @@ KPROF_UNTRACED unsigned kprof_pacer_advance(struct kprof_pacer *pacer, kprof_u64
         step = kprof_divide(&late, pacer->period + (pacer->remainder != 0));
     } while (step);
     pick_instant(pacer);
+    kprof_note_independent_clock();
     return periods < KPROF_COUNT_STEP_MAX ? (unsigned)periods : KPROF_COUNT_STEP_MAX;
 }
 

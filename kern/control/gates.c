@@ -12,19 +12,33 @@ static KPROF_UNTRACED void set_gates(unsigned mode)
     KPROF_FENCE();
 }
 
+/* A start that is being prepared tries the hooks, but records nothing and may yet fail. */
+KPROF_INLINE unsigned while_frozen(unsigned mode)
+{
+    if (!KPROF_HAS_EVENTS)
+        return 0;
+    return mode & KPROF_CALIBRATING ? mode : mode & KPROF_PROBING;
+}
+
 void kprof_open_gates(unsigned mode)
 {
+    struct kprof_arena *arena = kprof_core.arena;
+
     /* Hooks read the gate without a barrier, so the tables must be ready on every CPU by now. */
     KPROF_FENCE();
-    if (!KPROF_PEEK(&kprof_core.is_frozen))
+    if (!KPROF_PEEK(&arena->frozen))
         set_gates(mode);
-    if (KPROF_PEEK(&kprof_core.is_frozen))
-        set_gates(0);
+    if (KPROF_PEEK(&arena->frozen))
+        set_gates(while_frozen(mode));
 }
 
 KPROF_UNTRACED void kprof_freeze(void)
 {
-    KPROF_POKE(&kprof_core.is_frozen, 1);
+    struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.arena);
+
+    if (!arena)
+        return;
+    KPROF_POKE(&arena->frozen, KPROF_RUN_FROZEN);
     KPROF_FENCE();
     set_gates(0);
 }

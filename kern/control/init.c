@@ -57,6 +57,10 @@ static int build_arena(struct kprof_arena *arena, const struct kprof_config *con
         arena->user_start = config->user_start;
         arena->user_end = config->user_end;
     }
+    arena->clock_flags =
+        KPROF_RUN_KNOWN | (config->clock_is_independent ? KPROF_RUN_INDEPENDENT : 0);
+    if (KPROF_WITH_CPUS && (config->cpus > 1 || config->current_cpu))
+        arena->cpu_flags = KPROF_RUN_CPUS_APART;
     if (KPROF_HAS_EVENTS)
         arena->cycles_hz = config->cycles_hz;
 

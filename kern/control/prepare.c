@@ -126,7 +126,6 @@ int kprof_events_prepare(struct kprof_arena *arena, unsigned mode)
         (!KPROF_ARCH_HAS_CYCLES && !kprof_events.read_cycles) ||
         (arena->arc_tables.count != arena->cpus.count && !kprof_core.current_cpu))
         return KPROF_ENOTSUP;
-    KPROF_POKE(&kprof_core.is_frozen, 0);
     kprof_open_gates(sampling | KPROF_PROBING);
     error = probe_port(arena);
 #if KPROF_WITH_TIMING

@@ -46,9 +46,10 @@ static int change_mode(unsigned mode)
     if (error)
         mode = old_mode;
     else if (mode)
-        KPROF_POKE(&kprof_core.is_frozen, 0);
+        KPROF_POKE(&arena->frozen, 0);
     if (KPROF_WITH_TIMING && mode & (KPROF_SAMPLES | KPROF_TIMING))
         arena->is_timed = (mode & KPROF_TIMING) != 0;
+    arena->modes_run |= (kprof_u16)mode;
     KPROF_POKE(&arena->mode, mode);
     kprof_open_gates(mode);
     if (old_mode & ~mode & KPROF_SAMPLES)
@@ -97,6 +98,7 @@ int kprof_reset(void)
     kprof_retired_reset(arena);
     kprof_trace_reset(arena, quiet);
     arena->is_timed = (arena->mode & KPROF_TIMING) != 0;
+    arena->modes_run = (kprof_u16)arena->mode;
     if (quiet)
         kprof_forget_old_ranges(arena);
     kprof_coverage_reset();

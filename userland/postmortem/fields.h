@@ -43,7 +43,9 @@
     X(process_slot)      \
     X(event)             \
     X(timeline)          \
-    X(name)
+    X(name)              \
+    X(thread_slot)       \
+    X(absences)
 
 #define FIELDS_arena(ONE, MANY, TABLE) \
     MANY(magic, U32, 0, 2, 1)          \
@@ -88,7 +90,19 @@
     ONE(highest_text, U64, 1)          \
     ONE(user_start, U64, 1)            \
     ONE(user_end, U64, 1)              \
-    MANY(markers, U64, 0, 9, 1)
+    MANY(markers, U64, 0, 9, 1)        \
+    ONE(modes_run, U16, 2)             \
+    ONE(frozen, U16, 2)                \
+    ONE(clock_flags, U16, 2)           \
+    ONE(cpu_flags, U16, 2)             \
+    ONE(sampled_cycles, U64, 2)        \
+    ONE(cycles_max, U64, 2)            \
+    ONE(sampling_starts, U32, 2)       \
+    ONE(cycles_went_back, U32, 2)      \
+    ONE(trace_pauses, U32, 2)          \
+    ONE(images_refused, U32, 2)        \
+    TABLE(thread_ticks, 2)             \
+    TABLE(absences, 2)
 
 #define FIELDS_image_slot(ONE, MANY, TABLE) \
     ONE(state, U32, 1)                      \
@@ -200,5 +214,13 @@ struct kprof_wide_arc {
     ONE(number, U32, 1)               \
     ONE(is_taken, U32, 1)             \
     MANY(text, CHAR, 0, 24, 1)
+
+#define FIELDS_thread_slot(ONE, MANY, TABLE) \
+    ONE(ticks, COUNT, 2)                     \
+    ONE(thread, U32, 2)
+
+#define FIELDS_absences(ONE, MANY, TABLE) \
+    MANY(from, U64, 0, 4, 2)              \
+    MANY(until, U64, 0, 4, 2)
 
 #endif

@@ -40,6 +40,8 @@ void describe_tables(const struct foreign *foreign, struct table tables[TABLE_CO
         for_each_cpu(header, TABLE_RING, shape_of_timeline(), shape_of_event(), header->ring_slots);
     struct table labels = list_of(shape_of_name(), NAME_SLOTS_MAX);
     struct table threads = list_of(shape_of_name(), NAME_SLOTS_MAX);
+    struct table thread_ticks = list_of(shape_of_thread_slot(), NAME_SLOTS_MAX);
+    struct table absences = list_of(shape_of_absences(), KPROF_IMAGES_MAX);
     /* These serve GCC's counters, which lie outside the arena. */
     struct table values = {.form = TABLE_UNREAD};
     struct table gcov_scratch = {.form = TABLE_UNREAD};

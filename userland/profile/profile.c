@@ -167,6 +167,14 @@ const char *loss_explanation(enum kprof_counter id)
         return "values were not profiled: their table was full; raise value_slots";
     case KPROF_EVENTS_UNFINISHED:
         return "events were only half stored: their hook was interrupted or stopped";
+    case KPROF_CYCLES_WENT_BACK:
+        return "intervals count as no time: the cycle counter went backward; if it wraps or counts "
+               "down, set cycles_max and cycles_count_down";
+    case KPROF_TRACE_PAUSES:
+        return "stretches of the trace: it pauses while a dump is made";
+    case KPROF_IMAGES_REFUSED:
+        return "modules were refused by kprof_image_add, so their code counts as outside; if no "
+               "slot was free, raise image_slots";
     default:
         return "events of a kind that this version does not know; use a newer one";
     }
