@@ -36,6 +36,9 @@ void analysis_free(struct analysis *analysis);
 /* diagnose.c: notes on what was lost, and on why a profile is empty. */
 void diagnose(struct analysis *analysis);
 
+/* trap_calls.c: notes on what goes wrong without kprof_trap_enter. */
+void note_missing_trap_calls(struct analysis *analysis);
+
 /* masking.c: a note if the samples seem to stand for code that masked interrupts. */
 #define SAMPLES_FOR_A_VERDICT 20
 void suspect_masking(struct analysis *analysis, const struct weights *weights);

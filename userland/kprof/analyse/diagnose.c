@@ -101,7 +101,9 @@ static void note_unplaced(struct analysis *analysis, const struct census *census
     note_amount(analysis, census, "Lost: ", census->coarse,
                 "have no function: a table was full; raise sample_slots or retired_slots.");
     note_amount(analysis, census, "Lost: ", census->outside,
-                "were spent outside the text range; check text_start and text_end.");
+                analysis->has_unannounced_handler
+                    ? "were spent just before a handler, or outside the text range."
+                    : "were spent outside the text range; check text_start and text_end.");
     note_amount(analysis, census, "Lost: ", missed, "could not be billed to any function.");
     note_amount(analysis, census, "Lost: ", bad_cpu,
                 "were spent on an unknown CPU; raise cpus in the configuration.");
@@ -231,7 +233,7 @@ static void explain_timing(struct analysis *analysis, const struct census *censu
     else if (!amount_per_second(census->weights->measure))
         NOTE(analysis, "The cycle rate is 0, so times are in cycles and seconds are unknown; set "
                        "cycles_hz in kprof_config.");
-    if (census->outside > total / 2)
+    if (census->outside > total / 2 && !analysis->has_unannounced_handler)
         NOTE(analysis, "Most time lies outside the text range: text_start and text_end must span "
                        "all code; check the linker's symbols.");
 }
@@ -269,6 +271,7 @@ static void explain_filter(struct analysis *analysis)
 void diagnose(struct analysis *analysis)
 {
     note_damage(analysis);
+    note_missing_trap_calls(analysis);
     EACH (weights, analysis->weights) {
         struct census census = take_census(analysis->profile, weights);
 

@@ -100,6 +100,7 @@ struct analysis {
     const struct measure *beside; /* null, or a second measure whose totals are shown too */
     struct spread *spreads;       /* null, or one for each function */
     bool is_damaged;              /* in a way that reading the profile did not show */
+    bool has_unannounced_handler; /* whose entries make timing bill [outside] */
     VECTOR(struct function) functions;
     VECTOR(struct location) locations;
     VECTOR(uint32_t) steps; /* indexes of locations */

@@ -74,8 +74,8 @@ static void print_function(const struct table *table, const enum column *columns
 static const char *legend(const struct weights *shown)
 {
     if (shown->measure->source == MEASURE_RUNNING)
-        return "self and total are on a CPU, without interrupts; blocked is switched out. min to "
-               "max are one call's total.";
+        return "self and total are on a CPU, less only the interrupts that the trace shows; "
+               "blocked is switched out. min to max are one call's total.";
     if (shown->measure->source == MEASURE_BLOCKED)
         return "self and total are time switched out, asleep or preempted.";
     if (shown->has_stacks)

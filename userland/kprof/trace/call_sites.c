@@ -3,15 +3,21 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* A function that is only called through pointers is soon trusted, for the sake of speed. */
+#define CHECKS 256
+
 void call_sites_init(struct call_sites *sites, struct resolver *resolver)
 {
     sites->resolver = resolver;
+    sites->entrances = entrances_open(resolver->analysis);
     sites->toplevel = sites->no_thread = NO_FUNCTION;
     sites->cpu = cpu_type_of(&resolver->analysis->profile->target);
 }
 
 void call_sites_free(struct call_sites *sites)
 {
+    entrances_close(sites->entrances);
+    free(sites->watches.items);
     map_free(&sites->indexes);
     map_free(&sites->keys);
     map_free(&sites->symbols);
@@ -90,6 +96,27 @@ static struct call_site name_event(struct call_sites *sites, const struct event 
     return (struct call_site){resolve_marker(sites->resolver, name), KEY_NONE};
 }
 
+static void begin_watch(struct call_sites *sites, uint32_t index)
+{
+    const struct function *function = &sites->resolver->analysis->functions.items[index];
+    struct watch watch = {entrance_of(sites->entrances, function), NO_FUNCTION, .is_known = true};
+
+    mark_as_traced(sites->entrances, function);
+    watch.checks_left = watch.entrance.kind ? CHECKS_FOR_EVER : watch.entrance.is_hidden * CHECKS;
+    while (sites->watches.count <= index)
+        PUSH(sites->watches, (struct watch){0});
+    sites->watches.items[index] = watch;
+}
+
+static bool is_watched(struct call_sites *sites, const struct event *event, uint32_t function)
+{
+    if (event->kind != EVENT_ENTER || !sites->entrances->has_hooks)
+        return false;
+    if (!watch_of(sites, function))
+        begin_watch(sites, function);
+    return sites->watches.items[function].checks_left;
+}
+
 struct call_site call_site_of(struct call_sites *sites, const struct event *event)
 {
     const struct call_site *recent = recent_site(sites, event);
@@ -109,7 +136,29 @@ struct call_site call_site_of(struct call_sites *sites, const struct event *even
         *index = (uint32_t)sites->known.count;
         PUSH(sites->known, site);
     }
-    sites->recent[recent_slot(event)] =
-        (struct recent_site){event->value, tag_of(event), sites->known.items[*index]};
+    if (!is_watched(sites, event, sites->known.items[*index].function))
+        sites->recent[recent_slot(event)] =
+            (struct recent_site){event->value, tag_of(event), sites->known.items[*index]};
     return sites->known.items[*index];
+}
+
+uint32_t trap_of_handler(struct call_sites *sites, struct watch *watch)
+{
+    static const char *const kinds[] = {[HANDLER_SYSCALL] = "syscall",
+                                        [HANDLER_TRAP] = "trap",
+                                        [HANDLER_INTERRUPT] = "interrupt",
+                                        [HANDLER_ANY] = "trap or interrupt"};
+    const char *kind = kinds[watch->entrance.kind];
+
+    if (watch->trap == NO_FUNCTION && sites->is_closed) {
+        sites->has_refused = true;
+        return 0;
+    }
+    if (watch->trap == NO_FUNCTION)
+        watch->trap = resolve_marker(
+            sites->resolver,
+            keep_text(sites, watch->entrance.number
+                                 ? format_text("[%s %u]", kind, watch->entrance.number)
+                                 : format_text("[%s]", kind)));
+    return watch->trap;
 }

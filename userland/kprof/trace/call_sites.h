@@ -4,6 +4,7 @@
 
 #include "../../profile/dump/events.h"
 #include "../cpu/cpu.h"
+#include "../model/entrances.h"
 #include "../model/resolver.h"
 
 #define CALL_SITES_MAX 524288
@@ -12,11 +13,26 @@
 /* An exit closes a call with the same key. Symbols share one with their cold parts. */
 #define KEY_NONE 0     /* no exit closes it */
 #define KEY_NAMELESS 1 /* all code without a symbol */
-#define KEY_FIRST 2
+#define KEY_IMPLIED 2  /* a trap that its handler's entry implies, and its exit closes */
+#define KEY_DOOMED 3   /* the same, but the handler never returns */
+#define KEY_FIRST 4
+#define KEY_WATCHED                                                               \
+    (1u << 31) /* added to an open call's key, to keep its exit off the fast path \
+                */
+
+#define CHECKS_FOR_EVER UINT32_MAX
 
 struct call_site {
     uint32_t function; /* NO_FUNCTION for a nameless exit, which adds no function to the report */
     uint32_t key;
+};
+
+/* What is known of a function's entries. While checks are left, they stay off the fast path. */
+struct watch {
+    struct entrance entrance;
+    uint32_t trap; /* see trap_of_handler */
+    uint32_t checks_left;
+    bool is_known, piles_up;
 };
 
 struct recent_site {
@@ -26,6 +42,8 @@ struct recent_site {
 
 struct call_sites {
     struct resolver *resolver;
+    struct entrances *entrances;
+    VECTOR(struct watch) watches; /* by function */
     struct map indexes, keys, symbols, tail_calls;
     VECTOR(struct call_site) known;
     VECTOR(char *) texts; /* that the maps refer to */
@@ -59,8 +77,19 @@ static inline const struct call_site *recent_site(const struct call_sites *sites
     return recent->value == event->value && recent->tag == tag_of(event) ? &recent->site : NULL;
 }
 
+/* Null if no entry of it has been named, or the kernel's code tells nothing. */
+static inline struct watch *watch_of(const struct call_sites *sites, uint32_t function)
+{
+    return function < sites->watches.count && sites->watches.items[function].is_known
+               ? &sites->watches.items[function]
+               : NULL;
+}
+
 /* For the events from EVENT_ENTER to EVENT_LEAVE. The last is a trap of unknown kind. */
 struct call_site call_site_of(struct call_sites *sites, const struct event *event);
+
+/* The function that stands for the trap which a handler's entry implies. */
+uint32_t trap_of_handler(struct call_sites *sites, struct watch *watch);
 
 /* tail_calls.c. Whether the caller's code jumps to the callee, and nowhere calls it. */
 bool is_tail_call(struct call_sites *sites, uint32_t caller, uint32_t callee);

@@ -6,6 +6,7 @@
  * calls, so every replay decides alike.
  */
 #include "calls.h"
+#include "unannounced.h"
 
 static void mask_clock(const struct timeline *timeline, struct thread *thread)
 {
@@ -60,6 +61,10 @@ static void pop(struct timeline *timeline, struct thread *thread, bool has_exit)
     struct call *call = top_call(thread);
 
     thread->calls.count--;
+    if (call->key == KEY_DOOMED)
+        thread->doomed = 0;
+    if (call->key & KEY_WATCHED && !has_exit && !timeline->are_doubts_settled)
+        note_unreturned(timeline, thread, call);
     if (!timeline->is_surveyed)
         return;
     if (timeline->listener.leave)
@@ -142,6 +147,47 @@ static void return_from(struct timeline *timeline, struct thread *thread, size_t
     abandon_above(timeline, thread, depth);
     thread_run_until(thread, now);
     pop(timeline, thread, true);
+    if (is_implied_trap(top_call(thread)))
+        pop(timeline, thread, true);
+}
+
+static void enter_implied_trap(struct timeline *timeline, struct thread *thread,
+                               const struct preamble *preamble, uint64_t now)
+{
+    struct call *trap;
+
+    timeline->totals.repairs[REPAIR_IMPLIED_TRAP]++;
+    enter(timeline, thread, preamble->trap, preamble->trap_kind, now);
+    trap = top_call(thread);
+    trap->trap = trap[-1].trap; /* no trap event ends it, and older calls may return across it */
+    if (trap->key == KEY_DOOMED)
+        thread->doomed = (uint16_t)(thread->calls.count - 1);
+}
+
+static void enter_function(struct timeline *timeline, struct thread *thread, struct call_site site,
+                           uint64_t number, uint64_t now)
+{
+    struct preamble preamble = explain_entry(timeline, thread, site.function, number);
+    struct call *call;
+
+    if (preamble.begins_thread) {
+        timeline->totals.repairs[REPAIR_NEW_THREAD]++;
+        thread->has_ended = true;
+        stack_end(timeline, thread);
+        stack_begin(timeline, thread);
+    }
+    timeline->totals.repairs[REPAIR_DOOMED_TRAP] += preamble.ends_doomed_trap;
+    while (preamble.ends_doomed_trap && thread->doomed)
+        pop(timeline, thread, false);
+    if (preamble.trap.key != KEY_NONE)
+        enter_implied_trap(timeline, thread, &preamble, now);
+    enter(timeline, thread, site, CALL_FUNCTION, now);
+    call = top_call(thread);
+    if (preamble.is_watched || is_implied_trap(&call[-1])) {
+        call->key |= KEY_WATCHED;
+        if (!timeline->are_doubts_settled)
+            call->watched_event = number;
+    }
 }
 
 static void close_orphan(struct timeline *timeline, struct thread *thread,
@@ -175,7 +221,7 @@ static void exit_function(struct timeline *timeline, struct thread *thread,
 {
     size_t depth = thread->calls.count - 1;
 
-    while (depth > thread->inferred && thread->calls.items[depth].key != key)
+    while (depth > thread->inferred && (thread->calls.items[depth].key & ~KEY_WATCHED) != key)
         depth--;
     if (depth > thread->inferred)
         return_from(timeline, thread, depth, now);
@@ -194,10 +240,6 @@ static void leave_trap(struct timeline *timeline, struct thread *thread, uint64_
 size_t stack_play(struct timeline *timeline, struct thread *thread, const struct event *events,
                   const struct event *end)
 {
-    static const enum call_kind kinds[EVENT_LEAVE] = {[EVENT_ENTER] = CALL_FUNCTION,
-                                                      [EVENT_SYSCALL] = CALL_TRAP,
-                                                      [EVENT_TRAP] = CALL_TRAP,
-                                                      [EVENT_INTERRUPT] = CALL_INTERRUPT};
     const struct event *event = events;
 
     for (; (event = play_plain_calls(timeline, thread, event, end)) < end &&
@@ -205,12 +247,17 @@ size_t stack_play(struct timeline *timeline, struct thread *thread, const struct
          event++) {
         uint64_t now = time_in_order(timeline, thread, event);
 
-        if (event->kind == EVENT_EXIT)
+        timeline->totals.announced_traps += event->kind > EVENT_EXIT;
+        if (event->kind == EVENT_ENTER)
+            enter_function(timeline, thread, call_site_of(&timeline->sites, event),
+                           timeline->totals.events + (size_t)(event - events), now);
+        else if (event->kind == EVENT_EXIT)
             exit_function(timeline, thread, event, call_site_of(&timeline->sites, event).key, now);
         else if (event->kind == EVENT_LEAVE)
             leave_trap(timeline, thread, now);
         else
-            enter(timeline, thread, call_site_of(&timeline->sites, event), kinds[event->kind], now);
+            enter(timeline, thread, call_site_of(&timeline->sites, event),
+                  event->kind == EVENT_INTERRUPT ? CALL_INTERRUPT : CALL_TRAP, now);
     }
     return (size_t)(event - events);
 }

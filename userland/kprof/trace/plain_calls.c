@@ -89,6 +89,8 @@ const struct event *play_plain_calls(struct timeline *timeline, struct thread *t
 {
     bool has_tail_calls = timeline->sites.cpu->only_jumps_to;
 
+    if (thread->doomed)
+        return event;
     if (!timeline->is_surveyed)
         return has_tail_calls ? survey(timeline, thread, event, end, true)
                               : survey(timeline, thread, event, end, false);

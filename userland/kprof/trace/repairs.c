@@ -17,6 +17,9 @@ const char *const repair_names[REPAIRS] = {
     [REPAIR_MISSING_SWITCH] = "missing_switches",
     [REPAIR_UNSEEN_THREAD] = "unseen_threads",
     [REPAIR_PAUSE] = "pauses",
+    [REPAIR_IMPLIED_TRAP] = "implied_traps",
+    [REPAIR_DOOMED_TRAP] = "traps_without_return",
+    [REPAIR_NEW_THREAD] = "new_threads",
 };
 
 /* A noun, and what follows it in both numbers. */
@@ -42,6 +45,10 @@ static const char *const explanations[REPAIRS][2] = {
          "not counted as blocked: the thread may have run on a CPU whose events are missing"},
     [REPAIR_PAUSE] = {"pause",
                       "in profiling; all stacks were closed, and a pause is no one's time"},
+    [REPAIR_IMPLIED_TRAP] = {"trap", "with no kprof_trap_enter, known by the entry of a handler"},
+    [REPAIR_DOOMED_TRAP] = {"trap", "whose handler never returned, ended at the last event inside"},
+    [REPAIR_NEW_THREAD] = {"thread",
+                           "begun under calls that cannot have started it; those were closed"},
 };
 
 void note_repairs(struct analysis *analysis)

@@ -188,6 +188,7 @@ static void switch_in(struct replay *replay, struct cpu *cpu, struct thread *thr
         stack_end(timeline, thread);
     }
     timeline->totals.migrations += thread->calls.count && thread->cpu != cpu->number;
+    thread->switched_event = timeline->totals.events;
     thread->cpu = cpu->number;
     thread->now = cpu->now;
     if (!thread->is_listed)

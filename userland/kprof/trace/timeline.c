@@ -1,6 +1,8 @@
 /* Surveys a trace, and replays it. */
 #include "timeline.h"
 
+#include "unannounced.h"
+
 void timeline_replay(struct timeline *timeline, struct listener listener)
 {
     timeline->listener = listener;
@@ -35,6 +37,10 @@ struct timeline *timeline_open(struct analysis *analysis)
     timeline->profile = analysis->profile;
     call_sites_init(&timeline->sites, analysis->resolver);
     timeline_replay(timeline, (struct listener){0});
+    if (settle_doubts(timeline)) {
+        timeline->orphans.count = 0;
+        timeline_replay(timeline, (struct listener){0});
+    }
     SORT(timeline->orphans, compare_orphans);
     name_threads(timeline);
     timeline->filter = is_filtered(analysis) ? &analysis->options.filter : NULL;
@@ -55,6 +61,7 @@ void timeline_close(struct timeline *timeline)
     free(timeline->threads.items);
     free(timeline->orphans.items);
     map_free(&timeline->thread_indexes);
+    map_free(&timeline->unreturned);
     call_sites_free(&timeline->sites);
     free(timeline);
 }

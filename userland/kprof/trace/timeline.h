@@ -30,7 +30,10 @@ enum call_kind {
  */
 struct call {
     uint64_t began, blocked; /* the thread's clocks at its entry */
-    uint64_t in_callees;
+    union {
+        uint64_t in_callees;
+        uint64_t watched_event; /* in the first survey: the entry that its return would explain */
+    };
     uint64_t running; /* another; next to `began`, GCC copies both with a load that stalls */
     uint32_t function, key;
     uint32_t edge, node; /* the listener's */
@@ -66,6 +69,8 @@ struct thread {
     uint16_t buckets[CALL_BUCKETS]; /* by function: the innermost call */
     uint64_t life;                  /* counts the stacks that the replay has begun */
     unsigned inferred, orphans;     /* calls without an entry: still open, and ended */
+    uint64_t switched_event;        /* the number of its first since the last switch */
+    uint16_t doomed;                /* the depth of a trap that never returns, or 0 */
 };
 
 /* Any of these may be null. Each thread's come in order; different threads' need not. */
@@ -98,6 +103,9 @@ enum repair {
     REPAIR_MISSING_SWITCH,
     REPAIR_UNSEEN_THREAD,
     REPAIR_PAUSE,
+    REPAIR_IMPLIED_TRAP,
+    REPAIR_DOOMED_TRAP,
+    REPAIR_NEW_THREAD,
     REPAIRS
 };
 
@@ -110,6 +118,11 @@ struct replay_totals {
     uint64_t events, span, migrations, lives;
     struct times times; /* of all threads, whatever the filter */
     uint64_t repairs[REPAIRS];
+    uint64_t announced_traps;
+    struct {
+        uint64_t count;
+        uint32_t caller, callee; /* of the first */
+    } unexplained;               /* entries that the open call cannot have made */
 };
 
 /* A call whose exit came without its entry. */
@@ -126,7 +139,8 @@ struct timeline {
     VECTOR(struct thread *) threads;
     struct map thread_indexes;
     VECTOR(struct orphan) orphans; /* after the survey: by life, outermost first */
-    bool is_surveyed;
+    struct map unreturned;         /* the numbers of the events whose watched call never returns */
+    bool needs_second_survey, are_doubts_settled, is_surveyed;
     const char *refusal; /* why it cannot be replayed */
 
     /* Of the replay under way, or the last. */
@@ -176,6 +190,11 @@ static inline void thread_run_until(struct thread *thread, uint64_t now)
 static inline struct call *top_call(const struct thread *thread)
 {
     return &thread->calls.items[thread->calls.count - 1];
+}
+
+static inline bool is_implied_trap(const struct call *call)
+{
+    return call->key == KEY_IMPLIED || call->key == KEY_DOOMED;
 }
 
 /* Null for the toplevel and for an interrupt. */
