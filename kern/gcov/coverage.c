@@ -31,12 +31,22 @@ void kprof_coverage_init(const struct kprof_config *config)
     coverage.counters.end = config->gcov_counters.end;
 }
 
-/* Uncounted, or it would wipe some of its own counts and not others. */
+/*
+ * Uncounted, or it would wipe some of its own counts and not others. Some counters are pointers to
+ * lists of values, which another CPU may be following, so each must go in one store.
+ */
 KPROF_UNCOUNTED void kprof_coverage_reset(void)
 {
-    for (uintfptr_t word = (uintfptr_t)coverage.counters.start;
-         word + sizeof(kprof_u32) <= (uintfptr_t)coverage.counters.end; word += sizeof(kprof_u32))
-        *(volatile kprof_u32 *)word = 0;
+    uintfptr_t next = (uintfptr_t)coverage.counters.start, end = (uintfptr_t)coverage.counters.end;
+
+    while (next < end) {
+        if (next % sizeof next == 0 && end - next >= sizeof next) {
+            KPROF_POKE((uintfptr_t *)next, 0);
+            next += sizeof next;
+        } else {
+            KPROF_POKE((kprof_u8 *)next++, 0);
+        }
+    }
 }
 
 static void write_gcda_path(const char *path, void *context)

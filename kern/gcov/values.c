@@ -26,25 +26,53 @@ __thread struct {
 kprof_u64 __gcov_time_profiler_counter;
 
 static struct kprof_arena *value_arena; /* null while paused */
+static kprof_u32 is_replacing_value;
 
 typedef kprof_u32 __attribute__((__may_alias__)) half_word;
 typedef struct kprof_value *__attribute__((__may_alias__)) value_link;
 
 #define VALUE_INLINE static inline __attribute__((__always_inline__)) KPROF_UNCOUNTED
 
+/* It acquires, so that count_value reads the value afterwards. */
 /* NOLINTNEXTLINE(readability-non-const-parameter): the atomic builtin writes it */
 VALUE_INLINE void add_to_counter(kprof_u64 *counter, kprof_u64 amount)
 {
 #if KPROF_WIDE
-    __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED);
+    __atomic_fetch_add(counter, amount, __ATOMIC_ACQUIRE);
 #else
     half_word *halves = (half_word *)counter;
     kprof_u32 low =
-        __atomic_add_fetch(&halves[KPROF_BIG_ENDIAN], (kprof_u32)amount, __ATOMIC_RELAXED);
+        __atomic_add_fetch(&halves[KPROF_BIG_ENDIAN], (kprof_u32)amount, __ATOMIC_ACQUIRE);
     kprof_u32 high = (kprof_u32)(amount >> 32) + (low < (kprof_u32)amount);
 
     if (high)
         __atomic_fetch_add(&halves[!KPROF_BIG_ENDIAN], high, __ATOMIC_RELAXED);
+#endif
+}
+
+/* A 32-bit CPU reads and writes a counter in halves. */
+VALUE_INLINE kprof_u64 read_counter(const kprof_u64 *counter)
+{
+#if KPROF_WIDE
+    return KPROF_PEEK(counter);
+#else
+    const half_word *halves = (const half_word *)counter;
+
+    return (kprof_u64)KPROF_PEEK(&halves[!KPROF_BIG_ENDIAN]) << 32 |
+           KPROF_PEEK(&halves[KPROF_BIG_ENDIAN]);
+#endif
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the atomic builtin writes it */
+VALUE_INLINE void write_counter(kprof_u64 *counter, kprof_u64 value)
+{
+#if KPROF_WIDE
+    KPROF_PUBLISH(counter, value);
+#else
+    half_word *halves = (half_word *)counter;
+
+    KPROF_PUBLISH(&halves[!KPROF_BIG_ENDIAN], (kprof_u32)(value >> 32));
+    KPROF_PUBLISH(&halves[KPROF_BIG_ENDIAN], (kprof_u32)value);
 #endif
 }
 
@@ -96,19 +124,39 @@ static KPROF_UNTRACED KPROF_NOINLINE struct kprof_value *new_value(struct kprof_
     return node;
 }
 
+/* Takes one from the count, but never the last. Returns 0 if it has no more than that. */
+VALUE_INLINE int lower_count(struct kprof_value *node)
+{
+    half_word *low = &((half_word *)&node->count)[KPROF_BIG_ENDIAN];
+    kprof_u32 count = KPROF_PEEK(low);
+
+    while (count > 1)
+        if (KPROF_SWAP_IF(low, &count, count - 1))
+            return 1;
+    return 0;
+}
+
+/* If another value has just taken the node, the count must not stay with that one. */
+VALUE_INLINE void count_value(struct kprof_value *node, kprof_u64 value)
+{
+    add_to_counter(&node->count, 1);
+    if (read_counter(&node->value) != value)
+        lower_count(node);
+}
+
 /*
  * In a full list the rarest value loses one count, and at zero its place. So a count is exact while
- * its site has seen at most 32 values, and after that a lower bound.
+ * its site has seen at most 32 values, and after that a lower bound. Two writers could leave half
+ * of each one's value, so the second gives up.
  */
 VALUE_INLINE void crowd_in(struct kprof_value *rarest, kprof_u64 value)
 {
-    half_word *low = &((half_word *)&rarest->count)[KPROF_BIG_ENDIAN];
-    kprof_u32 count = KPROF_PEEK(low);
-
-    if (count > 1)
-        KPROF_SWAP_IF(low, &count, count - 1);
-    else if (rarest->count == 1)
-        rarest->value = value;
+    if (lower_count(rarest) || read_counter(&rarest->count) != 1 ||
+        __atomic_exchange_n(&is_replacing_value, 1, __ATOMIC_ACQUIRE))
+        return;
+    write_counter(&rarest->value, value);
+    write_counter(&rarest->count, 1);
+    KPROF_PUBLISH(&is_replacing_value, 0);
 }
 
 static KPROF_UNCOUNTED void profile_topn(kprof_u64 *counters, kprof_u64 value)
@@ -128,11 +176,11 @@ static KPROF_UNCOUNTED void profile_topn(kprof_u64 *counters, kprof_u64 value)
             add_to_counter(&counters[TOPN_LENGTH], 1);
             return;
         }
-        if (node->value == value) {
-            add_to_counter(&node->count, 1);
+        if (read_counter(&node->value) == value) {
+            count_value(node, value);
             return;
         }
-        if (!rarest || node->count < rarest->count)
+        if (!rarest || read_counter(&node->count) < read_counter(&rarest->count))
             rarest = node;
     }
     crowd_in(rarest, value);
@@ -169,7 +217,7 @@ void kprof_values_resume(struct kprof_arena *arena, int free_slots)
     if (free_slots)
         KPROF_POKE(&arena->values_used, 0);
     kprof_count_take(&arena->values_dropped);
-    __gcov_time_profiler_counter = 0;
+    write_counter(&__gcov_time_profiler_counter, 0);
     KPROF_PUBLISH(&value_arena, arena);
 }
 
