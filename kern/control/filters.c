@@ -15,8 +15,9 @@ static int set_filters(struct kprof_arena *arena, const struct kprof_range *rang
             return KPROF_ERANGE;
     kprof_open_gates(arena->mode & ~KPROF_TRACE);
     for (unsigned index = 0; index < count; index++) {
-        kprof_events.filters[index].start = (uintfptr_t)ranges[index].start + 1;
-        kprof_events.filters[index].bytes = (uintfptr_t)(ranges[index].end - ranges[index].start);
+        KPROF_POKE(&kprof_events.filters[index].start, (uintfptr_t)ranges[index].start + 1);
+        KPROF_POKE(&kprof_events.filters[index].bytes,
+                   (uintfptr_t)(ranges[index].end - ranges[index].start));
     }
     kprof_hook.filter_start = kprof_events.filters[0].start;
     kprof_hook.filter_bytes = kprof_events.filters[0].bytes;

@@ -111,8 +111,8 @@ static __attribute__((__unused__)) KPROF_UNTRACED void calibrate(enum kprof_hook
 
     KPROF_POKE(&kprof_events.probe_place, (uintfptr_t)function);
     outside = mean_interval(function, 0);
-    kprof_events.overheads[kind][0] = outside > call ? outside - call : 0;
-    kprof_events.overheads[kind][1] = mean_interval(function, 1);
+    KPROF_POKE(&kprof_events.overheads[kind][0], outside > call ? outside - call : 0);
+    KPROF_POKE(&kprof_events.overheads[kind][1], mean_interval(function, 1));
 }
 
 #endif

@@ -22,7 +22,7 @@ static void dump_node(struct kprof_stream *stream, struct kprof_arena *arena,
     kprof_u32 link = KPROF_ACQUIRE(&node->link), kind = KPROF_LINK_KIND(link);
     kprof_u32 distance = number - KPROF_LINK_PARENT(link), context = KPROF_LINK_IMAGE(link);
     kprof_u32 *last = &contexts[kind & KPROF_FRAME_USER ? USER_CONTEXT : KERNEL_CONTEXT];
-    kprof_u64 value = node->value;
+    kprof_u64 value = link ? node->value : 0;
 
     if (kind == KPROF_FRAME_COUNT) {
         last = &contexts[COUNT_CONTEXT];

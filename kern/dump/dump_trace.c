@@ -37,7 +37,9 @@ static kprof_u32 read_slot(const struct ring_reader *reader, kprof_u32 index, kp
         return UNFINISHED;
     slot += index < older ? reader->extent.next + index : index - older;
     word = KPROF_ACQUIRE(&slot->word);
-    *time = KPROF_PEEK(&slot->time);
+    *time = KPROF_ACQUIRE(&slot->time);
+    if (kprof_ring_is_retaken(reader->arena, reader->timeline, &reader->extent, index))
+        return UNFINISHED;
     word ^= kprof_tag_after(reader->extent.tag, -(index < older));
     return (word ^ word >> 1) & 1 ? UNFINISHED : word;
 }

@@ -46,7 +46,7 @@ static KPROF_UNTRACED void turn_ring(struct kprof_arena *arena, struct kprof_tim
 
     if (head < KPROF_HEAD_TURNING) {
         if (KPROF_SWAP_IF(&timeline->head, &head, KPROF_HEAD_TURNING << (~tag & 1)))
-            __atomic_fetch_add(&timeline->laps, 1, __ATOMIC_RELAXED);
+            KPROF_ADD_AFTER(&timeline->laps, 1);
     } else if ((tag & 1) != is_odd) {
         KPROF_SWAP_IF(&timeline->tag, &tag, kprof_tag_after(tag, 1));
     } else {
@@ -132,7 +132,7 @@ static KPROF_UNTRACED int try_put(struct kprof_arena *arena, struct kprof_timeli
     for (unsigned index = 0; index < batch.count; index++, head += SLOT_BYTES) {
         if (was_lapped(timeline, tag, head))
             return 1;
-        KPROF_POKE(&kprof_ring_slot(timeline, head)->time, batch.slots[index].time);
+        KPROF_PUBLISH(&kprof_ring_slot(timeline, head)->time, batch.slots[index].time);
         KPROF_PUBLISH(&kprof_ring_slot(timeline, head)->word, batch.slots[index].word ^ tag);
     }
 
@@ -163,10 +163,14 @@ KPROF_UNTRACED void kprof_ring_put(unsigned count, kprof_u32 word, kprof_u32 val
 void kprof_ring_measure(struct kprof_arena *arena, struct kprof_timeline *timeline,
                         struct kprof_ring_extent *extent)
 {
-    __INTPTR_TYPE__ head = KPROF_ACQUIRE(&timeline->head);
+    __INTPTR_TYPE__ head;
 
-    extent->tag = KPROF_ACQUIRE(&timeline->tag);
-    extent->laps = KPROF_PEEK(&timeline->laps);
+    /* The ring may turn meanwhile, and the head of one lap must not meet the tag of the next. */
+    do {
+        extent->tag = KPROF_ACQUIRE(&timeline->tag);
+        extent->laps = KPROF_ACQUIRE(&timeline->laps);
+        head = KPROF_ACQUIRE(&timeline->head);
+    } while (extent->tag != KPROF_PEEK(&timeline->tag));
     extent->next = arena->ring_slots - (head < 0 ? (kprof_u32)(-head / SLOT_BYTES) : 0);
     if (head >= KPROF_HEAD_TURNING) {
         if ((extent->tag & 1) != (head >= 2 * (__INTPTR_TYPE__)KPROF_HEAD_TURNING))
@@ -180,6 +184,29 @@ void kprof_ring_measure(struct kprof_arena *arena, struct kprof_timeline *timeli
 kprof_u64 kprof_ring_overwritten(struct kprof_arena *arena, const struct kprof_ring_extent *extent)
 {
     return extent->laps ? (kprof_u64)(extent->laps - 1) * arena->ring_slots + extent->next : 0;
+}
+
+int kprof_ring_is_retaken(struct kprof_arena *arena, struct kprof_timeline *timeline,
+                          const struct kprof_ring_extent *extent, kprof_u32 index)
+{
+    struct kprof_ring_extent now;
+
+    kprof_ring_measure(arena, timeline, &now);
+    return kprof_ring_overwritten(arena, &now) > kprof_ring_overwritten(arena, extent) + index;
+}
+
+void kprof_ring_clear(struct kprof_arena *arena, struct kprof_timeline *timeline)
+{
+    struct kprof_event *slots = kprof_ring_slot(timeline, kprof_first_head(arena));
+    struct kprof_ring_extent extent;
+
+    kprof_ring_measure(arena, timeline, &extent);
+    for (kprof_u32 index = extent.laps ? arena->ring_slots : extent.next; index--;)
+        KPROF_POKE(&slots[index].word, 0);
+    kprof_count_take(&timeline->dropped);
+    KPROF_POKE(&timeline->laps, 0);
+    KPROF_POKE(&timeline->tag, kprof_tag_after(extent.tag, extent.tag & 1 ? 2 : 3));
+    KPROF_PUBLISH(&timeline->head, kprof_first_head(arena));
 }
 
 kprof_u64 kprof_ring_slots_used(struct kprof_arena *arena)

@@ -16,6 +16,17 @@ void kprof_ring_measure(struct kprof_arena *arena, struct kprof_timeline *timeli
 kprof_u64 kprof_ring_slots_used(struct kprof_arena *arena);
 kprof_u64 kprof_ring_overwritten(struct kprof_arena *arena, const struct kprof_ring_extent *extent);
 
+/*
+ * Whether a hook has taken a slot anew since the extent was measured, so that its time may no
+ * longer be its word's. Slots are counted from the oldest. Ask after reading both with
+ * KPROF_ACQUIRE.
+ */
+int kprof_ring_is_retaken(struct kprof_arena *arena, struct kprof_timeline *timeline,
+                          const struct kprof_ring_extent *extent, kprof_u32 index);
+
+/* Under the lock, with the gate shut. */
+void kprof_ring_clear(struct kprof_arena *arena, struct kprof_timeline *timeline);
+
 #if KPROF_WITH_TRACE
 /*
  * Anywhere. Records `count` words, from 0 to 2, the second with `value` for its time. They come

@@ -81,7 +81,8 @@ static KPROF_UNTRACED KPROF_NOINLINE void bill_call(uintfptr_t site, uintfptr_t 
     } else if (mode & KPROF_TIMING) {
         if (interval->is_known)
             kprof_count_cycles(kprof_core.arena, interval->timeline->cpu, (site ? site : pc) - 1,
-                               interval->cycles, kprof_events.overheads[kind][site == 0]);
+                               interval->cycles,
+                               KPROF_PEEK(&kprof_events.overheads[kind][site == 0]));
         if (site && mode & KPROF_ARCS)
             kprof_count_call(site, pc);
     }
@@ -103,7 +104,7 @@ KPROF_UNTRACED void kprof_time_until_now(int usermode, uintfptr_t pc)
     struct kprof_arena *arena = kprof_core.arena;
     struct interval interval;
     kprof_u32 overhead =
-        kprof_events.overheads[KPROF_HAS_ASM_HOOKS ? KPROF_HOOK_ASM : KPROF_HOOK_C][1];
+        KPROF_PEEK(&kprof_events.overheads[KPROF_HAS_ASM_HOOKS ? KPROF_HOOK_ASM : KPROF_HOOK_C][1]);
 
     if (!end_interval(arena, &interval) || !interval.is_known)
         return;

@@ -10,7 +10,8 @@ KPROF_UNTRACED void kprof_trace_call(uintfptr_t pc, int is_exit)
     int is_wanted = filters == 0;
 
     while (filters--)
-        is_wanted |= pc - kprof_events.filters[filters].start < kprof_events.filters[filters].bytes;
+        is_wanted |= pc - KPROF_PEEK(&kprof_events.filters[filters].start) <
+                     KPROF_PEEK(&kprof_events.filters[filters].bytes);
     if (is_wanted)
         kprof_ring_put(1, is_exit ? (kprof_u32)pc | 3 : (kprof_u32)pc & ~3u, 0);
 }
@@ -87,18 +88,8 @@ KPROF_UNTRACED void kprof_thread_exit(void)
 
 void kprof_trace_reset(struct kprof_arena *arena, int is_quiet)
 {
-    for (unsigned cpu = 0; cpu < arena->timelines.count; cpu++) {
-        struct kprof_timeline *timeline = kprof_timeline_at(arena, cpu);
-        struct kprof_ring_extent extent;
-
-        kprof_ring_measure(arena, timeline, &extent);
-        kprof_zero(kprof_ring_slot(timeline, kprof_first_head(arena)),
-                   (extent.laps ? arena->ring_slots : extent.next) * sizeof(struct kprof_event));
-        kprof_count_take(&timeline->dropped);
-        KPROF_POKE(&timeline->laps, 0);
-        KPROF_POKE(&timeline->tag, kprof_tag_after(extent.tag, extent.tag & 1 ? 2 : 3));
-        KPROF_PUBLISH(&timeline->head, kprof_first_head(arena));
-    }
+    for (unsigned cpu = 0; cpu < arena->timelines.count; cpu++)
+        kprof_ring_clear(arena, kprof_timeline_at(arena, cpu));
     KPROF_POKE(&kprof_events.is_full, 0);
     if (is_quiet)
         kprof_zero(kprof_item(arena, &arena->labels, 0),
