@@ -7,6 +7,7 @@ ROWS ?= all
 PYTEST = $(PYTHON) -B -m pytest -c tests/pytest.ini -q -n $$(nproc) $(TESTS) $(if $(K),-k '$(K)')
 
 include tests/hosted/build.mk
+include tests/races/build.mk
 include tests/fuzz/build.mk
 
 $(PLUGIN): tests/plugin/count_instructions.c
@@ -66,6 +67,7 @@ compile_commands.json:
 		$(foreach cpu,$(EXAMPLE_CPUS),$(MAKE) -s example-sources ARCH=$(cpu) COMPILER=clang;) \
 		echo "-I. $(HOST_FLAGS) $(POSTMORTEM_FLAGS) : $(wildcard userland/postmortem/*.c)"; \
 		echo "-I. $(HOST_FLAGS) $(OS_FEATURES) -DKPROF_WITH_VALUES=1 : $(wildcard tests/hosted/gcov/*.c)"; \
+		echo "-I. $(HOST_FLAGS) $(OS_FEATURES) $(RACE_FEATURES) : $(wildcard tests/races/*.c)"; \
 		echo "-I. $(HOST_FLAGS) $(OS_FEATURES) $(HOSTED_EVENTS) -Wno-unknown-attributes : $$(find userland tests -name '*.c' | xargs)"; } | \
 		$(PYTHON) tests/compile_commands.py > $@
 

@@ -7,7 +7,7 @@ OTHER_CPUS = r"(?!.*(stored|release_answers|release_arenas)).*(i386|powerpc|risc
 
 # Each needs a build of its own, a browser, several CPUs or a long run.
 SLOW_FILES = ["coverage", "examples", "flame", "fuzz", "libgmon", "memory_images", "patching",
-              "smp", "survival", "sweep", "two_files"]
+              "races", "smp", "survival", "sweep", "two_files"]
 SLOW_TESTS = [
     "a_big_graph", "a_core_holds.*timing", "a_deadlock_yields_its_profile", "a_kernel_stopped_at",
     "coverage_travels", "endless_forking", "four_cpus", "gprof_shows_the_seconds", "portable_hooks",
