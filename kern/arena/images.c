@@ -5,10 +5,6 @@
 /* With wide words, the span within which arc and sample keys are exact. */
 #define TEXT_REACH (2047u << 20)
 
-#if KPROF_WITH_MODULES
-/* Rises before a slot gets a new range, which a recorder may be reading for its last owner. */
-static kprof_u32 image_installs;
-
 typedef uintfptr_t __attribute__((__may_alias__)) image_word;
 
 /* The part of text_start that this CPU uses, and can load in one piece. */
@@ -17,6 +13,10 @@ KPROF_INLINE image_word *start_of(struct kprof_image_slot *slot)
     return (image_word *)&slot->text_start + (KPROF_BIG_ENDIAN && sizeof(image_word) == 4);
 }
 
+#if KPROF_WITH_MODULES
+/* Rises before a slot gets a new range, which a recorder may be reading for its last owner. */
+static kprof_u32 image_installs;
+
 KPROF_INLINE void set_range(struct kprof_image_slot *slot, uintfptr_t start, kprof_u32 bytes)
 {
     KPROF_PUBLISH(&image_installs, image_installs + 1);
@@ -24,17 +24,17 @@ KPROF_INLINE void set_range(struct kprof_image_slot *slot, uintfptr_t start, kpr
     KPROF_PUBLISH(&slot->text_bytes, bytes);
 }
 
-/* It never waits: a slot whose change it has interrupted is not live. */
-KPROF_INLINE int module_holds(struct kprof_image_slot *slot, uintfptr_t pc, uintfptr_t *distance)
+/* Whether start and length are of one live image. A change that this has interrupted is not live.
+ */
+KPROF_INLINE int surely_holds(struct kprof_image_slot *slot, uintfptr_t pc, uintfptr_t distance)
 {
     kprof_u32 installs;
 
     do {
         installs = KPROF_ACQUIRE(&image_installs);
-        if (KPROF_ACQUIRE(&slot->state) != KPROF_SLOT_LIVE)
-            return 0;
-        *distance = pc - KPROF_ACQUIRE(start_of(slot));
-        if (*distance >= KPROF_ACQUIRE(&slot->text_bytes))
+        if (KPROF_ACQUIRE(&slot->state) != KPROF_SLOT_LIVE ||
+            pc - KPROF_ACQUIRE(start_of(slot)) != distance ||
+            distance >= KPROF_ACQUIRE(&slot->text_bytes))
             return 0;
     } while (installs != KPROF_PEEK(&image_installs));
     return 1;
@@ -45,29 +45,20 @@ KPROF_INLINE void set_range(struct kprof_image_slot *slot, uintfptr_t start, kpr
     slot->text_start = start;
     slot->text_bytes = bytes;
 }
-#endif
 
-KPROF_INLINE int image_holds(struct kprof_arena *arena, unsigned index, uintfptr_t pc,
-                             uintfptr_t *distance)
-{
-    struct kprof_image_slot *image = kprof_image_at(arena, index);
-
-#if KPROF_WITH_MODULES
-    if (index > 0)
-        return module_holds(image, pc, distance);
+#define surely_holds(slot, pc, distance) 1
 #endif
-    *distance = pc - (uintfptr_t)image->text_start;
-    return *distance < KPROF_PEEK(&image->text_bytes);
-}
 
 KPROF_UNTRACED unsigned kprof_locate(struct kprof_arena *arena, uintfptr_t pc, kprof_u32 *offset)
 {
     unsigned used = kprof_image_count(arena);
 
     for (unsigned index = 0; index < used; index++) {
-        uintfptr_t distance;
+        struct kprof_image_slot *image = kprof_image_at(arena, index);
+        uintfptr_t distance = pc - KPROF_PEEK(start_of(image));
 
-        if (image_holds(arena, index, pc, &distance)) {
+        if (distance < KPROF_PEEK(&image->text_bytes) &&
+            (index == 0 || surely_holds(image, pc, distance))) {
             *offset = (kprof_u32)distance;
             return index;
         }
