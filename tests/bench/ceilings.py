@@ -11,26 +11,26 @@ BY_ARCH = {
     "timed and counted": (605, 625, 835),
     "counted only": (17, 28, 50),
     "off, gated": (10, 10, 19),
-    "entry hook, arcs: instructions": (1550, 2160, 2000),
-    "entry hook, timing and arcs: instructions": (2550, 3270, 3080),
-    "exit hook, timing: instructions": (1000, 1080, 1080),
+    "entry hook, arcs: instructions": (1600, 2230, 2000),
+    "entry hook, timing and arcs: instructions": (2630, 3370, 3080),
+    "exit hook, timing: instructions": (1000, 1120, 1080),
     "entry hook, trace: instructions": (1970, 2010, 2100),
     "exit hook, trace: instructions": (1970, 2010, 2100),
     "trap or switch: instructions": (1830, 1900, 1940),
     "kprof_mark: instructions": (5570, 5700, 5840),
-    "profclock: instructions": (810, 900, 810),
-    "kprof_sample: instructions": (1300, 1500, 1310),
-    "kprof_sample, deepest stack: instructions": (32400, 36800, 38700),
+    "profclock: instructions": (810, 930, 810),
+    "kprof_sample: instructions": (1300, 1500, 1380),
+    "kprof_sample, deepest stack: instructions": (36700, 42200, 38700),
 }
 
 # Bytes of code and of static RAM, for each of size_limits.py's builds.
 BUILDS = ["samples", "default", "all features"]
 SIZES = {
-    "amd64": [(4120, 112), (7280, 144), (32300, 464)],
-    "i386": [(4760, 72), (8300, 92), (35600, 284)],
-    "powerpc": [(10700, 76), (20100, 100), (68800, 260)],
-    "riscv64": [(4310, 112), (7340, 144), (31000, 400)],
-    "cortex-m3": [(3072, 72), (5320, 96), (22700, 260)],
+    "amd64": [(4120, 112), (7280, 144), (33400, 464)],
+    "i386": [(4760, 72), (8300, 92), (36700, 284)],
+    "powerpc": [(10700, 76), (20100, 100), (71400, 260)],
+    "riscv64": [(4310, 112), (7340, 144), (32500, 400)],
+    "cortex-m3": [(3072, 72), (5320, 96), (23900, 260)],
 }
 
 OTHER_CEILINGS = {

@@ -1,4 +1,4 @@
-"""Runs each case of this folder's C files under ThreadSanitizer. `make hosted-tests` builds them."""
+"""Runs the cases of this folder under ThreadSanitizer. `make hosted-tests` builds them."""
 
 import os
 import subprocess
