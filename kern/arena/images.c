@@ -39,6 +39,13 @@ KPROF_INLINE int surely_holds(struct kprof_image_slot *slot, uintfptr_t pc, uint
     } while (installs != KPROF_PEEK(&image_installs));
     return 1;
 }
+
+KPROF_UNTRACED int kprof_still_holds(struct kprof_arena *arena, unsigned image, uintfptr_t pc,
+                                     kprof_u32 offset)
+{
+    KPROF_FENCE();
+    return surely_holds(kprof_image_at(arena, image), pc, offset);
+}
 #else
 KPROF_INLINE void set_range(struct kprof_image_slot *slot, uintfptr_t start, kprof_u32 bytes)
 {

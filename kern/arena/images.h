@@ -7,6 +7,13 @@
 
 /* kprof_locate may be called anywhere; it gives KPROF_NO_IMAGE for a stray address. */
 unsigned kprof_locate(struct kprof_arena *arena, uintfptr_t pc, kprof_u32 *offset);
+
+/*
+ * Anywhere, with modules. Whether what kprof_locate gave is still so. If it is, then whoever
+ * removes that image will see what the caller has stored.
+ */
+int kprof_still_holds(struct kprof_arena *arena, unsigned image, uintfptr_t pc, kprof_u32 offset);
+
 int kprof_range_check(const struct kprof_arena *arena, uintfptr_t start, uintfptr_t end);
 void kprof_range_note(struct kprof_arena *arena, uintfptr_t start, uintfptr_t end);
 int kprof_image_check(const struct kprof_arena *arena, const struct kprof_image *image);

@@ -72,9 +72,15 @@ static KPROF_UNTRACED kprof_u32 claim_frame(struct kprof_arena *arena, struct kp
     } else if (kind != KPROF_FRAME_CUT) {
         image = kprof_locate(arena, address, &offset);
     }
-    if (image >= KPROF_STACK_IMAGES_MAX)
-        return claim_node(arena, tree, KPROF_LINK(parent, kind, KPROF_STACK_IMAGES_MAX), address);
-    return claim_node(arena, tree, KPROF_LINK(parent, kind, image), offset);
+    if (image < KPROF_STACK_IMAGES_MAX) {
+        kprof_u32 node = claim_node(arena, tree, KPROF_LINK(parent, kind, image), offset);
+
+        /* A stale word on the stack may point into a module whose slot is being freed. */
+        if (!KPROF_WITH_MODULES || image == 0 || kind & KPROF_FRAME_USER ||
+            kprof_still_holds(arena, image, address, offset))
+            return node;
+    }
+    return claim_node(arena, tree, KPROF_LINK(parent, kind, KPROF_STACK_IMAGES_MAX), address);
 }
 
 static KPROF_UNTRACED kprof_u32 claim_thread(struct kprof_arena *arena, struct kprof_tree *tree,

@@ -112,10 +112,12 @@ static int remove_image(struct kprof_arena *arena, uintfptr_t text_start)
     kprof_retire_range(arena, text_start, slot->text_bytes);
     if (KPROF_WITH_TRACE)
         slot->removed_at = kprof_ring_slots_used(arena) ? kprof_cycles() : 0;
-    KPROF_PUBLISH(&slot->state, slot->removed_at || kprof_has_retired_counts(arena, index) ||
-                                        kprof_stacks_name_image(arena, index)
-                                    ? KPROF_SLOT_REMOVED
-                                    : KPROF_SLOT_FREE);
+    /* A sample that is naming the image either sees this, or has its frame found below. */
+    KPROF_PUBLISH(&slot->state, KPROF_SLOT_REMOVED);
+    KPROF_FENCE();
+    if (!slot->removed_at && !kprof_has_retired_counts(arena, index) &&
+        !kprof_stacks_name_image(arena, index))
+        KPROF_PUBLISH(&slot->state, KPROF_SLOT_FREE);
     return 0;
 }
 
