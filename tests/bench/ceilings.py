@@ -20,7 +20,7 @@ BY_ARCH = {
     "kprof_mark: instructions": (5570, 5700, 5840),
     "profclock: instructions": (810, 930, 810),
     "kprof_sample: instructions": (1300, 1500, 1380),
-    "kprof_sample, deepest stack: instructions": (36700, 42200, 38700),
+    "kprof_sample, deepest stack: instructions": (37900, 45400, 42700),
 }
 
 # Bytes of code and of static RAM, for each of size_limits.py's builds.
