@@ -4,6 +4,7 @@ EXAMPLE_CPUS := amd64 i386 powerpc riscv64 cortex-m3
 RECORD ?= samples
 COMPILER ?= gcc
 WORKLOAD ?= qemu/examples/workload.c
+BOARD = qemu/examples/$(if $(filter amd64 i386,$(ARCH)),x86,$(ARCH))/board.c
 
 # For each CPU: its GNU target, flags, the addresses of code and data, and its QEMU.
 amd64_TARGET := x86_64-linux-gnu
@@ -40,8 +41,7 @@ clang_COMMAND = clang --target=$($(ARCH)_TARGET) $(if $(filter cortex-m3,$(ARCH)
 EXAMPLE_CC = $($(COMPILER)_COMMAND) $($(ARCH)_FLAGS) -O2 -g -ffreestanding -fno-pie \
 	-fno-stack-protector -fno-omit-frame-pointer -fno-optimize-sibling-calls \
 	-fno-asynchronous-unwind-tables -Wall -Wextra -Werror -I$(DIST) -DKPROF_WITH_CHECK=1
-EXAMPLE_SOURCES = qemu/examples/$(ARCH)/boot.S qemu/examples/main.c $(WORKLOAD) $(DIST)/kprof.c \
-	qemu/examples/$(if $(filter amd64 i386,$(ARCH)),x86,$(ARCH))/board.c
+EXAMPLE_SOURCES = qemu/examples/$(ARCH)/boot.S qemu/examples/main.c $(WORKLOAD) $(DIST)/kprof.c $(BOARD)
 EXAMPLE_OUT = $(or $(OUT),build/examples/$(ARCH))
 
 .PHONY: example

@@ -11,7 +11,7 @@
 /* From the linker script. */
 extern char stack_start[], stack_end[];
 
-/* board.c. board_init starts the timer, and fills in what it knows. */
+/* board.c. board_init starts the profiling timer, and fills in what it knows. */
 void board_init(struct kprof_config *config);
 void board_put(int character);
 void board_power_off(void);

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import kprof, kprof_json, output_of
+from harness import ROOT, kprof, kprof_json, output_of
 from targets import SMALL_ARENA, TARGETS, newlib_shares, run_example
 
 # The name that samples in each CPU's hook have, and then whatever the hook calls.
@@ -149,3 +149,31 @@ def test_a_new_threads_function_has_no_caller(tmp_path, cpu):
     assert kprof("export", "--format", "gmon", "-o", gmon, log).returncode == 0
     graph = output_of(TARGETS[cpu][0] + "-gprof", "-bq", tmp_path / "kernel.elf", gmon)
     assert re.search(r" 1/1 +kprof_outside \[\d+\]\n\[\d+\].* entry \[", graph)
+
+
+@pytest.mark.parametrize("cpu", TARGETS)
+def test_work_in_step_with_a_periodic_tick_gets_its_true_share(tmp_path, cpu):
+    run_example(cpu, tmp_path, WORKLOAD="tests/examples/lockstep.c")
+    report = kprof_json(tmp_path / "console.log")
+    # One sample for each of 1500 ticks. Each bound is three standard deviations.
+    assert report["ticks"] == pytest.approx(1500, abs=34)
+    assert report["named"]["task"]["share"] == pytest.approx(0.5, abs=0.04)
+
+
+@pytest.mark.parametrize("cpu", TARGETS)
+def test_a_trace_without_trap_calls_leaves_a_slow_handler_out(tmp_path, cpu):
+    """The board's handler gets hooks, loses its trap calls, and takes over a quarter of the time."""
+    board = ROOT / "qemu/examples" / ("x86" if cpu in ("amd64", "i386") else cpu) / "board.c"
+    rounds = {"cortex-m3": 2000000, "powerpc": 40000}.get(cpu, 20000)
+    text = re.sub(r"kprof_trap_\w+\(.*\);", "", board.read_text())
+    (tmp_path / "board.c").write_text(re.sub(
+        r"(?:KPROF_UNTRACED )?(void timer1?_interrupt.*\n\{)",
+        rf'\1 for (int left = {rounds}; left; left--) __asm__ volatile("");', text))
+    run_example(cpu, tmp_path, RECORD="trace", EXAMPLE_FLAGS=f"-I{board.parent} -fno-unroll-loops",
+                BOARD=tmp_path / "board.c")
+    report = kprof_json(tmp_path / "console.log")
+    trap = report["named"]["[interrupt 25]" if cpu == "cortex-m3" else "[interrupt]"]
+    assert trap["total"] > 0.25 * report["ticks"]
+    # Ten instructions a round, each a nanosecond; powerpc needs only nine.
+    assert report["named"]["seventy"]["total"] == pytest.approx(
+        100 * 210000 * (9 if cpu == "powerpc" else 10), rel=0.02)

@@ -1,4 +1,7 @@
-/* Arm's MPS2 with AN385: SysTick, two timers and the first serial port. It links with newlib. */
+/*
+ * Arm's MPS2 with AN385, linked with newlib. Timer 1 stands for the kernel's tick, SysTick takes
+ * the samples, and timer 0 counts cycles. Where the kernel has SysTick, sample from another timer.
+ */
 #include <stdint.h>
 
 #include "../example.h"
@@ -18,6 +21,12 @@
 #endif
 
 void timer1_interrupt(void);
+void set_next_sample(void);
+
+KPROF_UNTRACED void set_next_sample(void)
+{
+    SYSTICK[1] = kprof_jitter(SYSTICK_CYCLES) - 1;
+}
 
 /* A handler needs no marker: its return address tells kprof that it is one. */
 void timer1_interrupt(void)

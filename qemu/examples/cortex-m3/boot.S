@@ -5,7 +5,7 @@
 vectors:
     .word stack_end, boot
     .org vectors + 4 * 15
-    .word kprof_sample_exception /* SysTick: this is all that sampling takes */
+    .word sample_interrupt /* SysTick */
     .org vectors + 4 * (16 + 9)
     .word timer1_interrupt
 
@@ -14,3 +14,10 @@ vectors:
 boot:
     bl example_main
 1:  b 1b
+
+    .type sample_interrupt, %function
+sample_interrupt:
+    push {r0, lr}
+    bl set_next_sample
+    pop {r0, lr}
+    b kprof_sample_exception

@@ -22,7 +22,8 @@ KPROF_UNTRACED void timer_interrupt(uintfptr_t pc, uintfptr_t sp, uintfptr_t lr,
     registers.link[0] = lr;
     registers.link[1] = ctr;
     kprof_sample(&tick);
-    WRITE_SPR(336, 0x08000000); /* TSR: acknowledge */
+    WRITE_SPR(54, kprof_jitter(TIMEBASE_HZ / TIMER_HZ)); /* DECAR: the next reload */
+    WRITE_SPR(336, 0x08000000);                          /* TSR: acknowledge */
     kprof_trap_leave();
 }
 

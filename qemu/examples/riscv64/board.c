@@ -19,7 +19,7 @@ KPROF_UNTRACED void timer_interrupt(uintfptr_t pc, uintfptr_t sp, uintfptr_t fp,
     (void)sp, (void)fp, (void)ra;
     profclock(1, 0, pc);
 #endif
-    MTIMECMP += MTIME_HZ / TIMER_HZ;
+    MTIMECMP += kprof_jitter(MTIME_HZ / TIMER_HZ);
     kprof_trap_leave();
 }
 

@@ -15,6 +15,7 @@ static void write_port(unsigned port, unsigned value)
 KPROF_UNTRACED void timer_interrupt(uintfptr_t pc, uintfptr_t sp, uintfptr_t fp)
 {
     kprof_trap_enter(KPROF_INTERRUPT, 2, 0, pc);
+    kprof_pit_arm(kprof_jitter(KPROF_PIT_HZ / TIMER_HZ));
 #if KPROF_WITH_STACKS
     kprof_sample_stack(0, pc, sp, fp, 0, (uintfptr_t)stack_end);
 #else
