@@ -123,6 +123,19 @@ static kprof_u64 check_cycles(void)
     return kprof_core.read_cycles ? kprof_core.read_cycles() : KPROF_ARCH_READ_CYCLES();
 }
 
+/* More digits would be noise, if the clock is jittered. */
+static kprof_u64 to_two_digits(kprof_u64 number)
+{
+    kprof_u64 unit = 1, rounded;
+
+    for (rounded = number; rounded >= 100; unit *= 10) {
+        kprof_u64 dividend = number + unit * 5;
+
+        rounded = kprof_divide(&dividend, unit * 10);
+    }
+    return rounded * unit;
+}
+
 static void check_rate(struct checker *checker, kprof_u64 ticks, kprof_u64 cycles)
 {
     kprof_u64 stated = KPROF_PEEK(&kprof_core.arena->rate_hz);
@@ -134,7 +147,7 @@ static void check_rate(struct checker *checker, kprof_u64 ticks, kprof_u64 cycle
     check_report(checker, KPROF_BAD_RATE, "rate_hz is ");
     check_say_number(checker, stated);
     kprof_put_text(checker->put, ", but the clock ticks at about ");
-    check_say_number(checker, measured);
+    check_say_number(checker, to_two_digits(measured));
     kprof_put_text(checker->put, measured > stated && !kprof_core.current_cpu
                                      ? " Hz; with several CPUs, give current_cpu\n"
                                      : " Hz\n");

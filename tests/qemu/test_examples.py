@@ -162,7 +162,7 @@ def test_work_in_step_with_a_periodic_tick_gets_its_true_share(tmp_path, cpu):
 
 @pytest.mark.parametrize("cpu", TARGETS)
 def test_a_trace_without_trap_calls_leaves_a_slow_handler_out(tmp_path, cpu):
-    """The board's handler gets hooks, loses its trap calls, and takes over a quarter of the time."""
+    """The board's handler gets hooks, loses its trap calls, and takes much of the time."""
     board = ROOT / "qemu/examples" / ("x86" if cpu in ("amd64", "i386") else cpu) / "board.c"
     rounds = {"cortex-m3": 2000000, "powerpc": 40000}.get(cpu, 20000)
     text = re.sub(r"kprof_trap_\w+\(.*\);", "", board.read_text())
