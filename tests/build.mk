@@ -51,6 +51,7 @@ example-sources:
 	@echo "$(wordlist 2,99,$(EXAMPLE_CC)) $(filter -D%,$(samples_FLAGS)) : $(filter qemu/%.c,$(EXAMPLE_SOURCES)) \
 		$(wildcard arch/$(ARCH:-m3=-m)/*.c)"
 	@echo "-I$(DIST) : $(wildcard tests/examples/*.c)"
+	@echo "-I$(DIST) -DKPROF_WITH_STACKS=1 : $(wildcard tests/hardware/*.c)"
 	@echo "-I$(DIST) -Iuserland/libgmon $(RELEASE_PORT_FLAGS) : $(wildcard tests/release/*/ports/*.c)"
 
 guest-sources:
