@@ -35,17 +35,38 @@
 #define KPROF_HAS_ASM_HOOKS 0
 #endif
 
+/* What must begin an assembly function, where the build checks the targets of indirect calls. */
+#ifndef KPROF_LANDING_PAD
+#define KPROF_LANDING_PAD ""
+#endif
+
 /* Whether the hook for -pg leaves the counting to kprof_count_call. */
 #ifndef KPROF_HOOK_CALLS_C
 #define KPROF_HOOK_CALLS_C 0
 #endif
 
-/* The CPU's own cycle counter, as a kprof_u64. */
-#ifdef KPROF_ARCH_READ_CYCLES
-#define KPROF_ARCH_HAS_CYCLES 1
-#else
+/* The CPU's own cycle counter, as a kprof_u64, or 0. Only the run may show whether it has one. */
+#ifndef KPROF_ARCH_READ_CYCLES
 #define KPROF_ARCH_HAS_CYCLES 0
 #define KPROF_ARCH_READ_CYCLES() ((kprof_u64)0)
+#elif !defined(KPROF_ARCH_HAS_CYCLES)
+#define KPROF_ARCH_HAS_CYCLES 1
+#endif
+
+/*
+ * A CPU may read any counter while earlier instructions still wait, which bills them to the next
+ * function. The first of these lets them and their stores finish. The second holds later ones back.
+ */
+#ifndef KPROF_ARCH_BEFORE_COUNTER
+#define KPROF_ARCH_BEFORE_COUNTER() KPROF_FENCE()
+#endif
+#ifndef KPROF_ARCH_AFTER_COUNTER
+#define KPROF_ARCH_AFTER_COUNTER() KPROF_ARCH_BEFORE_COUNTER()
+#endif
+
+/* Whether this model of the CPU has every instruction of the trace hooks in assembly. */
+#ifndef KPROF_ARCH_RUNS_ASM_TRACE
+#define KPROF_ARCH_RUNS_ASM_TRACE 1
 #endif
 
 /*

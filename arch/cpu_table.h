@@ -12,6 +12,7 @@
  *     KPROF_ARCH_BAD_MCOUNT    this compiler miscompiles a plain -pg
  *     KPROF_ARCH_CAN_PATCH     calls to the hooks can become no-ops
  *     KPROF_ARCH_ONE_CPU       most systems have one CPU, so tables for each are off by default
+ *     KPROF_ARCH_TARGET        a target that forbids unsafe instructions; see kern/target.h
  */
 #ifndef KPROF_CPU_TABLE_H
 #define KPROF_CPU_TABLE_H
@@ -30,6 +31,8 @@
 #include "cortex-m/traits.h"
 #elif defined(__arm__)
 #include "arm/traits.h"
+#elif defined(__aarch64__)
+#include "aarch64/traits.h"
 #endif
 
 #endif

@@ -84,18 +84,23 @@ BEGIN {
     print " */"
     if (!header) {
         print "#include \"kprof.h\""
+        include("kern/target.h")
+        print "\nKPROF_BEGIN_TARGET"
         for (number = 1; number < ARGC; number++)
             add_source(ARGV[number])
+        print "\nKPROF_END_TARGET"
         exit
     }
     include("include/kprof/features.h")
     print "\n#ifndef __ASSEMBLER__"
-    for (number = 1; number < ARGC; number++)
-        include(ARGV[number])
+    # Ahead of kprof_empty_function, because at -O0 GCC keeps the order of the source.
     print "\n/* With -DKPROF_ADD_EXIT_HOOKS, this file does the work of kprof/exit_hook.h. */"
     print "#ifdef KPROF_ADD_EXIT_HOOKS"
     include("include/kprof/exit_hook.h")
-    print "#endif\n#else"
+    print "#endif"
+    for (number = 1; number < ARGC; number++)
+        include(ARGV[number])
+    print "#else"
     include("include/kprof/asm.h")
     print "#endif"
     exit

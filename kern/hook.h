@@ -58,8 +58,9 @@ extern struct kprof_hook kprof_hook __attribute__((__visibility__("hidden")));
 #define KPROF_CFI(directive) ""
 #endif
 
-#define KPROF_ASM_FUNCTION(name) \
-    ".balign 16\n.globl " name "\n.type " name ", %function\n" name ":\n" KPROF_CFI("startproc")
+#define KPROF_ASM_FUNCTION(name)                                                                 \
+    ".balign 16\n.globl " name "\n.type " name ", %function\n" name ":\n" KPROF_CFI("startproc") \
+        KPROF_LANDING_PAD
 #define KPROF_ASM_END(name) KPROF_CFI("endproc") ".size " name ", . - " name "\n"
 
 #define KPROF_HOOK_GATE "kprof_hook"

@@ -25,7 +25,7 @@ packages_of() {
     test)
         echo g++ libcmocka-dev python3-pytest python3-pytest-xdist chromium chromium-driver \
             python3-selenium fonts-dejavu-core golang-go graphviz libdevel-nytprof-perl valgrind \
-            dmtracedump clang lld libclang-rt-dev gdb-multiarch git spin
+            dmtracedump clang lld libclang-rt-dev gdb-multiarch git spin llvm
         ;;
     coverage) echo lcov libjson-xs-perl ;;
     bench) echo time uftrace valgrind qemu-user libc6-dev-i386-cross libc6-dev-powerpc-cross ;;

@@ -6,8 +6,9 @@ import re
 OTHER_CPUS = r"(?!.*(stored|release_answers|release_arenas)).*(i386|powerpc|riscv|cortex)"
 
 # Each needs a build of its own, a browser, several CPUs or a long run.
-SLOW_FILES = ["coverage", "examples", "flame", "fuzz", "libgmon", "memory_images", "patching",
-              "races", "smp", "survival", "sweep", "two_files"]
+SLOW_FILES = ["coverage", "examples", "flame", "fuzz", "instructions", "libgmon", "memory_images",
+              "models", "patching", "races", "smp", "survival", "sweep", "syscall_nmi",
+              "trustzone", "two_files"]
 SLOW_TESTS = [
     "a_big_graph", "a_core_holds.*timing", "a_deadlock_yields_its_profile", "a_kernel_stopped_at",
     "coverage_travels", "endless_forking", "four_cpus", "gprof_shows_the_seconds", "portable_hooks",

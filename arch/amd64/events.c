@@ -28,6 +28,7 @@ __asm__(
     /* Uses rax, rdx, r10 and r11. Goes to 3 if the ring has no room, and to 2 if the check fails. */
     ".macro kprof_store_event pc, operation, bits\n"
     "    mov " AMD64_TABLE ", %r11\n"
+    KPROF_X86_SETTLE("%rsp") "\n"
     "    rdtsc\n"
     "    mov $8, %r10d\n"
     "    sub " KPROF_RING_KEY "(%r11), %edx\n"

@@ -38,11 +38,7 @@ __asm__(
     ".macro kprof_fentry_leave\n"
     "3:  ret\n"
     ".endm\n"
-    ".balign 16\n"
-    ".globl __fentry__\n"
-    ".type __fentry__, @function\n"
-    "__fentry__:\n"
-    KPROF_CFI("startproc")
+    KPROF_ASM_FUNCTION("__fentry__")
     "    cmpl $" KPROF_STRING(KPROF_GATE_ARCS) ", " KPROF_HOOK_GATE "(%rip)\n"
 #if KPROF_HAS_EVENTS
     "    jne 5f\n"
@@ -56,8 +52,7 @@ __asm__(
     "5:  ja kprof_entry_hook\n"
     "    ret\n"
 #endif
-    KPROF_CFI("endproc")
-    ".size __fentry__, . - __fentry__\n"
+    KPROF_ASM_END("__fentry__")
 
 #if KPROF_HAS_EVENTS
     KPROF_ASM_FUNCTION("kprof_count_stub")
@@ -76,11 +71,7 @@ __asm__(
     "3:  ret\n"
     KPROF_CFI("adjust_cfa_offset 8")
     ".endm\n"
-    ".balign 16\n"
-    ".globl mcount\n"
-    ".type mcount, @function\n"
-    "mcount:\n"
-    KPROF_CFI("startproc")
+    KPROF_ASM_FUNCTION("mcount")
     "    cmpl $" KPROF_STRING(KPROF_GATE_ARCS) ", " KPROF_HOOK_GATE "(%rip)\n"
     "    jne 3f\n"
     "    push %r10\n"
@@ -88,8 +79,7 @@ __asm__(
     "    kprof_count_arc 8(%rbp), 8(%rsp), kprof_mcount_leave\n"
     "    call kprof_hook_miss\n"
     "    jmp 4b\n"
-    KPROF_CFI("endproc")
-    ".size mcount, . - mcount\n"
+    KPROF_ASM_END("mcount")
     KPROF_X86_MCOUNT_ALIAS
 #elif defined(KPROF_REFUSES_MCOUNT)
     KPROF_X86_MCOUNT_REFUSAL

@@ -1,4 +1,6 @@
 /* Any other 32-bit Arm, such as Cortex-M0. */
+#include "registers.h"
+
 #define KPROF_ARCH_ARM
 #define KPROF_ARCH_CPU_H "arm/cpu.h"
 

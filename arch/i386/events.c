@@ -27,6 +27,7 @@ __asm__(
     "    kprof_push eax\n"
     "1:  kprof_push edx, ecx, ebx\n"
     "    mov " I386_TABLE ", %ebx\n"
+    KPROF_X86_SETTLE("%esp") "\n" /* without SSE2, the gate sends every event to C */
     "    rdtsc\n"
     "    mov $8, %ecx\n"
     "    sub " KPROF_RING_KEY "(%ebx), %edx\n"

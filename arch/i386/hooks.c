@@ -12,11 +12,7 @@
 __asm__(
     /* After the two pushes the callee is at 8(%esp). eax is the slot. */
     ".macro kprof_arc_hook name, site, has_events\n"
-    ".balign 16\n"
-    ".globl \\name\n"
-    ".type \\name, @function\n"
-    "\\name:\n"
-    KPROF_CFI("startproc")
+    KPROF_ASM_FUNCTION("\\name")
     "    cmpl $" KPROF_STRING(KPROF_GATE_ARCS) ", " KPROF_HOOK_GATE "\n"
     "    .if \\has_events\n"
     "    jne 8f\n"
@@ -70,8 +66,7 @@ __asm__(
     "8:  ja kprof_entry_hook\n"
     "    ret\n"
     "    .endif\n"
-    KPROF_CFI("endproc")
-    ".size \\name, . - \\name\n"
+    KPROF_ASM_END("\\name")
     ".endm\n"
 
     ".pushsection .text.kprof_hooks, \"ax\", @progbits\n"

@@ -17,13 +17,41 @@
 #define KPROF_RETURN_IN_NEXT_FRAME 1
 #define KPROF_LINK_REGISTERS 2
 
+/* The e500v1 and v2 trap on mftb. The 8xx has only that, and no macro of the compiler shows it. */
+#ifdef KPROF_POWERPC_8XX
+#define KPROF_POWERPC_READ_LOW(reg) "mftb " reg "\n"
+#define KPROF_POWERPC_READ_HIGH(reg) "mftbu " reg "\n"
+#else
+#define KPROF_POWERPC_READ_LOW(reg) "mfspr " reg ", 268\n"
+#define KPROF_POWERPC_READ_HIGH(reg) "mfspr " reg ", 269\n"
+#endif
+
 /* It reads again if the high half changes meanwhile. */
-#define KPROF_ARCH_READ_CYCLES()                                                \
-    __extension__({                                                             \
-        kprof_u32 low, high, again;                                             \
-        __asm__ volatile("1: mftbu %1; mftb %0; mftbu %2; cmpw %1, %2; bne- 1b" \
-                         : "=r"(low), "=r"(high), "=r"(again)                   \
-                         :                                                      \
-                         : "cr0", "memory");                                    \
-        (kprof_u64) high << 32 | low;                                           \
+/* clang-format off */
+#define KPROF_ARCH_READ_CYCLES()                                 \
+    __extension__({                                              \
+        kprof_u32 low, high, again;                              \
+        __asm__ volatile("1:" KPROF_POWERPC_READ_HIGH("%1")      \
+                         KPROF_POWERPC_READ_LOW("%0")            \
+                         KPROF_POWERPC_READ_HIGH("%2")           \
+                         "cmpw %1, %2; bne- 1b"                  \
+                         : "=r"(low), "=r"(high), "=r"(again)    \
+                         :                                       \
+                         : "cr0", "memory");                     \
+        (kprof_u64) high << 32 | low;                            \
     })
+/* clang-format on */
+
+/* sync waits for every earlier instruction and access, and starts no later one until then. */
+#define KPROF_ARCH_BEFORE_COUNTER() __asm__ volatile("sync" : : : "memory")
+#define KPROF_ARCH_AFTER_COUNTER() __asm__ volatile("isync" : : : "memory")
+
+/* The e500v1 and v2 also trap on lwsync, which GCC uses for atomics. For Clang, see traits.h. */
+#ifndef __clang__
+__asm__(".ifndef .Lkprof_no_lwsync\n"
+        ".set .Lkprof_no_lwsync, 1\n"
+        ".macro lwsync\n"
+        "    sync\n"
+        ".endm\n"
+        ".endif\n");
+#endif

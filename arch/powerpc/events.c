@@ -16,10 +16,10 @@ __asm__(
      * kprof_hook@ha in r12. Falls through if the event is for C.
      */
     ".macro kprof_event_hook is_exit, leave\n"
-    "    isync\n"
     "    cmplwi 0, " KPROF_STRING(KPROF_GATE_TRACE) "\n"
     "    bne- 4f\n"
-    "1:  stwu 1, -16(1)\n"
+    "1:  sync\n" /* the function's work and the gate's load come before all that follows */
+    "    stwu 1, -16(1)\n"
     KPROF_CFI("def_cfa_offset 16")
     "    stw 9, 8(1)\n"
     "    stw 10, 12(1)\n"
@@ -32,8 +32,10 @@ __asm__(
 #endif
     "    cmpwi 11, 0\n"
     "    bge- 3f\n"
-    "    mftb 12\n"
-    "    mftbu 0\n" /* second, so that a carry between the two cannot pass for the old epoch */
+    "    isync\n" /* the time and the tag must be no older than the head */
+    /* In this order, a carry between the two cannot pass for the old epoch. */
+    KPROF_POWERPC_READ_LOW("12")
+    KPROF_POWERPC_READ_HIGH("0")
     "    add 0, 0, 9\n"
     "    lwz 9, " KPROF_RING_KEY " - (" KPROF_RING_HEAD ")(10)\n"
     "    cmpw 0, 9\n"
@@ -48,13 +50,15 @@ __asm__(
     "    ori 0, 0, 3\n"
     "    .endif\n"
     "    xor 0, 0, 9\n"
+    "    eieio\n" /* a dump that sees the word must see the time */
     "    stw 0, 4(11)\n"
     "    lwz 9, 8(1)\n"
     "    lwz 10, 12(1)\n"
     "    addi 1, 1, 16\n"
     KPROF_CFI("def_cfa_offset 0")
     "    \\leave\n"
-    "4:  xoris 0, 0, " KPROF_STRING(KPROF_GATE_FILTER) "@h\n"
+    "4:  isync\n" /* a branch alone does not keep the loads below after that of the gate */
+    "    xoris 0, 0, " KPROF_STRING(KPROF_GATE_FILTER) "@h\n"
     "    cmplwi 0, " KPROF_STRING(KPROF_GATE_FILTER) "@l\n"
     "    bne 5f\n"
     "    lwz 0, (" KPROF_HOOK_FILTER_START ")@l(12)\n"

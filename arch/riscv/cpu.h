@@ -8,3 +8,6 @@
 #define KPROF_FRAME_RECORD (-2)
 #define KPROF_LEAF_SAVES_NO_RETURN 1
 #define KPROF_LINK_REGISTERS 1
+
+/* To a fence, reading a counter's CSR is input from a device. */
+#define KPROF_ARCH_BEFORE_COUNTER() __asm__ volatile("fence iorw, iorw" : : : "memory")

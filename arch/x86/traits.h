@@ -7,3 +7,8 @@
 #if __GNUC__ >= 16 && !defined(__clang__)
 #define KPROF_ARCH_BAD_MCOUNT
 #endif
+
+#if (defined(__MMX__) || defined(__SSE__)) && \
+    (__GNUC__ >= 7 || (defined(__clang__) && __clang_major__ >= 13))
+#define KPROF_ARCH_TARGET "general-regs-only"
+#endif

@@ -10,7 +10,7 @@
  * A call that a stub makes, and a call to anything between the markers, is then shown as coming
  * from the marker above it, never from the code that was interrupted.
  *
- * KPROF_MCOUNT, as a function's first instruction, counts calls to it as -pg does for C.
+ * KPROF_MCOUNT, first in a function but after any endbr, counts calls to it as -pg does for C.
  * KPROF_MEXITCOUNT, just before each of its returns, completes that for timing and traces; on
  * riscv64 and Cortex-M, assembly functions are only counted, and their time goes to the caller.
  * KPROF_MCOUNT_STUB counts entries into a stub, which has no return address. It needs a usable

@@ -40,7 +40,8 @@ void kprof_pit_stop(void);
 
 /*
  * x86, thread. Makes that channel periodic, and has the I/O APIC mapped at io_apic send it to every
- * CPU as an NMI; pin is 2 on most PCs. Every CPU must be ready for one. Returns the true rate.
+ * CPU as an NMI; pin is 2 on most PCs. Every CPU must be ready for one. Returns the true rate, or 0
+ * if the 8254 does not count, as on PCs that gate its clock.
  */
 unsigned kprof_pit_start_nmi(volatile void *io_apic, unsigned pin, unsigned hz);
 

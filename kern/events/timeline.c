@@ -22,7 +22,8 @@ void kprof_events_init(struct kprof_arena *arena, const struct kprof_config *con
 KPROF_INLINE uintfptr_t trace_gate(const struct kprof_arena *arena)
 {
     if (kprof_events.read_cycles || arena->timelines.count != arena->arc_tables.count ||
-        kprof_events.filter_count > 1 || KPROF_PEEK(&kprof_events.is_full))
+        kprof_events.filter_count > 1 || KPROF_PEEK(&kprof_events.is_full) ||
+        !KPROF_ARCH_RUNS_ASM_TRACE)
         return KPROF_GATE_SLOW;
     return kprof_events.filter_count ? KPROF_GATE_FILTER : KPROF_GATE_TRACE;
 }

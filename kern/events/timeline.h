@@ -40,7 +40,12 @@ extern struct kprof_events kprof_events;
 
 KPROF_INLINE kprof_u64 kprof_cycles(void)
 {
-    return kprof_events.read_cycles ? kprof_events.read_cycles() : KPROF_ARCH_READ_CYCLES();
+    kprof_u64 now;
+
+    KPROF_ARCH_BEFORE_COUNTER();
+    now = kprof_events.read_cycles ? kprof_events.read_cycles() : KPROF_ARCH_READ_CYCLES();
+    KPROF_ARCH_AFTER_COUNTER();
+    return now;
 }
 
 /* Null on a CPU whose number is out of range. The thread may move on at any time. */

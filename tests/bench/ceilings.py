@@ -5,11 +5,11 @@ from harness import ARCHES
 # For amd64, i386 and powerpc.
 BY_ARCH = {
     "one sample, mean over 3,200 PCs": (None, 73, 72),
-    "traced through a filter": (63, 67, 101),
+    "traced through a filter": (67, 71, 107),
     "refused by a filter": (26, 28, 47),
-    "traced by -finstrument-functions": (440, 450, 550),
-    "timed and counted": (605, 625, 835),
-    "counted only": (17, 28, 50),
+    "traced by -finstrument-functions": (445, 475, 550),
+    "timed and counted": (610, 670, 835),
+    "counted only": (14, 23, 42),
     "off, gated": (10, 10, 19),
     "entry hook, arcs: instructions": (1600, 2230, 2000),
     "entry hook, timing and arcs: instructions": (2630, 3370, 3080),

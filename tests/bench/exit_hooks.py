@@ -5,7 +5,7 @@ from costs import ONE, kernel_costs
 from dump_spec import events
 from harness import ROOT, output_of, run_guest
 
-TRACE_TARGETS = {"amd64": 48, "i386": 56, "powerpc": 100}
+TRACE_TARGETS = {"amd64": 52, "i386": 56, "powerpc": 100}
 # The first three call kprof's core, which has no hooks and so is billed to them. The others run
 # more often in a run that takes longer.
 UNEQUAL = {"proc_fork", "switch_program", "proc_exit", "sched_tick", "interrupt_handler"}
