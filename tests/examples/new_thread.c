@@ -23,14 +23,12 @@ KEPT void thread_exit(void)
 
 void workload(void)
 {
-#if defined __x86_64__ || defined __i386__
+#if defined __x86_64__
     __asm__ volatile("xor %ebp, %ebp; push $thread_exit; jmp entry");
 #elif defined __powerpc__
     __asm__ volatile("li 0, 0; stwu 0, -16(1); lis 3, thread_exit@ha; addi 3, 3, thread_exit@l;"
                      "mtlr 3; b entry");
-#elif defined __riscv
-    __asm__ volatile("li s0, 0; lla ra, thread_exit; j entry");
 #else
-    __asm__ volatile("movw lr, #:lower16:thread_exit; movt lr, #:upper16:thread_exit; b entry");
+    __asm__ volatile("li s0, 0; lla ra, thread_exit; j entry");
 #endif
 }

@@ -15,15 +15,15 @@ UNSURE = ["{icall}", "{call} dispatch"]
 
 
 @pytest.fixture(params=["amd64", "i386", "powerpc", "riscv64", "riscv32", "cortex-m", "a32",
-                        "aarch64"])
-def program(request, tmp_path):
+                        "aarch64"], scope="module")
+def program(request, tmp_path_factory):
     functions = {"hook": "{ret}", "entry": HOOKED, "hop": "{jump} entry",
                  "panic": "{call} hook; {jump} panic", "dispatch": "{ijump}"}
     for index, code in enumerate(FALSE + TRUE + UNSURE):
         functions[f"caller{index}"] = "nop; " + code.replace("back", f"back{index}")
         if "back" not in code:
             functions[f"back{index}"] = "nop; {ret}"
-    return assemble(tmp_path, request.param, functions)
+    return assemble(tmp_path_factory.mktemp("program"), request.param, functions)
 
 
 def places(program, codes=FALSE + TRUE + UNSURE):

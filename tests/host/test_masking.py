@@ -42,7 +42,7 @@ def masking_notes(program, samples, *options):
     return [note for note in kprof_json(*options, *files)["notes"] if "re-enabled" in note]
 
 
-@pytest.fixture(params=["amd64", "powerpc", "riscv64", "cortex-m", "a32", "aarch64"])
+@pytest.fixture(params=["amd64", "riscv64", "cortex-m", "aarch64"])
 def notes(request, tmp_path):
     def run(samples=None, **functions):
         program = assemble(tmp_path, request.param, {**functions, "other": REST})

@@ -9,7 +9,8 @@ from synthetic import script
 
 ENTER, EXIT = "{call} __cyg_profile_func_enter; nop; nop; ", "{call} __cyg_profile_func_exit; "
 RECORDER = dict.fromkeys(["__cyg_profile_func_enter", "__cyg_profile_func_exit",
-                          "kprof_trap_enter", "kprof_trap_leave"], "nop; nop; nop; nop; {ret}")
+                          "kprof_trap_enter", "kprof_trap_leave", "_mcount"],
+                         "nop; nop; nop; nop; {ret}")
 MARKERS = {"user": 0, "btrap": 1, "bintr": 2, "eintr": 3}
 CPUS = ["amd64", "i386", "powerpc", "riscv64", "a32", "aarch64"]
 INTERRUPTED = "0 +work; 400 +handler; 500 +leaf; 600 -leaf; 1400 -handler; 2000 -work"
@@ -62,7 +63,7 @@ def test_a_marked_stub_or_a_trap_return_reveals_the_handler(tmp_path, cpu):
     files = trace(kernel(tmp_path, cpu, **stubs("bintr")), INTERRUPTED)
     assert stacks(files) == apart("[interrupt]")
     assert kprof_json(*files)["named"]["work"]["total"] == 1000
-    files = trace(kernel(tmp_path, cpu, stub="{call} dispatch; {jump} back",
+    files = trace(kernel(tmp_path, cpu, stub="{call} _mcount; {call} dispatch; {jump} back",
                          dispatch="{call} handler; {ret}", back="{iret}"), INTERRUPTED)
     assert stacks(files) == apart("[trap or interrupt]")
     assert "never calls kprof_trap_enter" in notes(files)
@@ -182,3 +183,11 @@ def test_timing_on_cortex_m_does_not_blame_the_text_range_for_a_handler(tmp_path
                    {"vectors": ".word 0x20001000, work; .skip 13 * 4; .word handler"})
     said = notes(timed(built, (5, 0, 2, 900)))
     assert "loses time to [outside]" in said and "text_start" not in said
+
+
+def test_the_hooks_of_pg_serve_as_well(tmp_path):
+    program = assemble(tmp_path, "amd64", {
+        **dict.fromkeys(["__fentry__", "__return__"], "{ret}; .balign 4"),
+        **dict.fromkeys(["work", "handler", "leaf"], "{call} __fentry__; {ret}; .balign 4"),
+        "stub": "{call} handler; {iret}"})
+    assert stacks(trace((program, []), INTERRUPTED)) == apart("[trap or interrupt]")

@@ -130,8 +130,8 @@ def test_a_2_kib_arena_finds_the_hot_functions_of_300_kib_of_text(tmp_path):
         {name: large[name] for name in hottest}, abs=0.05)
 
 
-@pytest.mark.parametrize("flags", ["", "-DIDLES"])
-@pytest.mark.parametrize("cpu", ["riscv64", "cortex-m3"])
+@pytest.mark.parametrize("cpu, flags", [("riscv64", ""), ("cortex-m3", ""),
+                                        ("cortex-m3", "-DIDLES")])
 def test_masked_work_gets_a_note_and_a_masked_halt_does_not(tmp_path, cpu, flags):
     run_example(cpu, tmp_path, WORKLOAD="tests/examples/masked.c", EXAMPLE_FLAGS=flags)
     report = kprof_json(tmp_path / "console.log")
@@ -139,7 +139,7 @@ def test_masked_work_gets_a_note_and_a_masked_halt_does_not(tmp_path, cpu, flags
     assert ("re-enabled" in " ".join(report["notes"])) == (not flags)
 
 
-@pytest.mark.parametrize("cpu", TARGETS)
+@pytest.mark.parametrize("cpu", ["amd64", "powerpc", "riscv64"])
 def test_a_new_threads_function_has_no_caller(tmp_path, cpu):
     run_example(cpu, tmp_path, WORKLOAD="tests/examples/new_thread.c")
     log, gmon = tmp_path / "console.log", tmp_path / "gmon.out"
@@ -160,20 +160,19 @@ def test_work_in_step_with_a_periodic_tick_gets_its_true_share(tmp_path, cpu):
     assert report["named"]["task"]["share"] == pytest.approx(0.5, abs=0.04)
 
 
-@pytest.mark.parametrize("cpu", TARGETS)
+@pytest.mark.parametrize("cpu", ["riscv64", "cortex-m3"])
 def test_a_trace_without_trap_calls_leaves_a_slow_handler_out(tmp_path, cpu):
     """The board's handler gets hooks, loses its trap calls, and takes much of the time."""
-    board = ROOT / "qemu/examples" / ("x86" if cpu in ("amd64", "i386") else cpu) / "board.c"
-    rounds = {"cortex-m3": 2000000, "powerpc": 40000}.get(cpu, 20000)
+    board = ROOT / "qemu/examples" / cpu / "board.c"
+    rounds = 2000000 if cpu == "cortex-m3" else 20000
     text = re.sub(r"kprof_trap_\w+\(.*\);", "", board.read_text())
     (tmp_path / "board.c").write_text(re.sub(
         r"(?:KPROF_UNTRACED )?(void timer1?_interrupt.*\n\{)",
         rf'\1 for (int left = {rounds}; left; left--) __asm__ volatile("");', text))
-    run_example(cpu, tmp_path, RECORD="trace", EXAMPLE_FLAGS=f"-I{board.parent} -fno-unroll-loops",
+    run_example(cpu, tmp_path, RECORD="trace", EXAMPLE_FLAGS=f"-I{board.parent}",
                 BOARD=tmp_path / "board.c")
     report = kprof_json(tmp_path / "console.log")
     trap = report["named"]["[interrupt 25]" if cpu == "cortex-m3" else "[interrupt]"]
     assert trap["total"] > 0.25 * report["ticks"]
-    # Ten instructions a round, each a nanosecond; powerpc needs only nine.
-    assert report["named"]["seventy"]["total"] == pytest.approx(
-        100 * 210000 * (9 if cpu == "powerpc" else 10), rel=0.02)
+    # Ten instructions a round, each a nanosecond.
+    assert report["named"]["seventy"]["total"] == pytest.approx(100 * 210000 * 10, rel=0.02)

@@ -15,21 +15,26 @@ enum trait {
 
 static const char instrument_hook[] = "__cyg_profile_func_enter";
 
+static bool is_pg_hook(const char *name)
+{
+    return strcmp(name, "__fentry__") == 0 || strcmp(name, "mcount") == 0 ||
+           strcmp(name, "_mcount") == 0 || strcmp(name, "kprof_mcount") == 0 ||
+           strcmp(name, "__gnu_mcount_nc") == 0;
+}
+
+static bool is_pg_exit_hook(const char *name)
+{
+    return strcmp(name, "__return__") == 0 || strcmp(name, "mexitcount") == 0;
+}
+
 static bool is_entry_hook(const char *name)
 {
-    static const char *const hooks[] = {instrument_hook,   "__fentry__",   "mcount", "_mcount",
-                                        "__gnu_mcount_nc", "kprof_mcount", NULL};
-
-    for (const char *const *hook = hooks; *hook; hook++)
-        if (strcmp(name, *hook) == 0)
-            return true;
-    return false;
+    return strcmp(name, instrument_hook) == 0 || is_pg_hook(name);
 }
 
 static bool is_exit_hook(const char *name)
 {
-    return strcmp(name, "__cyg_profile_func_exit") == 0 || strcmp(name, "__return__") == 0 ||
-           strcmp(name, "mexitcount") == 0;
+    return strcmp(name, "__cyg_profile_func_exit") == 0 || is_pg_exit_hook(name);
 }
 
 static bool is_trap_call(const char *name)
@@ -79,6 +84,7 @@ struct entrances *entrances_open(const struct analysis *analysis)
 {
     struct entrances *entrances = allocate(1, sizeof *entrances);
     const struct elf_image *elf = analysis->profile->images.count ? analysis->elves[0] : NULL;
+    bool has_pg_events = false; /* without its exit hook, -pg's only counts, as for a stub */
 
     if (!elf)
         return entrances;
@@ -87,7 +93,9 @@ struct entrances *entrances_open(const struct analysis *analysis)
     entrances->vectors = find_vector_table(elf);
     entrances->traits = allocate(elf->symbols.count, 1);
     EACH (symbol, elf->symbols)
-        if (is_entry_hook(symbol->name))
+        has_pg_events |= is_pg_exit_hook(symbol->name);
+    EACH (symbol, elf->symbols)
+        if (is_entry_hook(symbol->name) && (has_pg_events || !is_pg_hook(symbol->name)))
             mark_hooked(entrances, symbol);
     EACH (symbol, elf->symbols)
         if (is_trap_call(symbol->name))
