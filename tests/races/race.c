@@ -12,6 +12,22 @@ void set_up_round(void)
     memset(hook_edges, 0, sizeof hook_edges);
 }
 
+void interrupt_each_step(void (*prepare)(void), void (*act)(void), void (*interrupt)(void),
+                         void (*check)(void))
+{
+    for (unsigned step = 0;; step++) {
+        set_up_round();
+        prepare();
+        interrupt_after(step, interrupt);
+        act();
+        if (cancel_interrupt()) {
+            assert_true(step > 1);
+            return;
+        }
+        check();
+    }
+}
+
 void pass_hook_edge(void)
 {
     __atomic_store_n(&hook_edges[this_thread], hook_edges[this_thread] + 1, __ATOMIC_SEQ_CST);

@@ -21,6 +21,10 @@
 
 void set_up_round(void);
 
+/* In a fresh round for each atomic operation of `act`, runs all of `interrupt` just before that. */
+void interrupt_each_step(void (*prepare)(void), void (*act)(void), void (*interrupt)(void),
+                         void (*check)(void));
+
 /* For bookkeeping that must not order the threads. */
 #define LOAD(word) __atomic_load_n(word, __ATOMIC_RELAXED)
 #define STORE(word, value) __atomic_store_n(word, value, __ATOMIC_RELAXED)

@@ -125,7 +125,7 @@ static void late_hook(void)
     if (setjmp(preempted) == 0) {
         interrupt_after(hook_steps, preempt);
         kprof_ring_put(1, G | 3, 0);
-        interrupt_after(0, NULL);
+        cancel_interrupt();
         hook_has_ended = true;
     }
 }
@@ -140,7 +140,7 @@ static void dump_with_late_hook(unsigned exits, unsigned dump_steps)
     hook_has_run = false;
     interrupt_after(dump_steps, late_hook);
     assert_int_equal(check_calls(0), EVENTS);
-    interrupt_after(0, NULL);
+    cancel_interrupt();
     assert_true(counted(KPROF_EVENTS_UNFINISHED) <= 2);
     assert_true(counted(KPROF_EVENTS_OVERWRITTEN) <= 1 + exits + EVENTS + 2 - 32);
 }

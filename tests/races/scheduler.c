@@ -90,6 +90,14 @@ void interrupt_after(unsigned steps, void (*interrupt)(void))
     pending_interrupt = interrupt;
 }
 
+int cancel_interrupt(void)
+{
+    int was_pending = pending_interrupt != NULL;
+
+    pending_interrupt = NULL;
+    return was_pending;
+}
+
 void maybe_switch(void)
 {
     void (*interrupt)(void) = pending_interrupt;

@@ -26,8 +26,11 @@ extern __thread unsigned this_thread;
 void maybe_switch(void);
 void give_way(void);
 
-/* Calls `interrupt` in this thread, once, after that many more atomic operations. Null cancels. */
+/* Calls `interrupt` in this thread, once, after that many more atomic operations. */
 void interrupt_after(unsigned steps, void (*interrupt)(void));
+
+/* Returns whether it had yet to come. */
+int cancel_interrupt(void);
 
 /* A number below the limit, from the round's seed and the thread's. */
 unsigned choose(unsigned limit);

@@ -140,19 +140,37 @@ static void begin_with_library(void)
 
 RACE(a_library_that_is_unmapped_during_a_sample_is_whole_or_absent)
 {
-    uint64_t before;
-
     begin_with_library();
     RUN_TOGETHER(swap_libraries, sample_library, sample_library, dump_often);
     read_back();
     assert_int_equal(all_ticks(), 2 * SAMPLES);
     assert_libraries_are_whole();
+}
 
-    /* No sample has left its own library's slot in the cache of the one that came last. */
-    before = ticks_in(image_named("first"), 0x900);
+static void sample_once(void)
+{
     sample_user(processes, LIBRARY + 0x900);
+}
+
+static void swap_once(void)
+{
+    assert_ok(kprof_process_unmap(processes, LIBRARY));
+    assert_ok(kprof_process_map(processes, &libraries[1]));
+}
+
+static void assert_next_sample_is_in_the_second(void)
+{
+    sample_once();
     read_back();
-    assert_int_equal(ticks_in(image_named("first"), 0x900), before + 1);
+    assert_int_equal(all_ticks(), 2);
+    assert_in_range(ticks_in(image_named("the second"), 0x100), 1, 2);
+    assert_libraries_are_whole();
+}
+
+TEST(a_late_sample_leaves_the_next_library_no_slot_of_the_last)
+{
+    interrupt_each_step(begin_with_library, sample_once, swap_once,
+                        assert_next_sample_is_in_the_second);
 }
 
 static void fork_and_sample(void)

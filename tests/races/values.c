@@ -26,6 +26,12 @@ static void offer(unsigned number)
 
 static void begin_values(void)
 {
+    static void *high_arena; /* so that neither half of a pointer into it is zero */
+
+    if (!high_arena)
+        high_arena = allocate(config.arena_bytes, 1);
+    assert_true((uintptr_t)high_arena >> 32 != 0);
+    config.arena = high_arena;
     site = (struct site){0};
     memset(offered, 0, sizeof offered);
     config.gcov_counters = (struct kprof_section){&site, &site + 1};
@@ -74,14 +80,55 @@ static void offer_newcomers(void)
         offer(choose(4) ? LIST_MAX + this_thread : 0);
 }
 
-RACE(a_value_that_displaces_another_is_whole_and_inherits_no_count)
+static void begin_with_a_full_list(void)
 {
     begin_values();
     for (unsigned number = 0; number < LIST_MAX; number++)
         offer(number);
+}
+
+RACE(a_value_that_displaces_another_is_whole_and_inherits_no_count)
+{
+    begin_with_a_full_list();
     RUN_TOGETHER(offer_newcomers, offer_newcomers, offer_newcomers);
     assert_true(check_list() >= LIST_MAX);
     assert_int_equal(site.total, LIST_MAX + 6);
+}
+
+static void offer_one(void)
+{
+    offer(LIST_MAX);
+}
+
+static void offer_another(void)
+{
+    offer(LIST_MAX + 1);
+}
+
+static void assert_list_is_full(void)
+{
+    assert_int_equal(check_list(), LIST_MAX);
+}
+
+TEST(two_values_that_displace_the_same_one_do_not_mix)
+{
+    interrupt_each_step(begin_with_a_full_list, offer_one, offer_another, assert_list_is_full);
+}
+
+static void reset(void)
+{
+    assert_ok(kprof_reset());
+}
+
+static void follow_list(void)
+{
+    assert_true(!site.list || (uintptr_t)site.list - (uintptr_t)config.arena < config.arena_bytes);
+    assert_true(!site.list || check_list() == LIST_MAX);
+}
+
+TEST(a_reset_leaves_a_reader_no_half_of_a_pointer)
+{
+    interrupt_each_step(begin_with_a_full_list, reset, follow_list, follow_list);
 }
 
 static unsigned before_last_reset;
@@ -94,7 +141,7 @@ static void reset_twice(void)
     }
 }
 
-RACE(a_reset_leaves_a_reader_no_half_of_a_pointer)
+RACE(a_list_holds_only_what_came_during_or_after_the_last_reset)
 {
     maybe_quiesce();
     begin_values();
