@@ -76,7 +76,11 @@ static KPROF_UNTRACED void make_room(struct kprof_arena *arena, struct kprof_tim
     } else if (head >= KPROF_HEAD_TURNING || KPROF_PEEK(&arena->mode) & KPROF_OVERWRITE) {
         turn_ring(arena, timeline, head, tag);
     } else {
-        KPROF_POKE(&kprof_events.is_full, 1);
+        kprof_u32 stops = KPROF_ACQUIRE(&kprof_events.stops);
+
+        /* Both may have changed, with a reset or a start, since the ring was found full. */
+        if (KPROF_PEEK(&timeline->head) >= 0 && !(KPROF_PEEK(&arena->mode) & KPROF_OVERWRITE))
+            KPROF_SWAP_IF(&kprof_events.stops, &stops, stops | 1);
     }
 }
 
@@ -153,7 +157,7 @@ KPROF_UNTRACED void kprof_ring_put(unsigned count, kprof_u32 word, kprof_u32 val
 
     do {
         timeline = kprof_this_timeline(arena);
-        if (!timeline || KPROF_PEEK(&kprof_events.is_full)) {
+        if (!timeline || KPROF_PEEK(&kprof_events.stops) % 2) {
             drop_event(timeline ? timeline : kprof_timeline_at(arena, 0));
             return;
         }

@@ -22,7 +22,7 @@ void kprof_events_init(struct kprof_arena *arena, const struct kprof_config *con
 KPROF_INLINE uintfptr_t trace_gate(const struct kprof_arena *arena)
 {
     if (kprof_events.read_cycles || arena->timelines.count != arena->arc_tables.count ||
-        kprof_events.filter_count > 1 || KPROF_PEEK(&kprof_events.is_full) ||
+        kprof_events.filter_count > 1 || KPROF_PEEK(&kprof_events.stops) % 2 ||
         !KPROF_ARCH_RUNS_ASM_TRACE)
         return KPROF_GATE_SLOW;
     return kprof_events.filter_count ? KPROF_GATE_FILTER : KPROF_GATE_TRACE;
@@ -33,7 +33,7 @@ KPROF_INLINE void restart_timelines(struct kprof_arena *arena)
 {
     KPROF_POKE(&kprof_events.start, kprof_events.start + 1);
     if (arena->mode & KPROF_OVERWRITE)
-        KPROF_POKE(&kprof_events.is_full, 0);
+        kprof_resume_rings();
     for (unsigned cpu = 0; cpu < arena->timelines.count; cpu++) {
         struct kprof_timeline *timeline = kprof_timeline_at(arena, cpu);
 

@@ -21,7 +21,7 @@ enum kprof_hook_kind {
 struct kprof_events {
     kprof_u32 mode;         /* [C] what the hooks record just now */
     kprof_u32 start;        /* [C] counts the starts of a trace */
-    kprof_u32 is_full;      /* [A] some ring is, and all have stopped */
+    kprof_u32 stops;        /* [A] odd while some ring is full, and all have stopped */
     kprof_u32 filter_count; /* [C] */
     struct kprof_filter {
         uintfptr_t start, bytes;  /* of return addresses */
@@ -37,6 +37,13 @@ struct kprof_events {
     kprof_u64 (*read_cycles)(void); /* [I] */
 };
 extern struct kprof_events kprof_events;
+
+/* Under the lock. `stops` always changes, so a hook that saw a full ring earlier cannot stop them.
+ */
+KPROF_INLINE void kprof_resume_rings(void)
+{
+    KPROF_PUBLISH(&kprof_events.stops, (KPROF_PEEK(&kprof_events.stops) | 1) + 1);
+}
 
 KPROF_INLINE kprof_u64 kprof_cycles(void)
 {

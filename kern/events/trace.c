@@ -90,7 +90,7 @@ void kprof_trace_reset(struct kprof_arena *arena, int is_quiet)
 {
     for (unsigned cpu = 0; cpu < arena->timelines.count; cpu++)
         kprof_ring_clear(arena, kprof_timeline_at(arena, cpu));
-    KPROF_POKE(&kprof_events.is_full, 0);
+    kprof_resume_rings();
     if (is_quiet)
         kprof_zero(kprof_item(arena, &arena->labels, 0),
                    arena->labels.count * sizeof(struct kprof_name));

@@ -90,7 +90,7 @@ PLAIN void replay_scene(unsigned step)
     run_interrupted(step);
 #if KPROF_HAS_EVENTS
     /* Calls must not go on raising the head of a full ring, for in the end it would wrap. */
-    if (kprof_events.is_full) {
+    if (kprof_events.stops % 2) {
         for (int count = 0; count < CALLS_WHEN_FULL; count++)
             call_subject();
         witnessed = (kprof_u64)TIMELINE->head / sizeof(struct kprof_event);

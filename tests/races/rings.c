@@ -176,6 +176,13 @@ RACE(a_flight_recorder_counts_every_slot_that_it_overwrites)
     assert_int_equal(counted(KPROF_EVENTS_UNFINISHED), 0);
 }
 
+static void assert_ring_records(void)
+{
+    leave(H);
+    read_trace(0);
+    assert_true(traced.count > 0 && traced.items[traced.count - 1].value == H);
+}
+
 static void reset_and_filter(void)
 {
     const struct kprof_range all = {TEXT, TEXT + TEXT_BYTES};
@@ -193,10 +200,38 @@ RACE(a_reset_leaves_a_ring_that_works)
     for (unsigned n = choose(64); n--;)
         leave(G);
     RUN_TOGETHER(write_events, write_events, write_events, reset_and_filter);
-    check_all_calls();
+    /* Without quiesce, a hook that is held up across the reset may garble an event. */
+    if (config.quiesce)
+        check_all_calls();
+    assert_ring_records();
+}
+
+static void fill_ring(void)
+{
+    begin_events(KPROF_TRACE, 32);
+    for (unsigned n = 1; n < 32; n++)
+        leave(G);
+}
+
+static void write_one(void)
+{
     leave(G);
-    read_trace(0);
-    assert_int_equal(traced.items[traced.count - 1].kind, EVENT_EXIT);
+}
+
+static void reset(void)
+{
+    assert_ok(kprof_reset());
+}
+
+static void start_overwriting(void)
+{
+    assert_ok(kprof_start(KPROF_TRACE | KPROF_OVERWRITE));
+}
+
+TEST(a_hook_that_found_the_ring_full_does_not_stop_it_once_it_has_room)
+{
+    interrupt_each_step(fill_ring, write_one, reset, assert_ring_records);
+    interrupt_each_step(fill_ring, write_one, start_overwriting, assert_ring_records);
 }
 
 static kprof_u64 read_work(void)
