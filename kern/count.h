@@ -35,6 +35,12 @@ KPROF_INLINE kprof_u64 kprof_count_read(const struct kprof_count *count)
     return KPROF_PEEK(&count->value);
 }
 
+/* Adds `step` if the count still holds `from`. */
+KPROF_INLINE void kprof_count_raise(struct kprof_count *count, kprof_u64 from, kprof_u32 step)
+{
+    KPROF_SWAP_IF(&count->value, &from, from + step);
+}
+
 /* Zeroes the count and returns what it held. No concurrent addition is lost. */
 KPROF_INLINE kprof_u64 kprof_count_take(struct kprof_count *count)
 {
@@ -56,6 +62,14 @@ KPROF_HELPER void kprof_count_add(struct kprof_count *count, kprof_u32 step)
     kprof_u32 before = KPROF_ADD(&count->low, step);
 
     if (KPROF_UNLIKELY((before ^ (before + step)) >> 31))
+        KPROF_ADD_AFTER(&count->halves, 1);
+}
+
+KPROF_INLINE void kprof_count_raise(struct kprof_count *count, kprof_u64 from, kprof_u32 step)
+{
+    kprof_u32 before = (kprof_u32)from;
+
+    if (KPROF_SWAP_IF(&count->low, &before, before + step) && (before ^ (before + step)) >> 31)
         KPROF_ADD_AFTER(&count->halves, 1);
 }
 

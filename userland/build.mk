@@ -3,7 +3,8 @@
 PROFILE_SOURCES := $(wildcard userland/profile/*.c userland/profile/*/*.c)
 # What kgmon needs to turn a dump into a gmon.out.
 DUMP_TO_GMON_SOURCES := $(patsubst %,userland/profile/%.c,dump/dump dump/gcda dump/measures dump/read \
-	dump/records dump/stacks dump/subjects gmon/gmon_write gmon_encode measure memory output profile)
+	dump/records dump/run_record dump/stacks dump/subjects dump/threads \
+	gmon/gmon_write gmon_encode measure memory output profile run)
 POSTMORTEM_SOURCES := $(wildcard userland/postmortem/*.c) $(KERN_SOURCES)
 ANALYSER_SOURCES := $(wildcard userland/kprof/*.c userland/kprof/*/*.c)
 

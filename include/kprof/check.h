@@ -19,6 +19,7 @@ KPROF_BEGIN_DECLS
  * Thread, after kprof_init, with the profiling clock's interrupt on. Prints a line for each thing
  * that is wrong with the port, and returns their bits. It takes about 100 samples and resets the
  * profile; then recording goes on if it was on. To check the rate it needs cycles_hz and a counter.
+ * Hooks are required if KPROF_ARCS was started, or the configuration has a field that is for them.
  */
 #define kprof_check(put) kprof_check_with(put, kprof_check_probe)
 

@@ -31,6 +31,18 @@ void kprof_pacer_start(struct kprof_pacer *pacer, kprof_u64 counter_hz, unsigned
 unsigned kprof_pacer_advance(struct kprof_pacer *pacer, kprof_u64 now);
 
 /*
+ * Anywhere. The cycle counter, widened to 64 bits. Every sample and event reads it; if a narrow one
+ * can make a whole lap without either, call this from a timer. Needs KPROF_WITH_DURATION.
+ */
+kprof_u64 kprof_read_cycles(void);
+
+/*
+ * Cortex-M, privileged: a read_cycles for a SysTick that is also the system's tick, and so makes a
+ * lap between any two. Call it in the tick's handler too. It clears COUNTFLAG.
+ */
+kprof_u64 kprof_systick_cycles(void);
+
+/*
  * x86: channel 0 of the 8254, which an I/O APIC can deliver as an NMI. It interrupts once,
  * after `counts` (limited to 1..65535). Stopping it brings one last interrupt.
  */

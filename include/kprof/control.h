@@ -20,9 +20,10 @@ enum kprof_op {
     KPROF_OP_START = 2,  /* value: the mode bits */
     KPROF_OP_STOP = 3,
     KPROF_OP_RESET = 4,
-    KPROF_OP_SET_RATE = 5,   /* value: samples a second on each CPU */
-    KPROF_OP_DUMP = 6,       /* fills buffer with the dump */
-    KPROF_OP_SET_FILTERS = 7 /* buffer holds length bytes of struct kprof_range */
+    KPROF_OP_SET_RATE = 5,      /* value: samples a second on each CPU */
+    KPROF_OP_DUMP = 6,          /* fills buffer with the dump */
+    KPROF_OP_SET_FILTERS = 7,   /* buffer holds length bytes of struct kprof_range */
+    KPROF_OP_DUMP_AND_RESET = 8 /* as KPROF_OP_DUMP; KPROF_ESPACE means that nothing was reset */
 };
 
 /* Fields that an operation does not use must be zero. */
@@ -56,6 +57,20 @@ struct kprof_status {
     kprof_u64 events;     /* slots in use, in all rings */
     kprof_u32 ring_slots; /* in each */
     kprof_u32 is_timed;   /* all ticks are cycles, not samples */
+
+    kprof_u32 frozen_mode; /* what kprof_freeze stopped; `mode` is then 0 */
+    kprof_u32 modes_run;   /* every mode since the last reset */
+    kprof_u32 sampling_starts;
+    kprof_u32 ticking_cpus;   /* those with a sample */
+    kprof_u64 sampled_cycles; /* how long sampling was on; 0 if unknown */
+    kprof_u64 cut_ticks;      /* samples whose stack is cut short */
+    kprof_u64 merged_ticks;   /* samples whose process found no slot */
+
+    /*
+     * Entries to code in no image. Only a search of the rings finds these and unfinished events.
+     * That is made if the trace is not running, and the buffer has room for this field.
+     */
+    kprof_u64 outside_events;
 };
 
 #endif

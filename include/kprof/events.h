@@ -43,16 +43,22 @@ void kprof_trap_leave(void);
 /* Anywhere. Adds a mark to the trace. The first KPROF_LABEL_MAX bytes of the label are copied. */
 void kprof_mark(const char *label, kprof_u32 value);
 
-/* Anywhere, and optional. Names a thread, likewise. */
-void kprof_thread_name(unsigned thread, const char *name);
-
 /* Optional, in a thread that will not run again after its next switch. */
 void kprof_thread_exit(void);
 
 #else
 #define kprof_mark(label, value) ((void)(label), (void)(value))
-#define kprof_thread_name(thread, name) ((void)(thread), (void)(name))
 #define kprof_thread_exit() ((void)0)
+#endif
+
+#if KPROF_HAS_NAMES
+/*
+ * Anywhere, after kprof_init. Names a thread in samples and traces. The first KPROF_LABEL_MAX bytes
+ * are copied. When thread_slots are used up, an old name makes way.
+ */
+void kprof_thread_name(unsigned thread, const char *name);
+#else
+#define kprof_thread_name(thread, name) ((void)(thread), (void)(name))
 #endif
 
 KPROF_END_DECLS

@@ -74,7 +74,7 @@
 #define KPROF_WITH_MODULES 0
 #endif
 
-/* kprof_control, for kgmon, and kprof_get_status. */
+/* kprof_control, for kgmon, kprof_get_status and kprof_dump_and_reset. */
 #ifndef KPROF_WITH_CONTROL
 #define KPROF_WITH_CONTROL 0
 #endif
@@ -92,6 +92,26 @@
 /* Rings of events. */
 #ifndef KPROF_WITH_TRACE
 #define KPROF_WITH_TRACE 0
+#endif
+
+/* Threads' names, and each thread's share of the samples that have no stack. */
+#ifndef KPROF_WITH_THREADS
+#define KPROF_WITH_THREADS                                                             \
+    (KPROF_WITH_STACKS || KPROF_WITH_PROFIL || KPROF_WITH_CLOCK || KPROF_WITH_TRACE || \
+     (KPROF_WITH_CPUS && KPROF_WITH_ARCS))
+#endif
+
+/*
+ * How long sampling was on, by the cycle counter, which shows when ticks are missing. Only kprof
+ * needs to see this one. By default the smallest port, with -Os and no arcs, goes without.
+ */
+#ifndef KPROF_WITH_DURATION
+#ifdef __OPTIMIZE_SIZE__
+#define KPROF_WITH_DURATION \
+    (KPROF_WITH_ARCS || KPROF_WITH_THREADS || KPROF_WITH_CONTROL || KPROF_WITH_CHECK)
+#else
+#define KPROF_WITH_DURATION 1
+#endif
 #endif
 
 /* GCC's edge counters. This alone needs a library: libgcov, for one function. */
@@ -125,6 +145,8 @@
 /* What follows from them. */
 #define KPROF_HAS_EVENTS (KPROF_WITH_TIMING || KPROF_WITH_TRACE)
 #define KPROF_HAS_PROCESSES (KPROF_WITH_STACKS || KPROF_WITH_PROFIL)
+#define KPROF_HAS_NAMES (KPROF_WITH_THREADS || KPROF_WITH_TRACE)
+#define KPROF_HAS_COUNTER (KPROF_HAS_EVENTS || KPROF_WITH_CHECK || KPROF_WITH_DURATION)
 #define KPROF_HAS_TALLY (KPROF_WITH_CONTROL || KPROF_WITH_CLOCK || KPROF_WITH_TIMING)
 
 #if !KPROF_WITH_ARCS && (KPROF_HAS_EVENTS || KPROF_WITH_PATCHING || KPROF_WITH_INSTRUMENT || \

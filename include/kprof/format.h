@@ -55,7 +55,9 @@ enum kprof_run_item {
     KPROF_RUN_CYCLES = 2,
     KPROF_RUN_CYCLES_HZ = 3,
     KPROF_RUN_CYCLES_MAX = 4,
-    KPROF_RUN_TICKS_DUE = 5,
+    KPROF_RUN_TICKS_DUE = 5, /* from here on, only `kprof merge` writes them */
+    KPROF_RUN_TICKS_SHORT = 6,
+    KPROF_RUN_TICKS_OVER = 7,
     KPROF_RUN_ITEMS
 };
 #define KPROF_RUN_KNOWN 0x80u /* so a flag that is clear means "no" */
@@ -88,6 +90,7 @@ enum kprof_run_item {
 #define KPROF_PROCESS_EXECED 0x1u   /* it began with an exec, not a fork */
 #define KPROF_PROCESS_REPLACED 0x2u /* it ended with one */
 #define KPROF_PROCESS_EXITED 0x4u
+#define KPROF_PROCESS_IS_THREAD 0x8u /* it stands for a thread that has no process */
 
 enum kprof_frame {
     KPROF_FRAME_NONE = 0,

@@ -115,11 +115,11 @@ struct kprof_config {
      * cpu_slot or current_cpu.
      */
     void (*empty_function)(void);
-    kprof_u64 cycles_hz;
+    kprof_u64 cycles_hz;            /* with samples too: it shows when ticks are missing */
     kprof_u64 (*read_cycles)(void); /* anywhere; default: the TSC or timebase, which is faster */
     unsigned event_slots;           /* slots in each CPU's ring; default: half of the arena */
     unsigned label_slots;           /* distinct labels of marks; default 16 */
-    unsigned thread_slots;          /* names of the latest threads; default 16 */
+    unsigned thread_slots;          /* threads with a name, and with samples; default: up to 64 */
 
     /*
      * For patching: the kernel's calls to the entry and exit hooks, and a callback that parks the
@@ -169,7 +169,7 @@ int kprof_start(unsigned mode);
 /* Thread. A hook or sample that has already begun may still add its count. */
 int kprof_stop(void);
 
-/* Anywhere, for a panic handler. Stops all recording at once, until the next kprof_start. */
+/* Anywhere, for a panic handler. Stops all recording at once, until a kprof_start succeeds. */
 void kprof_freeze(void);
 
 /* Thread. Traces only the functions in up to KPROF_FILTERS_MAX ranges; with none, all of them. */
@@ -192,6 +192,12 @@ typedef int kprof_write_fn(void *context, const void *bytes, kprof_size length);
  * between its values at the start and at the end of this call. A trace pauses meanwhile.
  */
 int kprof_dump(kprof_write_fn *write, void *context);
+
+/*
+ * Thread. Moves the counts into the dump: recording goes on, and each count is in this dump or the
+ * next. No table slot is freed. If `write` fails, only the counts that it was given are gone.
+ */
+int kprof_dump_and_reset(kprof_write_fn *write, void *context);
 
 /* Sends one character to the console: printable ASCII or a newline. */
 typedef void kprof_put_fn(int character);
@@ -245,10 +251,11 @@ struct kprof_tick {
     /* For stacks. Without `registers` the sample has none. */
     const struct kprof_registers *registers;
     const struct kprof_registers *user_registers; /* in kernel mode: the process's own */
-    unsigned thread;
+
+    unsigned thread; /* the running one, with or without a process or a stack */
 };
 
-/* Anywhere. The long form of profclock. It needs KPROF_WITH_CPUS, _STACKS, _PROFIL or _CLOCK. */
+/* Anywhere. The long form of profclock. It needs KPROF_WITH_CPUS or _THREADS. */
 void kprof_sample(const struct kprof_tick *tick);
 
 /* Thread, before the image's code first runs. Recording may be on. */

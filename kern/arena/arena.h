@@ -69,7 +69,7 @@ struct kprof_arena {
 
     kprof_u64 sampled_cycles;  /* [A] how long sampling has been on; see duration.c */
     kprof_u64 cycles_max;      /* [I] */
-    kprof_u32 sampling_starts; /* [C] */
+    kprof_u32 sampling_starts; /* [A] likewise */
     kprof_u32 cycles_went_back, trace_pauses, images_refused; /* [A] */
 
     struct kprof_array thread_ticks; /* [I] of struct kprof_thread_slot; the last is for the rest */
@@ -105,6 +105,7 @@ struct kprof_absences {
 struct kprof_thread_slot {
     struct kprof_count ticks;
     kprof_u32 thread; /* zero until claimed */
+    kprof_u32 padding;
 };
 
 struct kprof_sample_slot {
@@ -129,8 +130,8 @@ struct kprof_arc_table {
     struct kprof_arc arcs[]; /* aligned to a cache line */
 };
 
-#define KPROF_STACK_SLOTS_MAX (1u << 18)
-#define KPROF_STACK_IMAGES_MAX 255u /* as an image number: none */
+#define KPROF_STACK_SLOTS_MAX 262144
+#define KPROF_STACK_IMAGES_MAX 255 /* as an image number: none */
 
 /* [A] throughout. `link` is zero until the node is whole. */
 struct kprof_node {

@@ -96,8 +96,8 @@ void kprof_range_note(struct kprof_arena *arena, uintfptr_t start, uintfptr_t en
 
 int kprof_image_check(const struct kprof_arena *arena, const struct kprof_image *image)
 {
-    if (!image || !image->name || !image->name[0] || image->build_id_bytes > KPROF_BUILD_ID_MAX ||
-        (image->build_id_bytes && !image->build_id))
+    if ((KPROF_WITH_MODULES && (!image || !image->name)) || !image->name[0] ||
+        image->build_id_bytes > KPROF_BUILD_ID_MAX || (image->build_id_bytes && !image->build_id))
         return KPROF_EINVAL;
     for (unsigned length = 0; image->name[length]; length++)
         if (length == KPROF_NAME_MAX)
@@ -130,7 +130,7 @@ void kprof_image_install(struct kprof_arena *arena, unsigned index, const struct
 
     if (KPROF_WITH_ARCS || KPROF_WITH_MODULES)
         kprof_range_note(arena, image->text_start, image->text_end);
-    if (index >= arena->images_used)
+    if (!KPROF_WITH_MODULES || index >= arena->images_used)
         KPROF_POKE(&arena->images_used, index + 1);
     KPROF_PUBLISH(&slot->state, KPROF_SLOT_LIVE);
 }

@@ -2,13 +2,18 @@
 #include "layout.h"
 
 #define ARENA_BYTES_MAX 0x80000000u
-#define TABLE_SLOTS_MAX (1u << 24)
+#define TABLE_SLOTS_MAX 16777216
 #define PROCESS_SLOTS_MAX 65000
 #define RING_SLOTS_MIN 32
-#define RING_SLOTS_MAX (1u << 27)
-#define NAME_SLOTS_MAX (1u << 14)
+#define RING_SLOTS_MAX 134217728
+#define NAME_SLOTS_MAX 16384
+#define DEFAULT_THREAD_SLOTS 64
 #define RETIRED_SLOTS_PER_MODULE 256
 #define FRAMES_PER_SAMPLE_SLOT 4
+
+/* Whether the field is beyond its limit, which is a decimal number. If so, it takes the blame. */
+#define EXCEEDS(field, limit) \
+    (config->field > (limit) && kprof_blame(1, #field " must be at most " KPROF_STRING(limit)))
 
 struct placer {
     uintfptr_t base;
@@ -80,10 +85,16 @@ static int place_tables(struct kprof_arena *arena, const struct kprof_config *co
           (kprof_u64)arena->coarse_bins * arena->images.count * sizeof(struct kprof_count), apart);
     if (KPROF_WITH_ARCS)
         place_timelines_and_arcs(&placer, arena, config->cpu_slot ? cpus : 1);
-    if (KPROF_WITH_TRACE) {
+    if (KPROF_WITH_TRACE)
         place(&placer, &arena->labels, arena->labels.count, sizeof(struct kprof_name), 8);
+    if (KPROF_HAS_NAMES)
         place(&placer, &arena->threads, arena->threads.count, sizeof(struct kprof_name), 8);
-    }
+    if (KPROF_WITH_THREADS)
+        place(&placer, &arena->thread_ticks, arena->thread_ticks.count,
+              sizeof(struct kprof_thread_slot), 8);
+    if (KPROF_WITH_TRACE && KPROF_WITH_MODULES)
+        place(&placer, &arena->absences, arena->timelines.count ? arena->images.count - 1 : 0,
+              sizeof(struct kprof_absences), 8);
     if (KPROF_WITH_STACKS) {
         place(&placer, &arena->stacks, cpus,
               sizeof(struct kprof_tree) + (kprof_u64)arena->stack_slots *
@@ -98,7 +109,7 @@ static int place_tables(struct kprof_arena *arena, const struct kprof_config *co
               sizeof(struct kprof_value), 8);
         place(&placer, &arena->gcov_scratch, 1, KPROF_GCOV_SCRATCH_BYTES, 8);
     }
-    arena->bytes = (kprof_u32)placer.used;
+    arena->bytes = KPROF_EXPLAINS && placer.used >> 32 ? ~0u : (kprof_u32)placer.used;
     return placer.used <= config->arena_bytes && placer.used <= ARENA_BYTES_MAX;
 }
 
@@ -112,13 +123,31 @@ static int grow_table(struct kprof_arena *arena, const struct kprof_config *conf
     return 0;
 }
 
+/* Threads get only what room there is, so they never make an arena too small. */
+static void grow_thread_tables(struct kprof_arena *arena, const struct kprof_config *config,
+                               kprof_u32 most)
+{
+    for (kprof_u32 slots = 1; KPROF_WITH_THREADS && slots / 2 < most; slots *= 2) {
+        kprof_u32 names = arena->threads.count, ticks = arena->thread_ticks.count;
+
+        arena->threads.count = names > slots ? names : slots;
+        arena->thread_ticks.count = slots + 1;
+        if (slots > NAME_SLOTS_MAX || !place_tables(arena, config)) {
+            arena->threads.count = names;
+            arena->thread_ticks.count = ticks;
+            return;
+        }
+    }
+}
+
+/* No more than a quarter of the arena. */
 static kprof_u32 default_coarse_bins(kprof_size arena_bytes, kprof_u32 sets)
 {
-    kprof_u32 bins = 256;
+    kprof_size affordable = arena_bytes / 4 / sizeof(struct kprof_count) / 16;
+    kprof_u32 bins = 16;
 
-    /* No more than a quarter of the arena. */
-    while (bins > 16 && (kprof_u64)bins * sets * sizeof(struct kprof_count) > arena_bytes / 4)
-        bins /= 2;
+    for (; bins < 256 && affordable / 2 >= sets; affordable /= 2)
+        bins *= 2;
     return bins;
 }
 
@@ -131,9 +160,9 @@ static int size_stack_tables(struct kprof_arena *arena, const struct kprof_confi
 {
     if (!KPROF_WITH_STACKS)
         return 1;
-    if (config->stack_slots > KPROF_STACK_SLOTS_MAX || config->process_slots > PROCESS_SLOTS_MAX ||
-        config->program_slots > KPROF_STACK_IMAGES_MAX ||
-        config->image_slots > KPROF_STACK_IMAGES_MAX)
+    if (EXCEEDS(stack_slots, KPROF_STACK_SLOTS_MAX) || EXCEEDS(process_slots, PROCESS_SLOTS_MAX) ||
+        EXCEEDS(program_slots, KPROF_STACK_IMAGES_MAX) ||
+        EXCEEDS(image_slots, KPROF_STACK_IMAGES_MAX))
         return 0;
     arena->stack_slots =
         power_of_two(config->stack_slots ? config->stack_slots : FRAMES_PER_SAMPLE_SLOT);
@@ -153,8 +182,8 @@ static int size_rings(struct kprof_arena *arena, const struct kprof_config *conf
     arena->timelines.count = cpus;
     if (!KPROF_WITH_TRACE)
         return 1;
-    if (slots > RING_SLOTS_MAX || config->label_slots > NAME_SLOTS_MAX ||
-        config->thread_slots > NAME_SLOTS_MAX)
+    if (EXCEEDS(event_slots, RING_SLOTS_MAX) || EXCEEDS(label_slots, NAME_SLOTS_MAX) ||
+        EXCEEDS(thread_slots, NAME_SLOTS_MAX))
         return 0;
     if (slots == 0) {
         kprof_size share = config->arena_bytes / 2 / sizeof(struct kprof_event) / cpus;
@@ -167,19 +196,20 @@ static int size_rings(struct kprof_arena *arena, const struct kprof_config *conf
     return 1;
 }
 
-int kprof_lay_out(struct kprof_arena *arena, const struct kprof_config *config)
+/* Gives each table the size that the port asks for, or its least. Returns 0 past a limit. */
+KPROF_INLINE int size_tables(struct kprof_arena *arena, const struct kprof_config *config)
 {
     kprof_u32 cpus = KPROF_WITH_CPUS && config->cpus ? config->cpus : 1;
     kprof_u32 images = KPROF_WITH_MODULES && config->image_slots ? config->image_slots : 1;
     kprof_u32 retired = KPROF_WITH_MODULES ? config->retired_slots : 0;
-    int grew;
 
-    if (cpus > KPROF_CPUS_MAX || images > KPROF_IMAGES_MAX || retired > TABLE_SLOTS_MAX ||
-        config->sample_slots > TABLE_SLOTS_MAX ||
-        (KPROF_WITH_ARCS && config->arc_slots > TABLE_SLOTS_MAX) ||
-        config->coarse_bins > TABLE_SLOTS_MAX || !size_stack_tables(arena, config) ||
-        !size_rings(arena, config, cpus))
-        return KPROF_EINVAL;
+    if (!size_stack_tables(arena, config) || (KPROF_WITH_CPUS && EXCEEDS(cpus, KPROF_CPUS_MAX)) ||
+        (KPROF_WITH_MODULES &&
+         (EXCEEDS(image_slots, KPROF_IMAGES_MAX) || EXCEEDS(retired_slots, TABLE_SLOTS_MAX))) ||
+        EXCEEDS(sample_slots, TABLE_SLOTS_MAX) ||
+        (KPROF_WITH_ARCS && EXCEEDS(arc_slots, TABLE_SLOTS_MAX)) ||
+        EXCEEDS(coarse_bins, TABLE_SLOTS_MAX) || !size_rings(arena, config, cpus))
+        return 0;
     if (retired == 0)
         retired = (images - 1) * RETIRED_SLOTS_PER_MODULE;
 
@@ -193,9 +223,21 @@ int kprof_lay_out(struct kprof_arena *arena, const struct kprof_config *config)
     if (KPROF_WITH_ARCS)
         arena->arc_slots = power_of_two(
             config->arc_slots > KPROF_ARC_GROUP_SLOTS ? config->arc_slots : KPROF_ARC_GROUP_SLOTS);
-    if (!place_tables(arena, config))
-        return KPROF_ESMALL;
+    return 1;
+}
 
+int kprof_lay_out(struct kprof_arena *arena, const struct kprof_config *config)
+{
+    int grew;
+
+    if (!size_tables(arena, config))
+        return KPROF_EINVAL;
+    /* Later layouts need more room than the first. Fewer bins let its arenas go on fitting. */
+    for (unsigned halvings = 0; !place_tables(arena, config); halvings++)
+        if (halvings || (arena->coarse_bins /= 2) == 0)
+            return KPROF_ESMALL;
+
+    grow_thread_tables(arena, config, config->thread_slots);
     do {
         grew = !config->sample_slots &&
                grow_table(arena, config, &arena->sample_slots, TABLE_SLOTS_MAX);
@@ -205,6 +247,33 @@ int kprof_lay_out(struct kprof_arena *arena, const struct kprof_config *config)
         if (KPROF_WITH_STACKS && !config->stack_slots)
             grew |= grow_table(arena, config, &arena->stack_slots, KPROF_STACK_SLOTS_MAX);
     } while (grew);
+    if (!config->thread_slots)
+        grow_thread_tables(arena, config, DEFAULT_THREAD_SLOTS);
     place_tables(arena, config);
     return 0;
 }
+
+#if KPROF_EXPLAINS
+/* Some defaults grow with the arena, so the size is raised until it holds its own tables. */
+KPROF_NOINLINE void kprof_find_size_needed(const struct kprof_config *config)
+{
+    struct kprof_config trial;
+    struct kprof_arena plan;
+
+    for (unsigned byte = 0; byte < sizeof trial; byte++)
+        ((volatile char *)&trial)[byte] = ((const char *)config)[byte]; /* no call to memcpy */
+    kprof_core.bytes_needed = 0;
+    do {
+        kprof_zero(&plan, sizeof plan);
+        if (!size_tables(&plan, &trial))
+            return;
+        if (place_tables(&plan, &trial)) {
+            kprof_core.bytes_needed = (kprof_u32)trial.arena_bytes;
+            kprof_blame(0, "ask for fewer slots, or raise arena_bytes to ");
+            return;
+        }
+        trial.arena_bytes = plan.bytes;
+    } while (plan.bytes <= ARENA_BYTES_MAX);
+    kprof_blame(0, "they need over 2 GiB, which no arena_bytes gives; ask for fewer slots or cpus");
+}
+#endif

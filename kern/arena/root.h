@@ -16,6 +16,7 @@ struct kprof_core {
     struct kprof_arena *arena;    /* [I] */
     struct kprof_arena *sampling; /* [C] the arena while samples are wanted, else null */
     kprof_u32 control_lock;       /* [A] */
+    kprof_u32 samples_do_more;    /* [C] they take a stack, or watch the cycle counter */
 
     kprof_u32 wanted_hz;      /* [C] and only while driving set_clock */
     kprof_u32 clock_users;    /* [A] */
@@ -24,11 +25,12 @@ struct kprof_core {
     kprof_u32 clock_state;    /* [A] written by the driver: what came of that call */
 #if KPROF_WITH_CHECK
     kprof_u32 check_cpu, check_ticks; /* [A] kprof_check's count of one CPU's ticks */
-    kprof_u64 cycles_hz;              /* [I] */
-    kprof_u64 (*read_cycles)(void);   /* [I] */
+    int expects_hooks;                /* [I] the configuration has a field that only they use */
 #endif
 #if KPROF_EXPLAINS
-    int failure; /* [A] of kprof_init, or after that of the last kprof_start */
+    int failure;                /* [A] of kprof_init, or after that of the last kprof_start */
+    const char *failure_detail; /* [I] the field at fault */
+    kprof_u32 bytes_needed;     /* [I] with KPROF_ESMALL, unless no size would do */
 #endif
 
     /* [I] the port's callbacks */
@@ -49,17 +51,12 @@ KPROF_INLINE int kprof_can_copy(void)
     return kprof_core.copy_in && kprof_core.copy_out ? 0 : KPROF_ENOTSUP;
 }
 
+KPROF_INLINE void kprof_note_hook_fields(KPROF_UNUSED const struct kprof_config *config)
+{
 #if KPROF_WITH_CHECK
-KPROF_INLINE void kprof_keep_counter_for_check(const struct kprof_config *config)
-{
-    kprof_core.cycles_hz = config->cycles_hz;
-    kprof_core.read_cycles = config->read_cycles;
-}
-#else
-KPROF_INLINE void kprof_keep_counter_for_check(KPROF_UNUSED const struct kprof_config *config)
-{
-}
+    kprof_core.expects_hooks = config->arc_slots || config->cpu_slot || config->empty_function;
 #endif
+}
 
 KPROF_INLINE void kprof_note_independent_clock(void)
 {
@@ -67,6 +64,15 @@ KPROF_INLINE void kprof_note_independent_clock(void)
 
     if (arena && !(KPROF_PEEK(&arena->clock_flags) & KPROF_RUN_INDEPENDENT))
         KPROF_POKE(&arena->clock_flags, KPROF_RUN_KNOWN | KPROF_RUN_INDEPENDENT);
+}
+
+/* In kprof_init. Returns the error, and keeps the detail for kprof_print. */
+KPROF_INLINE int kprof_blame(int error, KPROF_UNUSED const char *detail)
+{
+#if KPROF_EXPLAINS
+    kprof_core.failure_detail = detail;
+#endif
+    return error;
 }
 
 KPROF_INLINE int kprof_note_failure(int error)

@@ -1,6 +1,7 @@
 /* kprof_check: tries each duty of the port, and says which are not done. */
 #include "../../include/kprof/check.h"
 #include "../arena/images.h"
+#include "../clock/cycles.h"
 #include "../counts/counts.h"
 #include "../divide.h"
 #include "../stream/text.h"
@@ -18,25 +19,12 @@ struct checker {
     kprof_put_fn *put;
     unsigned problems;
     int skipped_rate;
+    int wants_calls; /* or else a port with no hooks is one that only samples */
 
     uintfptr_t probe_start, probe_pc, probe_site;
     int has_frame;
     kprof_u64 probe_calls;
 };
-
-static void check_say_number(const struct checker *checker, kprof_u64 number)
-{
-    char digits[21], *first = &digits[20];
-
-    *first = 0;
-    do {
-        kprof_u64 rest = kprof_divide(&number, 10);
-
-        *--first = (char)('0' + number);
-        number = rest;
-    } while (number);
-    kprof_put_text(checker->put, first);
-}
 
 static void check_report(struct checker *checker, unsigned problem, const char *text)
 {
@@ -108,7 +96,7 @@ static void check_code(struct checker *checker, kprof_probe_fn *probe, uintfptr_
     if (checker->probe_calls > 1)
         check_report(checker, KPROF_BAD_HOOKS,
                      "calls are counted twice; use -pg or -finstrument-functions, not both\n");
-    if (checker->probe_calls == 0 && !(checker->problems & KPROF_BAD_TEXT))
+    if (checker->probe_calls == 0 && checker->wants_calls && !(checker->problems & KPROF_BAD_TEXT))
         check_report(checker, KPROF_BAD_HOOKS,
                      "no call was counted: the hooks are not compiled in; add -pg, and use one "
                      "compiler for kprof and the kernel\n");
@@ -116,11 +104,6 @@ static void check_code(struct checker *checker, kprof_probe_fn *probe, uintfptr_
     if (!checker->has_frame)
         check_report(checker, KPROF_BAD_FRAMES,
                      "there are no frame pointers; compile with -fno-omit-frame-pointer\n");
-}
-
-static kprof_u64 check_cycles(void)
-{
-    return kprof_core.read_cycles ? kprof_core.read_cycles() : KPROF_ARCH_READ_CYCLES();
 }
 
 /* More digits would be noise, if the clock is jittered. */
@@ -139,15 +122,15 @@ static kprof_u64 to_two_digits(kprof_u64 number)
 static void check_rate(struct checker *checker, kprof_u64 ticks, kprof_u64 cycles)
 {
     kprof_u64 stated = KPROF_PEEK(&kprof_core.arena->rate_hz);
-    kprof_u64 scaled = ticks * kprof_core.cycles_hz + cycles / 2;
+    kprof_u64 scaled = ticks * kprof_core.arena->cycles_hz + cycles / 2;
     kprof_u64 measured = kprof_divide(&scaled, cycles + !cycles);
 
     if ((measured > stated ? measured - stated : stated - measured) * RATE_TOLERANCE <= stated)
         return;
     check_report(checker, KPROF_BAD_RATE, "rate_hz is ");
-    check_say_number(checker, stated);
+    kprof_put_number(checker->put, stated);
     kprof_put_text(checker->put, ", but the clock ticks at about ");
-    check_say_number(checker, to_two_digits(measured));
+    kprof_put_number(checker->put, to_two_digits(measured));
     kprof_put_text(checker->put, measured > stated && !kprof_core.current_cpu
                                      ? " Hz; with several CPUs, give current_cpu\n"
                                      : " Hz\n");
@@ -156,17 +139,17 @@ static void check_rate(struct checker *checker, kprof_u64 ticks, kprof_u64 cycle
 /* Times from one tick to another, for the CPU that this runs on. */
 static void check_clock(struct checker *checker)
 {
-    int has_counter = kprof_core.cycles_hz && (kprof_core.read_cycles || KPROF_ARCH_HAS_CYCLES);
-    kprof_u64 start = check_cycles(), first = 0, last = 0, now = start;
+    int has_counter = kprof_core.arena->cycles_hz && kprof_has_cycles();
+    kprof_u64 start = has_counter ? kprof_cycles() : 0, first = 0, last = 0, now = start;
     kprof_u32 first_ticks = 0, ticks = 0, seen, polls = 0;
 
     KPROF_POKE(&kprof_core.check_cpu, kprof_core.current_cpu ? kprof_core.current_cpu() : 0);
     KPROF_POKE(&kprof_core.check_ticks, 0);
     while (ticks - first_ticks < CHECK_TICKS &&
-           (now != start ? now - start < CHECK_SECONDS * kprof_core.cycles_hz
+           (now != start ? now - start < CHECK_SECONDS * kprof_core.arena->cycles_hz
                          : (has_counter || !ticks) && polls++ < CHECK_POLLS)) {
         seen = KPROF_PEEK(&kprof_core.check_ticks);
-        now = has_counter ? check_cycles() : start;
+        now = has_counter ? kprof_cycles() : start;
         if (seen == ticks)
             continue;
         if (ticks == 0) {
@@ -206,16 +189,21 @@ KPROF_NOINLINE unsigned kprof_check_with(kprof_put_fn *put, kprof_probe_fn *prob
     kprof_zero(&checker, sizeof checker);
     checker.put = put;
     mode = KPROF_PEEK(&kprof_core.arena->mode);
+    checker.wants_calls = kprof_core.expects_hooks || kprof_core.arena->modes_run & KPROF_ARCS;
     if (!check_afresh(&checker, KPROF_SAMPLES | (KPROF_WITH_ARCS ? KPROF_ARCS : 0)))
         return checker.problems;
     check_code(&checker, probe, KPROF_CODE_ADDRESS(__builtin_return_address(0)));
     check_clock(&checker);
-    if (check_afresh(&checker, mode) && !checker.problems)
+    if (!check_afresh(&checker, mode) || checker.problems)
+        return checker.problems;
+    check_report(&checker, 0,
+                 checker.skipped_rate
+                     ? "the port passed, but for the rate: to check that, give cycles_hz\n"
+                     : "the port passed its check\n");
+    if (KPROF_WITH_ARCS && checker.probe_calls == 0)
         check_report(&checker, 0,
-                     checker.skipped_rate
-                         ? "the port passed, but for the rate: to check that, give cycles_hz\n"
-                         : "the port passed its check\n");
-    return checker.problems;
+                     "it takes samples only: this code has no hooks that count calls\n");
+    return 0;
 }
 
 #endif

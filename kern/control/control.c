@@ -1,7 +1,11 @@
 /* The one entry point behind kgmon. Everything that it is given is untrusted. */
 #include "../arena/root.h"
+#include "../dump/dump.h"
 
 #if KPROF_WITH_CONTROL
+
+/* With half of its size, what a dump may gain from one moment to the next. */
+#define GROWTH_BYTES 65536
 
 /* The caller's buffer. Bytes beyond its end are counted, so that it learns the size it needs. */
 struct reply {
@@ -26,7 +30,8 @@ static int append_reply(void *context, const void *bytes, kprof_size length)
 static KPROF_NOINLINE int reply_with_status(struct reply *reply)
 {
     struct kprof_status status;
-    int error = kprof_get_status(&status);
+    int error = kprof_read_status(
+        &status, reply->room > __builtin_offsetof(struct kprof_status, outside_events));
 
     if (error)
         return error;
@@ -42,6 +47,27 @@ static int reply_with_dump(struct reply *reply)
     return reply->length > reply->room ? KPROF_ESPACE : 0;
 }
 
+static int append_or_fail(void *context, const void *bytes, kprof_size length)
+{
+    struct reply *reply = context;
+
+    return append_reply(reply, bytes, length) || reply->length > reply->room;
+}
+
+/* A plain dump first proves the buffer, since counts that are taken cannot be put back. */
+static int reply_and_reset(struct reply *reply)
+{
+    int error = reply_with_dump(reply);
+
+    if (error && error != KPROF_ESPACE)
+        return error;
+    reply->length += reply->length / 2 + GROWTH_BYTES;
+    if (reply->length > reply->room)
+        return KPROF_ESPACE;
+    reply->length = 0;
+    return kprof_dump_and_reset(append_or_fail, reply);
+}
+
 static int serve_query(uintfptr_t address, const struct kprof_request *request)
 {
     struct reply reply = {(uintfptr_t)request->buffer, request->length, 0};
@@ -49,7 +75,9 @@ static int serve_query(uintfptr_t address, const struct kprof_request *request)
 
     if (reply.buffer != request->buffer || reply.room > (uintfptr_t)-1 - reply.buffer)
         return KPROF_EFAULT;
-    error = request->op == KPROF_OP_STATUS ? reply_with_status(&reply) : reply_with_dump(&reply);
+    error = request->op == KPROF_OP_STATUS ? reply_with_status(&reply)
+            : request->op == KPROF_OP_DUMP ? reply_with_dump(&reply)
+                                           : reply_and_reset(&reply);
     if ((!error || error == KPROF_ESPACE) &&
         kprof_core.copy_out(address + __builtin_offsetof(struct kprof_request, length),
                             &reply.length, sizeof reply.length))
@@ -74,7 +102,8 @@ static int is_well_formed(const struct kprof_request *request)
 {
     int takes_value = request->op == KPROF_OP_START || request->op == KPROF_OP_SET_RATE;
     int takes_buffer = request->op == KPROF_OP_STATUS || request->op == KPROF_OP_DUMP ||
-                       request->op == KPROF_OP_SET_FILTERS;
+                       request->op == KPROF_OP_SET_FILTERS ||
+                       request->op == KPROF_OP_DUMP_AND_RESET;
 
     return !(request->reserved[0] | request->reserved[1] | request->reserved[2]) &&
            (takes_value || !request->value) &&
@@ -98,6 +127,7 @@ int kprof_control(uintfptr_t request, int privileged)
     switch (copy.op) {
     case KPROF_OP_STATUS:
     case KPROF_OP_DUMP:
+    case KPROF_OP_DUMP_AND_RESET:
         return serve_query(request, &copy);
     case KPROF_OP_START:
         return kprof_start(copy.value);

@@ -7,6 +7,9 @@
 /* gates.c. Under the lock. Lets the hooks and the clock record what mode names, and no more. */
 void kprof_open_gates(unsigned mode);
 
+/* state.c. Under the lock, with values paused. Resets all that is not a count in a table. */
+void kprof_reset_records(struct kprof_arena *arena, int quiet);
+
 #if KPROF_HAS_EVENTS
 /* prepare.c. Under the lock. Checks the port and measures the hooks; may leave the gate shut. */
 int kprof_events_prepare(struct kprof_arena *arena, unsigned mode);
@@ -19,8 +22,10 @@ KPROF_INLINE int kprof_events_prepare(KPROF_UNUSED struct kprof_arena *arena,
 #endif
 
 #if KPROF_EXPLAINS
-/* output.c. Prints a line if kprof_init or kprof_start has not succeeded, and returns the error. */
+/* explain.c. Prints a line if kprof_init or kprof_start has not succeeded, and returns the error.
+ */
 int kprof_explain(kprof_put_fn *put);
+void kprof_put_number(kprof_put_fn *put, kprof_u64 number);
 #else
 KPROF_INLINE int kprof_explain(KPROF_UNUSED kprof_put_fn *put)
 {

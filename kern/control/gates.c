@@ -4,6 +4,10 @@
 
 static KPROF_UNTRACED void set_gates(unsigned mode)
 {
+    kprof_duration_update(kprof_core.arena, mode);
+    if (KPROF_WITH_STACKS || KPROF_HAS_COUNTER)
+        KPROF_POKE(&kprof_core.samples_do_more,
+                   mode & KPROF_STACKS || kprof_cycles_need_watching());
     KPROF_PUBLISH(&kprof_core.sampling, mode & KPROF_SAMPLES ? kprof_core.arena : 0);
     if (KPROF_HAS_EVENTS)
         kprof_events_set_gate(mode);

@@ -10,24 +10,45 @@
 
 #define USES_USER_RANGE (KPROF_WITH_ARCS || KPROF_HAS_PROCESSES)
 
+static int check_features(const struct kprof_config *config)
+{
+    if (!KPROF_WITH_STACKS && config->stack_slots)
+        return kprof_blame(KPROF_ENOTSUP, "stack_slots needs KPROF_WITH_STACKS");
+    if (!KPROF_WITH_CLOCK && config->set_clock)
+        return kprof_blame(KPROF_ENOTSUP, "set_clock needs KPROF_WITH_CLOCK");
+    if (!KPROF_WITH_MODULES && config->image_slots > 1)
+        return kprof_blame(KPROF_ENOTSUP, "image_slots needs KPROF_WITH_MODULES");
+    if (!KPROF_WITH_CPUS && config->cpus > 1)
+        return kprof_blame(KPROF_ENOTSUP, "cpus needs KPROF_WITH_CPUS");
+    return 0;
+}
+
 static int check_config(const struct kprof_config *config)
 {
     if (!config || !config->arena)
-        return KPROF_EINVAL;
+        return kprof_blame(KPROF_EINVAL, config ? "arena is null" : "config is null");
     if ((uintfptr_t)config->arena % 8 != 0)
         return KPROF_EALIGN;
     if (config->arena_bytes < sizeof(struct kprof_arena))
         return KPROF_ESMALL;
     if ((KPROF_WITH_CLOCK || KPROF_WITH_PROFIL) && config->rate_hz > KPROF_MAX_RATE_HZ)
-        return KPROF_ECLOCK;
+        return kprof_blame(KPROF_ECLOCK, "rate_hz must be at most 100000");
     if (USES_USER_RANGE && config->user_start > config->user_end)
-        return KPROF_EINVAL;
+        return kprof_blame(KPROF_EINVAL, "user_start must be at most user_end");
+    if (KPROF_HAS_COUNTER && config->cycles_count_down && !config->cycles_max)
+        return kprof_blame(KPROF_EINVAL, "cycles_count_down needs cycles_max");
     if (KPROF_WITH_ARCS && (config->cpu_slot != 0) != KPROF_HAS_CPU_SLOT)
         return KPROF_ESLOT;
-    if ((!KPROF_WITH_STACKS && config->stack_slots) || (!KPROF_WITH_CLOCK && config->set_clock) ||
-        (!KPROF_WITH_MODULES && config->image_slots > 1) || (!KPROF_WITH_CPUS && config->cpus > 1))
-        return KPROF_ENOTSUP;
-    return 0;
+    return check_features(config);
+}
+
+static const char *image_fault(const struct kprof_image *kernel)
+{
+    if (kernel->build_id_bytes > KPROF_BUILD_ID_MAX)
+        return "build_id_bytes must be at most " KPROF_STRING(KPROF_BUILD_ID_MAX);
+    if (kernel->build_id_bytes && !kernel->build_id)
+        return "build_id is null, but build_id_bytes is not 0";
+    return "name must have 1 to " KPROF_STRING(KPROF_NAME_MAX) " bytes";
 }
 
 static int build_arena(struct kprof_arena *arena, const struct kprof_config *config)
@@ -61,10 +82,10 @@ static int build_arena(struct kprof_arena *arena, const struct kprof_config *con
         KPROF_RUN_KNOWN | (config->clock_is_independent ? KPROF_RUN_INDEPENDENT : 0);
     if (KPROF_WITH_CPUS && (config->cpus > 1 || config->current_cpu))
         arena->cpu_flags = KPROF_RUN_CPUS_APART;
-    if (KPROF_HAS_EVENTS)
-        arena->cycles_hz = config->cycles_hz;
 
     error = kprof_image_check(arena, &kernel);
+    if (KPROF_EXPLAINS && error == KPROF_EINVAL)
+        kprof_blame(error, image_fault(&kernel));
     if (!error)
         error = kprof_markers_init(arena, config);
     if (!error)
@@ -103,7 +124,7 @@ static void keep_callbacks(const struct kprof_config *config)
         kprof_core.peek_user = config->peek_user;
         kprof_core.read_trap_frame = config->read_trap_frame;
     }
-    kprof_keep_counter_for_check(config);
+    kprof_note_hook_fields(config);
 }
 
 int kprof_init(const struct kprof_config *config)
@@ -113,14 +134,18 @@ int kprof_init(const struct kprof_config *config)
 
     if (kprof_core.arena)
         return KPROF_EINITED;
+    kprof_blame(0, 0);
     error = check_config(config);
     if (!error)
         error = build_arena(config->arena, config);
+    if (error == KPROF_ESMALL)
+        kprof_find_size_needed(config);
     if (kprof_note_failure(error))
         return error;
     arena = config->arena;
     if (KPROF_WITH_ARCS)
         connect_hooks(arena, config);
+    kprof_cycles_init(arena, config);
     kprof_events_init(arena, config);
     kprof_coverage_init(config);
     kprof_values_resume(arena, 1);

@@ -1,13 +1,30 @@
 /* kprof_dump and kprof_print: the dump of the running kernel, as bytes or as text. */
+#include "../clock/cycles.h"
 #include "../dump/dump.h"
+#include "../gcov/gcov.h"
 #include "../stream/text.h"
 #include "control.h"
 
-/* The callback's own events would overwrite those that it is to write. */
-KPROF_INLINE void pause_trace(unsigned paused)
+KPROF_INLINE int is_tracing(void)
 {
-    if (KPROF_WITH_TRACE && kprof_core.arena->mode & KPROF_TRACE)
-        kprof_open_gates(kprof_core.arena->mode & ~paused);
+    return KPROF_WITH_TRACE && kprof_core.arena->mode & KPROF_TRACE;
+}
+
+/* A trace pauses, or the callback's own events would overwrite those that it is to write. */
+KPROF_INLINE void begin_dump(void)
+{
+    if (is_tracing())
+        kprof_open_gates(kprof_core.arena->mode & ~KPROF_TRACE);
+    kprof_duration_update(kprof_core.arena, 0);
+}
+
+KPROF_INLINE int end_dump(int error)
+{
+    if (is_tracing()) {
+        KPROF_ADD(&kprof_core.arena->trace_pauses, !KPROF_PEEK(&kprof_core.arena->frozen));
+        kprof_open_gates(kprof_core.arena->mode);
+    }
+    return kprof_unlock(error);
 }
 
 int kprof_dump(kprof_write_fn *write, void *context)
@@ -16,26 +33,24 @@ int kprof_dump(kprof_write_fn *write, void *context)
 
     if (error)
         return error;
-    pause_trace(KPROF_TRACE);
-    error = kprof_dump_arena(kprof_core.arena, 1, write, context);
-    pause_trace(0);
-    return kprof_unlock(error);
+    begin_dump();
+    return end_dump(kprof_dump_arena(kprof_core.arena, KPROF_DUMP_COPY, write, context));
 }
 
-#if KPROF_EXPLAINS
-int kprof_explain(kprof_put_fn *put)
+#if KPROF_WITH_CONTROL
+int kprof_dump_and_reset(kprof_write_fn *write, void *context)
 {
-    int is_ready = KPROF_PEEK(&kprof_core.arena) != 0, error = KPROF_PEEK(&kprof_core.failure);
+    int error = write ? kprof_lock() : KPROF_EINVAL;
 
-    if (is_ready && !error)
-        return 0;
-    kprof_put_text(put, is_ready ? "kprof: kprof_start failed: "
-                        : error  ? "kprof: kprof_init failed: "
-                                 : "kprof: ");
-    error = error ? error : KPROF_ENOINIT;
-    kprof_put_text(put, kprof_strerror(error));
-    kprof_put_text(put, "\n");
-    return error;
+    if (error)
+        return error;
+    begin_dump();
+    error = kprof_dump_arena(kprof_core.arena, KPROF_DUMP_TAKE, write, context);
+    if (!error) {
+        kprof_values_pause();
+        kprof_reset_records(kprof_core.arena, 0);
+    }
+    return end_dump(error);
 }
 #endif
 
@@ -49,14 +64,12 @@ int kprof_print(kprof_put_fn *put)
     if (error && error != KPROF_EBUSY)
         return error;
     if (!error)
-        pause_trace(KPROF_TRACE);
-    else if (KPROF_WITH_TRACE && kprof_core.arena->mode & KPROF_TRACE)
+        begin_dump();
+    else if (is_tracing())
         kprof_freeze();
     kprof_text_open(&text, put);
-    kprof_dump_arena(kprof_core.arena, !error, kprof_text_write, &text);
+    kprof_dump_arena(kprof_core.arena, error ? KPROF_DUMP_UNLOCKED : KPROF_DUMP_COPY,
+                     kprof_text_write, &text);
     kprof_text_close(&text);
-    if (error)
-        return 0;
-    pause_trace(0);
-    return kprof_unlock(0);
+    return error ? 0 : end_dump(0);
 }

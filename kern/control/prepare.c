@@ -123,7 +123,7 @@ int kprof_events_prepare(struct kprof_arena *arena, unsigned mode)
     int error;
 
     if ((mode & KPROF_TIMING && !KPROF_WITH_TIMING) || (mode & KPROF_TRACE && !KPROF_WITH_TRACE) ||
-        (!KPROF_ARCH_HAS_CYCLES && !kprof_events.read_cycles) ||
+        !kprof_has_cycles() ||
         (arena->arc_tables.count != arena->cpus.count && !kprof_core.current_cpu))
         return KPROF_ENOTSUP;
     kprof_open_gates(sampling | KPROF_PROBING);

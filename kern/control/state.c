@@ -81,6 +81,21 @@ int kprof_stop(void)
     return change_mode(0);
 }
 
+void kprof_reset_records(struct kprof_arena *arena, int quiet)
+{
+    kprof_retired_reset(arena);
+    kprof_trace_reset(arena, quiet);
+    kprof_coverage_reset();
+    kprof_values_resume(arena, quiet);
+    arena->is_timed = (arena->mode & KPROF_TIMING) != 0;
+    arena->modes_run = (kprof_u16)arena->mode;
+    arena->sampled_cycles = 0;
+    arena->sampling_starts = 0;
+    KPROF_POKE(&arena->cycles_went_back, 0);
+    KPROF_POKE(&arena->trace_pauses, 0);
+    KPROF_POKE(&arena->images_refused, 0);
+}
+
 int kprof_reset(void)
 {
     struct kprof_arena *arena;
@@ -95,14 +110,10 @@ int kprof_reset(void)
     kprof_samples_reset(arena, quiet);
     kprof_arcs_reset(arena, quiet);
     kprof_stacks_reset(arena, quiet);
-    kprof_retired_reset(arena);
-    kprof_trace_reset(arena, quiet);
-    arena->is_timed = (arena->mode & KPROF_TIMING) != 0;
-    arena->modes_run = (kprof_u16)arena->mode;
+    kprof_threads_reset(arena, quiet);
+    kprof_reset_records(arena, quiet);
     if (quiet)
         kprof_forget_old_ranges(arena);
-    kprof_coverage_reset();
-    kprof_values_resume(arena, quiet);
     kprof_open_gates(arena->mode);
     return kprof_unlock(0);
 }

@@ -1,4 +1,4 @@
-/* The tables that count: samples, arcs and stacks. */
+/* The tables that count: samples, arcs, stacks and threads. */
 #ifndef KPROF_COUNTS_LAYER_H
 #define KPROF_COUNTS_LAYER_H
 
@@ -47,10 +47,26 @@ KPROF_INLINE void kprof_arcs_reset(KPROF_UNUSED struct kprof_arena *arena,
 }
 #endif
 
+#if KPROF_WITH_THREADS
+/* threads.c. The first may be called anywhere, and the second under the lock. */
+void kprof_count_thread(struct kprof_arena *arena, kprof_u32 thread, kprof_u32 ticks);
+void kprof_threads_reset(struct kprof_arena *arena, int free_slots);
+#else
+KPROF_INLINE void kprof_count_thread(KPROF_UNUSED struct kprof_arena *arena,
+                                     KPROF_UNUSED kprof_u32 thread, KPROF_UNUSED kprof_u32 ticks)
+{
+}
+
+KPROF_INLINE void kprof_threads_reset(KPROF_UNUSED struct kprof_arena *arena,
+                                      KPROF_UNUSED int free_slots)
+{
+}
+#endif
+
 #if KPROF_WITH_STACKS
 /* stacks.c. Under the lock. The first tells whether any frame lies in that image. */
 int kprof_stacks_name_image(struct kprof_arena *arena, unsigned image);
-void kprof_stacks_tally(struct kprof_arena *arena, struct kprof_status *status);
+void kprof_stacks_tally(struct kprof_arena *arena, unsigned cpu, struct kprof_status *status);
 void kprof_stacks_reset(struct kprof_arena *arena, int free_slots);
 #else
 KPROF_INLINE int kprof_stacks_name_image(KPROF_UNUSED struct kprof_arena *arena,
@@ -60,6 +76,7 @@ KPROF_INLINE int kprof_stacks_name_image(KPROF_UNUSED struct kprof_arena *arena,
 }
 
 KPROF_INLINE void kprof_stacks_tally(KPROF_UNUSED struct kprof_arena *arena,
+                                     KPROF_UNUSED unsigned cpu,
                                      KPROF_UNUSED struct kprof_status *status)
 {
 }

@@ -1,5 +1,6 @@
 /* profclock: ticks by exact PC, and by coarse bin once that table is full. */
 #include "../arena/images.h"
+#include "../clock/cycles.h"
 #include "counts.h"
 #include "stacks.h"
 
@@ -96,9 +97,9 @@ KPROF_UNTRACED void kprof_count_cycles(struct kprof_arena *arena, unsigned cpu, 
 KPROF_INLINE void count_kernel_ticks(struct kprof_arena *arena, unsigned cpu, uintfptr_t pc,
                                      kprof_u32 ticks)
 {
-    struct kprof_sample_slot *slot = slot_at_home(arena, cpu, pc);
+    struct kprof_sample_slot *slot = KPROF_SMALL ? 0 : slot_at_home(arena, cpu, pc);
 
-    if (!KPROF_SMALL && KPROF_LIKELY(slot))
+    if (KPROF_LIKELY(slot))
         kprof_count_add(&slot->ticks, ticks);
     else
         count_away_from_home(arena, cpu, pc, ticks);
@@ -116,6 +117,8 @@ KPROF_INLINE void count_ticks(struct kprof_arena *arena, unsigned cpu, unsigned 
                                  (kprof_u64)ticks + missed);
             return;
         }
+        if (KPROF_WITH_CPUS && KPROF_PEEK(&arena->cpu_flags))
+            KPROF_POKE(&arena->cpu_flags, 0);
     }
     counters = kprof_cpu_at(arena, cpu)->counters;
     if (KPROF_UNLIKELY(missed))
@@ -150,12 +153,14 @@ KPROF_UNTRACED void profclock(int cnt, int usermode, uintfptr_t pc)
 
     if (!arena || cnt <= 0)
         return;
+    if (KPROF_UNLIKELY(kprof_cycles_need_watching()))
+        kprof_port_cycles();
     cpu = sampling_cpu();
     show_tick_to_check(cpu, (kprof_u32)cnt);
     count_ticks(arena, cpu, usermode ? KPROF_IN_USER : KPROF_IN_KERNEL, pc, (kprof_u32)cnt, 0);
 }
 
-#if KPROF_WITH_CPUS || KPROF_HAS_PROCESSES || KPROF_WITH_CLOCK
+#if KPROF_WITH_CPUS || KPROF_HAS_PROCESSES || KPROF_WITH_CLOCK || KPROF_WITH_THREADS
 
 /* Missed periods count too: they passed in the kernel, on behalf of the same user PC. */
 KPROF_INLINE void bill_process(const struct kprof_tick *tick, kprof_u32 ticks)
@@ -193,12 +198,23 @@ static KPROF_UNTRACED KPROF_NOINLINE void take_any_sample(const struct kprof_tic
 
     if (KPROF_WITH_PROFIL && tick->process && kprof_process_is_profiled(tick->process))
         bill_process(tick, left);
+    if (arena && kprof_cycles_need_watching())
+        kprof_port_cycles();
     if (!arena || (KPROF_WITH_STACKS && count_with_stack(arena, tick, left)))
         return;
     for (kprof_u32 step; left; left -= step, missed = 0) {
         step = left < KPROF_COUNT_STEP_MAX ? left : KPROF_COUNT_STEP_MAX;
         count_ticks(arena, tick->cpu, tick->state, tick->pc, step, missed);
+        if (tick->thread)
+            kprof_count_thread(arena, tick->thread, step);
     }
+}
+
+static KPROF_UNTRACED KPROF_NOINLINE void count_thread_and_tick(const struct kprof_tick *tick,
+                                                                struct kprof_arena *arena)
+{
+    count_ticks(arena, tick->cpu, tick->state, tick->pc, 1, 0);
+    kprof_count_thread(arena, tick->thread, 1);
 }
 
 KPROF_UNTRACED void kprof_sample(const struct kprof_tick *tick)
@@ -207,9 +223,11 @@ KPROF_UNTRACED void kprof_sample(const struct kprof_tick *tick)
 
     show_tick_to_check(tick->cpu, (tick->ticks ? tick->ticks : 1) + tick->missed);
     if (KPROF_UNLIKELY(!arena || tick->ticks > 1 || tick->missed ||
-                       KPROF_PEEK(&arena->mode) & KPROF_STACKS ||
+                       KPROF_PEEK(&kprof_core.samples_do_more) ||
                        (tick->process && kprof_process_is_profiled(tick->process))))
         take_any_sample(tick, arena);
+    else if (KPROF_WITH_THREADS && tick->thread)
+        count_thread_and_tick(tick, arena);
     else
         count_ticks(arena, tick->cpu, tick->state, tick->pc, 1, 0);
 }
@@ -246,7 +264,7 @@ void kprof_samples_walk(struct kprof_arena *arena, unsigned cpu, kprof_visit_fn 
     struct kprof_entry entry;
     struct kprof_live live;
 
-    kprof_zero(&entry, sizeof entry);
+    entry.site_offset = entry.site_image = entry.origin = 0;
     entry.record = KPROF_RECORD_SAMPLES;
     entry.cpu = (kprof_u16)cpu;
     for (kprof_u32 index = 0; index < arena->sample_slots; index++) {

@@ -143,25 +143,38 @@ static kprof_u64 *total_for(struct kprof_status *status, kprof_u32 link)
     return &status->exact_ticks;
 }
 
-void kprof_stacks_tally(struct kprof_arena *arena, struct kprof_status *status)
+/* Sorts the ticks of the count at `index`. A node's parent is always an earlier one. */
+static void tally_count(const struct kprof_tree *tree, kprof_u32 index, struct kprof_status *status)
 {
-    status->stack_slots = arena->stack_slots;
-    for (unsigned cpu = 0; cpu < arena->stacks.count; cpu++) {
-        const struct kprof_tree *tree = kprof_item(arena, &arena->stacks, cpu);
-        kprof_u32 used = KPROF_ACQUIRE(&tree->used);
+    const struct kprof_node *count = &tree->nodes[index];
+    kprof_u64 ticks = kprof_count_read(&count->ticks);
+    kprof_u32 link = tree->nodes[KPROF_LINK_PARENT(count->link) - 1].link;
 
-        for (kprof_u32 index = 0; index < used; index++) {
-            kprof_u32 link = KPROF_ACQUIRE(&tree->nodes[index].link);
-            kprof_u64 ticks = kprof_count_read(&tree->nodes[index].ticks);
+    status->stack_ticks += ticks;
+    *total_for(status, link) += ticks;
+    if (count->value - 1 < index &&
+        KPROF_LINK_PARENT(tree->nodes[count->value - 1].link) == KPROF_PROCESS_OTHER)
+        status->merged_ticks += ticks;
+    while (ticks && KPROF_LINK_KIND(link) != KPROF_FRAME_THREAD && KPROF_LINK_PARENT(link))
+        link = tree->nodes[KPROF_LINK_PARENT(link) - 1].link;
+    if (KPROF_LINK_KIND(link) == KPROF_FRAME_CUT)
+        status->cut_ticks += ticks;
+}
 
-            if (KPROF_LINK_KIND(link) == KPROF_FRAME_COUNT && KPROF_LINK_PARENT(link) - 1 < index) {
-                status->stack_ticks += ticks;
-                *total_for(status, tree->nodes[KPROF_LINK_PARENT(link) - 1].link) += ticks;
-            }
-        }
-        if (used > status->stack_slots_used)
-            status->stack_slots_used = used;
+void kprof_stacks_tally(struct kprof_arena *arena, unsigned cpu, struct kprof_status *status)
+{
+    const struct kprof_tree *tree = kprof_item(arena, &arena->stacks, cpu);
+    kprof_u32 used = cpu < arena->stacks.count ? KPROF_ACQUIRE(&tree->used) : 0;
+
+    for (kprof_u32 index = 0; index < used; index++) {
+        kprof_u32 link = KPROF_ACQUIRE(&tree->nodes[index].link);
+
+        if (KPROF_LINK_KIND(link) == KPROF_FRAME_COUNT && KPROF_LINK_PARENT(link) - 1 < index)
+            tally_count(tree, index, status);
     }
+    status->stack_slots = arena->stack_slots;
+    if (used > status->stack_slots_used)
+        status->stack_slots_used = used;
 }
 
 void kprof_stacks_reset(struct kprof_arena *arena, int free_slots)

@@ -20,6 +20,27 @@ static void dump_system(struct kprof_stream *stream, struct kprof_arena *arena)
     }
 }
 
+/* The duration is out of date if the lock was not had. */
+KPROF_INLINE void dump_run(struct kprof_stream *stream, struct kprof_arena *arena, int is_locked)
+{
+    kprof_dump_pair(stream, KPROF_RECORD_RUN, 0, KPROF_RUN_FLAGS,
+                    (kprof_u16)(arena->modes_run | KPROF_PEEK(&arena->frozen) |
+                                KPROF_PEEK(&arena->clock_flags) |
+                                (KPROF_WITH_CPUS ? KPROF_PEEK(&arena->cpu_flags) : 0)));
+    if (KPROF_WITH_DURATION && is_locked && arena->sampled_cycles) {
+        kprof_dump_pair(stream, KPROF_RECORD_RUN, 0, KPROF_RUN_STARTS, arena->sampling_starts);
+        kprof_dump_pair(stream, KPROF_RECORD_RUN, 0, KPROF_RUN_CYCLES, arena->sampled_cycles);
+        kprof_dump_pair(stream, KPROF_RECORD_RUN, 0, KPROF_RUN_CYCLES_HZ, arena->cycles_hz);
+    }
+    if (KPROF_HAS_COUNTER)
+        kprof_dump_pair(stream, KPROF_RECORD_RUN, 0, KPROF_RUN_CYCLES_MAX, arena->cycles_max);
+}
+
+KPROF_INLINE void dump_loss(struct kprof_stream *stream, unsigned id, kprof_u32 count)
+{
+    kprof_dump_pair(stream, KPROF_RECORD_COUNTERS, KPROF_ANY_CPU, id, count);
+}
+
 static void dump_kernel_image(struct kprof_stream *stream, struct kprof_arena *arena,
                               unsigned index)
 {
@@ -37,17 +58,31 @@ static void dump_kernel_image(struct kprof_stream *stream, struct kprof_arena *a
         kprof_dump_pair(stream, KPROF_RECORD_MARKERS, 0, id, arena->markers[id]);
 }
 
+/* A retired entry is no one's but the dump's, so it is simply cleared. */
+KPROF_INLINE kprof_u64 take_entry(struct kprof_stream *stream, struct kprof_entry *entry,
+                                  const struct kprof_live *live)
+{
+    kprof_u64 count = entry->count;
+
+    if (!KPROF_WITH_MODULES || live)
+        return kprof_stream_take(stream, live->count, count);
+    if (KPROF_WITH_CONTROL && stream->takes && !stream->error)
+        entry->count = 0;
+    return count;
+}
+
 static void dump_entry(void *context, struct kprof_entry *entry, const struct kprof_live *live)
 {
     struct kprof_stream *stream = context;
     int is_arc = KPROF_WITH_ARCS && entry->record == KPROF_RECORD_ARCS;
 
-    (void)live;
     if (entry->count == 0)
         return;
     if ((KPROF_WITH_ARCS || KPROF_WITH_MODULES) && entry->image == KPROF_NO_IMAGE) {
-        kprof_dump_pair(stream, KPROF_RECORD_COUNTERS, entry->cpu,
-                        is_arc ? KPROF_CALLS_OUTSIDE : KPROF_TICKS_OUTSIDE, entry->count);
+        kprof_stream_item(stream, KPROF_RECORD_COUNTERS, entry->cpu,
+                          KPROF_SMALL_BYTES_MAX + KPROF_NUMBER_BYTES_MAX);
+        kprof_stream_word(stream, is_arc ? KPROF_CALLS_OUTSIDE : KPROF_TICKS_OUTSIDE);
+        kprof_stream_number(stream, take_entry(stream, entry, live));
         return;
     }
     kprof_stream_item(stream, entry->record, entry->cpu,
@@ -60,7 +95,7 @@ static void dump_entry(void *context, struct kprof_entry *entry, const struct kp
     }
     kprof_stream_word(stream, entry->image);
     kprof_stream_word(stream, entry->offset);
-    kprof_stream_number(stream, entry->count);
+    kprof_stream_number(stream, take_entry(stream, entry, live));
 }
 
 static void dump_coarse(struct kprof_stream *stream, struct kprof_arena *arena, unsigned cpu,
@@ -69,7 +104,8 @@ static void dump_coarse(struct kprof_stream *stream, struct kprof_arena *arena, 
     const struct kprof_image_slot *image = kprof_image_at(arena, index);
 
     for (kprof_u32 bin = 0; bin < arena->coarse_bins; bin++) {
-        kprof_u64 ticks = kprof_count_read(kprof_coarse_bins(arena, cpu, index) + bin);
+        struct kprof_count *count = kprof_coarse_bins(arena, cpu, index) + bin;
+        kprof_u64 ticks = kprof_count_read(count);
         kprof_u32 offset = bin << image->coarse_shift;
         kprof_u32 bytes = 1u << image->coarse_shift;
 
@@ -83,18 +119,17 @@ static void dump_coarse(struct kprof_stream *stream, struct kprof_arena *arena, 
         kprof_stream_word(stream, index);
         kprof_stream_word(stream, offset);
         kprof_stream_word(stream, bytes);
-        kprof_stream_number(stream, ticks);
+        kprof_stream_number(stream, kprof_stream_take(stream, count, ticks));
     }
 }
 
 static void dump_cpu(struct kprof_stream *stream, struct kprof_arena *arena, unsigned cpu)
 {
     for (unsigned id = 0; id < KPROF_TICK_COUNTERS; id++)
-        kprof_dump_pair(stream, KPROF_RECORD_COUNTERS, cpu, id,
-                        kprof_count_read(&kprof_cpu_at(arena, cpu)->counters[id]));
+        kprof_dump_counter(stream, cpu, id, &kprof_cpu_at(arena, cpu)->counters[id]);
     if (KPROF_WITH_STACKS)
-        kprof_dump_pair(stream, KPROF_RECORD_COUNTERS, cpu, KPROF_STACKS_DROPPED,
-                        kprof_count_read(&kprof_cpu_at(arena, cpu)->stacks_dropped));
+        kprof_dump_counter(stream, cpu, KPROF_STACKS_DROPPED,
+                           &kprof_cpu_at(arena, cpu)->stacks_dropped);
     kprof_samples_walk(arena, cpu, dump_entry, stream);
     for (unsigned image = 0; image < kprof_image_count(arena); image++)
         if (!KPROF_WITH_MODULES || kprof_image_at(arena, image)->state != KPROF_SLOT_FREE)
@@ -107,24 +142,32 @@ static inline void dump_arc_table(struct kprof_stream *stream, struct kprof_aren
     struct kprof_arc_table *table = kprof_arc_table_at(arena, index);
     unsigned cpu = kprof_cpu_of_arc_table(arena, index);
 
-    kprof_dump_pair(stream, KPROF_RECORD_COUNTERS, cpu, KPROF_CALLS_DROPPED,
-                    kprof_count_read(&table->dropped));
-    kprof_dump_pair(stream, KPROF_RECORD_COUNTERS, cpu, KPROF_CALLS_OUTSIDE,
-                    kprof_count_read(&table->outside));
+    kprof_dump_counter(stream, cpu, KPROF_CALLS_DROPPED, &table->dropped);
+    kprof_dump_counter(stream, cpu, KPROF_CALLS_OUTSIDE, &table->outside);
     kprof_arcs_walk(arena, index, dump_entry, stream);
 }
 
-int kprof_dump_arena(struct kprof_arena *arena, int is_locked, kprof_write_fn *write, void *context)
+int kprof_dump_arena(struct kprof_arena *arena, enum kprof_dump_kind kind, kprof_write_fn *write,
+                     void *context)
 {
     struct kprof_stream stream;
 
     kprof_stream_open(&stream, write, context);
+    if (KPROF_WITH_CONTROL)
+        stream.takes = kind == KPROF_DUMP_TAKE;
     dump_system(&stream, arena);
     for (unsigned image = 0; image < kprof_image_count(arena); image++)
         dump_kernel_image(&stream, arena, image);
-    kprof_dump_pair(&stream, KPROF_RECORD_COUNTERS, KPROF_ANY_CPU, KPROF_DUMPS_UNLOCKED,
-                    !is_locked);
+    dump_run(&stream, arena, kind != KPROF_DUMP_UNLOCKED);
+    dump_loss(&stream, KPROF_DUMPS_UNLOCKED, kind == KPROF_DUMP_UNLOCKED);
+    if (KPROF_HAS_EVENTS)
+        dump_loss(&stream, KPROF_CYCLES_WENT_BACK, KPROF_PEEK(&arena->cycles_went_back));
+    if (KPROF_WITH_TRACE)
+        dump_loss(&stream, KPROF_TRACE_PAUSES, KPROF_PEEK(&arena->trace_pauses));
+    if (KPROF_WITH_MODULES)
+        dump_loss(&stream, KPROF_IMAGES_REFUSED, KPROF_PEEK(&arena->images_refused));
     kprof_dump_coverage(&stream, arena); /* early, so that little of the dump's own work is in it */
+    kprof_dump_threads(&stream, arena);  /* before the samples, which they must not outnumber */
     for (unsigned cpu = 0; cpu < kprof_cpu_count(arena); cpu++)
         dump_cpu(&stream, arena, cpu);
     for (unsigned table = 0; KPROF_WITH_ARCS && table < arena->arc_tables.count; table++)

@@ -7,9 +7,27 @@
 
 #include "../stream/stream.h"
 
+enum kprof_dump_kind {
+    KPROF_DUMP_UNLOCKED, /* a copy, during another control call */
+    KPROF_DUMP_COPY,
+    KPROF_DUMP_TAKE /* the tables' counts are zeroed as they are written */
+};
+
 /* dump.c. Returns 0 or KPROF_EWRITE. */
-int kprof_dump_arena(struct kprof_arena *arena, int is_locked, kprof_write_fn *write,
+int kprof_dump_arena(struct kprof_arena *arena, enum kprof_dump_kind kind, kprof_write_fn *write,
                      void *context);
+
+#if KPROF_HAS_NAMES
+/* dump_names.c */
+void kprof_dump_names(struct kprof_stream *stream, struct kprof_arena *arena,
+                      const struct kprof_array *names, unsigned kind);
+void kprof_dump_threads(struct kprof_stream *stream, struct kprof_arena *arena);
+#else
+KPROF_INLINE void kprof_dump_threads(KPROF_UNUSED struct kprof_stream *stream,
+                                     KPROF_UNUSED struct kprof_arena *arena)
+{
+}
+#endif
 
 #if KPROF_WITH_STACKS
 void kprof_dump_stacks(struct kprof_stream *stream, struct kprof_arena *arena);
@@ -22,7 +40,15 @@ KPROF_INLINE void kprof_dump_stacks(KPROF_UNUSED struct kprof_stream *stream,
 
 #if KPROF_WITH_TRACE
 void kprof_dump_trace(struct kprof_stream *stream, struct kprof_arena *arena);
+
+/* Adds the losses that only reading each event shows. Nothing may be recording events. */
+void kprof_search_rings(struct kprof_arena *arena, struct kprof_status *status);
 #else
+KPROF_INLINE void kprof_search_rings(KPROF_UNUSED struct kprof_arena *arena,
+                                     KPROF_UNUSED struct kprof_status *status)
+{
+}
+
 KPROF_INLINE void kprof_dump_trace(KPROF_UNUSED struct kprof_stream *stream,
                                    KPROF_UNUSED struct kprof_arena *arena)
 {
@@ -31,6 +57,9 @@ KPROF_INLINE void kprof_dump_trace(KPROF_UNUSED struct kprof_stream *stream,
 
 /* status.c. Under the lock, and only with KPROF_HAS_TALLY. */
 void kprof_tally(struct kprof_arena *arena, struct kprof_status *status);
+
+/* status.c. kprof_get_status, with a choice to search the rings, which takes long. */
+int kprof_read_status(struct kprof_status *status, int searches);
 
 static inline KPROF_UNUSED int kprof_has_samples(struct kprof_arena *arena)
 {

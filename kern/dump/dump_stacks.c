@@ -17,7 +17,7 @@ enum {
 };
 
 static void dump_node(struct kprof_stream *stream, struct kprof_arena *arena,
-                      const struct kprof_node *node, kprof_u32 number, kprof_u32 *contexts)
+                      struct kprof_node *node, kprof_u32 number, kprof_u32 *contexts)
 {
     kprof_u32 link = KPROF_ACQUIRE(&node->link), kind = KPROF_LINK_KIND(link);
     kprof_u32 distance = number - KPROF_LINK_PARENT(link), context = KPROF_LINK_IMAGE(link);
@@ -27,7 +27,7 @@ static void dump_node(struct kprof_stream *stream, struct kprof_arena *arena,
     if (kind == KPROF_FRAME_COUNT) {
         last = &contexts[COUNT_CONTEXT];
         context = (kprof_u32)value;
-        value = kprof_count_read(&node->ticks);
+        value = kprof_stream_take(stream, &node->ticks, kprof_count_read(&node->ticks));
     } else if (context == KPROF_STACK_IMAGES_MAX) {
         context = 0;
     } else {
@@ -53,7 +53,7 @@ static void dump_node(struct kprof_stream *stream, struct kprof_arena *arena,
 
 static void dump_tree(struct kprof_stream *stream, struct kprof_arena *arena, unsigned cpu)
 {
-    const struct kprof_tree *tree = kprof_item(arena, &arena->stacks, cpu);
+    struct kprof_tree *tree = kprof_item(arena, &arena->stacks, cpu);
     kprof_u32 used = KPROF_ACQUIRE(&tree->used), contexts[CONTEXTS];
 
     for (kprof_u32 index = 0; index < used; index++) {

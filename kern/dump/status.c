@@ -1,4 +1,5 @@
 /* Table use and totals. They are counted on request, so that recording need not keep them. */
+#include "../clock/cycles.h"
 #include "../counts/counts.h"
 #include "../events/events.h"
 #include "../modules/modules.h"
@@ -28,9 +29,19 @@ static void tally_entry(void *context, struct kprof_entry *entry, const struct k
         *(outside ? &status->counters[KPROF_TICKS_OUTSIDE] : &status->exact_ticks) += entry->count;
 }
 
+static kprof_u64 ticks_so_far(const struct kprof_status *status)
+{
+    kprof_u64 ticks = status->exact_ticks + status->coarse_ticks;
+
+    for (unsigned counter = 0; counter < KPROF_TICKS_BAD_CPU; counter++)
+        ticks += status->counters[counter];
+    return ticks;
+}
+
 static void tally_cpu(struct kprof_arena *arena, unsigned cpu, struct kprof_status *status)
 {
     struct tally tally = {status, 0};
+    kprof_u64 before = ticks_so_far(status);
 
     kprof_samples_walk(arena, cpu, tally_entry, &tally);
     if (tally.slots_used > status->sample_slots_used)
@@ -41,6 +52,8 @@ static void tally_cpu(struct kprof_arena *arena, unsigned cpu, struct kprof_stat
         kprof_count_read(&kprof_cpu_at(arena, cpu)->stacks_dropped);
     for (kprof_u32 bin = 0; bin < arena->images_used * arena->coarse_bins; bin++)
         status->coarse_ticks += kprof_count_read(kprof_coarse_bins(arena, cpu, 0) + bin);
+    kprof_stacks_tally(arena, cpu, status);
+    status->ticking_cpus += ticks_so_far(status) != before;
 }
 
 static inline void tally_arc_table(struct kprof_arena *arena, unsigned index,
@@ -61,7 +74,13 @@ void kprof_tally(struct kprof_arena *arena, struct kprof_status *status)
     struct tally retired = {status, 0};
 
     kprof_zero(status, sizeof *status);
-    status->mode = arena->mode;
+    *(KPROF_PEEK(&arena->frozen) ? &status->frozen_mode : &status->mode) = arena->mode;
+    status->modes_run = arena->modes_run;
+    status->sampling_starts = arena->sampling_starts;
+    status->sampled_cycles = arena->sampled_cycles;
+    status->counters[KPROF_CYCLES_WENT_BACK] = KPROF_PEEK(&arena->cycles_went_back);
+    status->counters[KPROF_TRACE_PAUSES] = KPROF_PEEK(&arena->trace_pauses);
+    status->counters[KPROF_IMAGES_REFUSED] = KPROF_PEEK(&arena->images_refused);
     status->rate_hz = KPROF_PEEK(&arena->rate_hz);
     status->cpus = arena->cpus.count;
     status->arc_tables = arena->arc_tables.count;
@@ -76,18 +95,25 @@ void kprof_tally(struct kprof_arena *arena, struct kprof_status *status)
         tally_cpu(arena, cpu, status);
     for (unsigned table = 0; KPROF_WITH_ARCS && table < arena->arc_tables.count; table++)
         tally_arc_table(arena, table, status);
-    kprof_stacks_tally(arena, status);
     kprof_retired_walk(arena, tally_entry, &retired);
 }
 
-int kprof_get_status(struct kprof_status *status)
+int kprof_read_status(struct kprof_status *status, int searches)
 {
     int error = status ? kprof_lock() : KPROF_EINVAL;
 
     if (error)
         return error;
+    kprof_duration_update(kprof_core.arena, 0);
     kprof_tally(kprof_core.arena, status);
+    if (searches && !(status->mode & KPROF_TRACE))
+        kprof_search_rings(kprof_core.arena, status);
     return kprof_unlock(0);
+}
+
+int kprof_get_status(struct kprof_status *status)
+{
+    return kprof_read_status(status, 1);
 }
 
 #endif

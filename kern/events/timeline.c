@@ -8,7 +8,6 @@ struct kprof_events kprof_events;
 void kprof_events_init(struct kprof_arena *arena, const struct kprof_config *config)
 {
     kprof_events.empty_function = config->empty_function;
-    kprof_events.read_cycles = config->read_cycles;
     for (unsigned cpu = 0; cpu < arena->timelines.count; cpu++) {
         struct kprof_timeline *timeline = kprof_timeline_at(arena, cpu);
 
@@ -21,7 +20,7 @@ void kprof_events_init(struct kprof_arena *arena, const struct kprof_config *con
 /* The assembly needs the CPU's own counter, and its ring just below its arc table. */
 KPROF_INLINE uintfptr_t trace_gate(const struct kprof_arena *arena)
 {
-    if (kprof_events.read_cycles || arena->timelines.count != arena->arc_tables.count ||
+    if (kprof_cycle_source.read || arena->timelines.count != arena->arc_tables.count ||
         kprof_events.filter_count > 1 || KPROF_PEEK(&kprof_events.stops) % 2 ||
         !KPROF_ARCH_RUNS_ASM_TRACE)
         return KPROF_GATE_SLOW;

@@ -1,9 +1,9 @@
-/* What timing and traces share: the cycle counter, and each CPU's timeline. */
+/* What timing and traces share: the mode, and each CPU's timeline. */
 #ifndef KPROF_TIMELINE_H
 #define KPROF_TIMELINE_H
 
 #include "../arena/ring_layout.h"
-#include "../arena/root.h"
+#include "../clock/cycles.h"
 
 /* Modes of kprof_events alone, for while a start is being prepared. */
 #define KPROF_PROBING 0x100u
@@ -33,8 +33,7 @@ struct kprof_events {
     uintfptr_t probe_place; /* [C] the prober's stack frame, or the function being calibrated */
     kprof_u32 probed[2];    /* [A] entries and exits, or the last such intervals */
 
-    void (*empty_function)(void);   /* [I] */
-    kprof_u64 (*read_cycles)(void); /* [I] */
+    void (*empty_function)(void); /* [I] */
 };
 extern struct kprof_events kprof_events;
 
@@ -43,16 +42,6 @@ extern struct kprof_events kprof_events;
 KPROF_INLINE void kprof_resume_rings(void)
 {
     KPROF_PUBLISH(&kprof_events.stops, (KPROF_PEEK(&kprof_events.stops) | 1) + 1);
-}
-
-KPROF_INLINE kprof_u64 kprof_cycles(void)
-{
-    kprof_u64 now;
-
-    KPROF_ARCH_BEFORE_COUNTER();
-    now = kprof_events.read_cycles ? kprof_events.read_cycles() : KPROF_ARCH_READ_CYCLES();
-    KPROF_ARCH_AFTER_COUNTER();
-    return now;
 }
 
 /* Null on a CPU whose number is out of range. The thread may move on at any time. */

@@ -51,6 +51,8 @@ KPROF_INLINE int end_interval(struct kprof_arena *arena, struct interval *interv
     interval->is_known = is_timing && !(interval->cycles >> 63);
     if (!is_timing)
         KPROF_PUBLISH(&timeline->is_timing, 1);
+    else if (KPROF_UNLIKELY(!interval->is_known))
+        KPROF_ADD(&arena->cycles_went_back, 1);
     return 1;
 }
 

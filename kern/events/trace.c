@@ -1,4 +1,5 @@
-/* Traces: calls, marks, names and reset. */
+/* Traces: calls, marks and reset. */
+#include "../arena/names.h"
 #include "events.h"
 #include "ring.h"
 
@@ -14,17 +15,6 @@ KPROF_UNTRACED void kprof_trace_call(uintfptr_t pc, int is_exit)
                      KPROF_PEEK(&kprof_events.filters[filters].bytes);
     if (is_wanted)
         kprof_ring_put(1, is_exit ? (kprof_u32)pc | 3 : (kprof_u32)pc & ~3u, 0);
-}
-
-static KPROF_UNTRACED void write_name(struct kprof_name *name, kprof_u32 number, const char *text)
-{
-    unsigned length = 0;
-
-    KPROF_POKE(&name->number, 0);
-    for (; length < KPROF_LABEL_MAX && text[length]; length++)
-        KPROF_POKE(&name->text[length], text[length]);
-    KPROF_POKE(&name->text[length], 0);
-    KPROF_PUBLISH(&name->number, number);
 }
 
 KPROF_INLINE int has_text(const struct kprof_name *name, const char *text)
@@ -48,7 +38,7 @@ static KPROF_UNTRACED kprof_u32 find_label(struct kprof_arena *arena, const char
         struct kprof_name *label = kprof_item(arena, &arena->labels, index);
 
         if (!KPROF_PEEK(&label->is_taken) && KPROF_SWAP_IF(&label->is_taken, &is_taken, 1))
-            write_name(label, index + 1, text);
+            kprof_name_write(label, index + 1, text);
         if (KPROF_ACQUIRE(&label->number) && has_text(label, text))
             return index + 1;
     }
@@ -66,15 +56,6 @@ KPROF_UNTRACED void kprof_mark(const char *label, kprof_u32 value)
                    kprof_ring_origin(arena) +
                        KPROF_CODE(KPROF_CODE_MARK, label ? find_label(arena, label) : 0),
                    value);
-}
-
-KPROF_UNTRACED void kprof_thread_name(unsigned thread, const char *name)
-{
-    struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.arena);
-
-    if (arena && arena->threads.count && name)
-        write_name(kprof_item(arena, &arena->threads, thread & (arena->threads.count - 1)), thread,
-                   name);
 }
 
 KPROF_UNTRACED void kprof_thread_exit(void)

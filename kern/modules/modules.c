@@ -6,6 +6,9 @@
 
 #if KPROF_WITH_MODULES
 
+/* [A] The slot of the last image to go, or 0 if any has been added or refused since. */
+static kprof_u32 last_removed;
+
 void kprof_forget_old_ranges(struct kprof_arena *arena)
 {
     arena->lowest_text = arena->highest_text = kprof_image_at(arena, 0)->text_start;
@@ -48,31 +51,26 @@ static int is_same_image(const struct kprof_image_slot *slot, const struct kprof
     return 0;
 }
 
-/* A trace tells the images at one address apart by when each was removed. */
-static int was_removed_last(struct kprof_arena *arena, const struct kprof_image_slot *slot)
-{
-    for (unsigned index = 1; KPROF_WITH_TRACE && index < arena->images_used; index++)
-        if (kprof_image_at(arena, index)->state == KPROF_SLOT_REMOVED &&
-            kprof_image_at(arena, index)->removed_at > slot->removed_at)
-            return 0;
-    return 1;
-}
-
-/* An image that comes back takes its old slot, so that reloading it costs no more room. */
+/*
+ * An image that comes back takes its old slot, so that reloading it costs no more room. It takes a
+ * free one if the old one could not tell its visits apart in the trace.
+ */
 static unsigned choose_slot(struct kprof_arena *arena, const struct kprof_image *image)
 {
-    unsigned chosen = KPROF_NO_IMAGE;
+    unsigned unused = KPROF_NO_IMAGE, crowded = KPROF_NO_IMAGE;
 
     for (unsigned index = 1; index < arena->images.count; index++) {
         struct kprof_image_slot *slot = kprof_image_at(arena, index);
 
-        if (slot->state == KPROF_SLOT_REMOVED && is_same_image(slot, image) &&
-            was_removed_last(arena, slot))
-            return index;
-        if (slot->state == KPROF_SLOT_FREE && chosen == KPROF_NO_IMAGE)
-            chosen = index;
+        if (slot->state == KPROF_SLOT_REMOVED && is_same_image(slot, image)) {
+            if (index == KPROF_PEEK(&last_removed) || !kprof_absences_are_full(arena, index))
+                return index;
+            crowded = index;
+        }
+        if (slot->state == KPROF_SLOT_FREE && unused == KPROF_NO_IMAGE)
+            unused = index;
     }
-    return chosen;
+    return unused != KPROF_NO_IMAGE ? unused : crowded;
 }
 
 static int add_image(struct kprof_arena *arena, const struct kprof_image *image)
@@ -89,6 +87,9 @@ static int add_image(struct kprof_arena *arena, const struct kprof_image *image)
         return KPROF_EFULL;
     /* Unregistered code may have hit keys that an earlier image left at these addresses. */
     kprof_retire_range(arena, image->text_start, (kprof_u32)(image->text_end - image->text_start));
+    if (index != KPROF_PEEK(&last_removed) ||
+        kprof_image_at(arena, index)->state == KPROF_SLOT_FREE)
+        kprof_absence_end(arena, index);
     kprof_image_install(arena, index, image);
     return 0;
 }
@@ -97,7 +98,15 @@ int kprof_image_add(const struct kprof_image *image)
 {
     int error = kprof_lock();
 
-    return error ? error : kprof_unlock(add_image(kprof_core.arena, image));
+    if (error == KPROF_ENOINIT)
+        return error;
+    if (!error)
+        error = kprof_unlock(add_image(kprof_core.arena, image));
+    KPROF_POKE(&last_removed, 0);
+    /* After KPROF_EBUSY the port will try again, and an overlapping image has a name already. */
+    if (error == KPROF_EFULL || error == KPROF_EREACH)
+        KPROF_ADD(&kprof_core.arena->images_refused, 1);
+    return error;
 }
 
 static int remove_image(struct kprof_arena *arena, uintfptr_t text_start)
@@ -118,6 +127,7 @@ static int remove_image(struct kprof_arena *arena, uintfptr_t text_start)
     if (!slot->removed_at && !kprof_has_retired_counts(arena, index) &&
         !kprof_stacks_name_image(arena, index))
         KPROF_PUBLISH(&slot->state, KPROF_SLOT_FREE);
+    KPROF_POKE(&last_removed, index);
     return 0;
 }
 

@@ -8,6 +8,27 @@
 void kprof_retire_range(struct kprof_arena *arena, uintfptr_t start, kprof_u32 bytes);
 int kprof_has_retired_counts(struct kprof_arena *arena, unsigned image);
 
+/* absences.c. For a trace. */
+unsigned kprof_image_at_time(struct kprof_arena *arena, uintfptr_t pc, kprof_u64 time);
+
+#if KPROF_WITH_MODULES && KPROF_WITH_TRACE
+int kprof_absences_are_full(struct kprof_arena *arena, unsigned image);
+
+/* Just before an image comes into that slot. */
+void kprof_absence_end(struct kprof_arena *arena, unsigned image);
+#else
+KPROF_INLINE int kprof_absences_are_full(KPROF_UNUSED struct kprof_arena *arena,
+                                         KPROF_UNUSED unsigned image)
+{
+    return 0;
+}
+
+KPROF_INLINE void kprof_absence_end(KPROF_UNUSED struct kprof_arena *arena,
+                                    KPROF_UNUSED unsigned image)
+{
+}
+#endif
+
 #if KPROF_WITH_MODULES
 void kprof_retired_walk(struct kprof_arena *arena, kprof_visit_fn *visit, void *context);
 void kprof_retired_reset(struct kprof_arena *arena);

@@ -6,15 +6,34 @@ KPROF_STATIC_ASSERT(image_fits, 2 * KPROF_SMALL_BYTES_MAX + 2 * KPROF_NUMBER_BYT
                                         (1 + KPROF_BUILD_ID_MAX) <=
                                     KPROF_PAYLOAD_MAX);
 
+KPROF_INLINE void begin_pair(struct kprof_stream *stream, unsigned kind, unsigned subject,
+                             unsigned id)
+{
+    kprof_stream_item(stream, kind, subject, KPROF_SMALL_BYTES_MAX + KPROF_NUMBER_BYTES_MAX);
+    kprof_stream_word(stream, id);
+}
+
 void kprof_dump_pair(struct kprof_stream *stream, unsigned kind, unsigned subject, unsigned id,
                      kprof_u64 value)
 {
     if (value == 0)
         return;
-    kprof_stream_item(stream, kind, subject, KPROF_SMALL_BYTES_MAX + KPROF_NUMBER_BYTES_MAX);
-    kprof_stream_word(stream, id);
+    begin_pair(stream, kind, subject, id);
     kprof_stream_number(stream, value);
 }
+
+#if KPROF_WITH_CONTROL
+void kprof_dump_counter(struct kprof_stream *stream, unsigned cpu, unsigned id,
+                        struct kprof_count *count)
+{
+    kprof_u64 value = kprof_count_read(count);
+
+    if (value == 0)
+        return;
+    begin_pair(stream, KPROF_RECORD_COUNTERS, cpu, id);
+    kprof_stream_number(stream, kprof_stream_take(stream, count, value));
+}
+#endif
 
 void kprof_dump_image(struct kprof_stream *stream, const struct kprof_image_slot *image,
                       unsigned number, unsigned flags)

@@ -18,7 +18,7 @@ static kprof_u32 stream_checksum(const kprof_u8 *bytes, unsigned length)
     return ~crc;
 }
 
-static void stream_store32(kprof_u8 *to, kprof_u32 value)
+static KPROF_NOINLINE void stream_store32(kprof_u8 *to, kprof_u32 value)
 {
     for (unsigned byte = 0; byte < 4; byte++, value >>= 8)
         to[byte] = (kprof_u8)value;

@@ -16,6 +16,7 @@ struct kprof_stream {
     kprof_write_fn *write;
     void *context;
     int error; /* after the first, nothing more is written */
+    int takes; /* counts are zeroed as they are written; the caller sets it */
     kprof_u32 records;
     unsigned kind;    /* of the open record, or 0 */
     unsigned subject; /* the first number of an open list */
@@ -46,6 +47,28 @@ int kprof_stream_close(struct kprof_stream *stream);
 /* records.c. One item of a list of markers or counters. Zero goes without saying. */
 void kprof_dump_pair(struct kprof_stream *stream, unsigned kind, unsigned subject, unsigned id,
                      kprof_u64 value);
+
+/*
+ * What to write for a count that has just been read as `seen`, once its item has room. After an
+ * error nothing more is taken, so the counts stay for another dump.
+ */
+KPROF_INLINE kprof_u64 kprof_stream_take(struct kprof_stream *stream, struct kprof_count *count,
+                                         kprof_u64 seen)
+{
+    return KPROF_WITH_CONTROL && stream->takes && !stream->error ? kprof_count_take(count) : seen;
+}
+
+#if KPROF_WITH_CONTROL
+/* records.c. One item of a COUNTERS record. */
+void kprof_dump_counter(struct kprof_stream *stream, unsigned cpu, unsigned id,
+                        struct kprof_count *count);
+#else
+KPROF_INLINE void kprof_dump_counter(struct kprof_stream *stream, unsigned cpu, unsigned id,
+                                     struct kprof_count *count)
+{
+    kprof_dump_pair(stream, KPROF_RECORD_COUNTERS, cpu, id, kprof_count_read(count));
+}
+#endif
 
 /* records.c. The record of the kernel, a module or a program. */
 void kprof_dump_image(struct kprof_stream *stream, const struct kprof_image_slot *image,

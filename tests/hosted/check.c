@@ -40,6 +40,7 @@ static __attribute__((noinline)) void hooked_probe(kprof_inspect_fn *inspect, vo
 
 static void assert_finds(unsigned problems, kprof_probe_fn *probe, const char *text)
 {
+    said.count = 0;
     kprof_init(&config);
     assert_int_equal(kprof_check_with(say, probe), problems);
     PUSH(said, 0);
@@ -111,6 +112,16 @@ TEST(missing_hooks_are_named)
     assert_finds(KPROF_BAD_HOOKS, kprof_check_probe, "hooks are not compiled in");
 }
 
+TEST(a_port_that_only_samples_passes_without_hooks)
+{
+    configure_port();
+    config.arc_slots = 0;
+    begin(KPROF_SAMPLES);
+    assert_finds(0, kprof_check_probe, "passed its check\nkprof: it takes samples only");
+    assert_ok(kprof_start(BOTH));
+    assert_finds(KPROF_BAD_HOOKS, kprof_check_probe, "hooks are not compiled in");
+}
+
 TEST(markers_out_of_order_are_named)
 {
     configure_port();
@@ -124,7 +135,8 @@ TEST(a_start_that_failed_is_named)
 {
     assert_ok(kprof_init(&config));
     kprof_start(KPROF_STACKS);
-    assert_finds(KPROF_BAD_CONFIG, hooked_probe, "kprof: kprof_start failed: invalid argument\n");
+    assert_finds(KPROF_BAD_CONFIG, hooked_probe,
+                 "kprof: kprof_start failed: invalid argument: mode must be");
 }
 
 TEST(any_other_refusal_is_passed_on)

@@ -152,6 +152,8 @@ TEST(status_of_any_length_holds_only_sizes_and_totals)
         .stack_slots = 1,
         .exact_ticks = 7,
         .calls = 3,
+        .modes_run = BOTH,
+        .ticking_cpus = 1,
     };
 
     begin_with_process();
@@ -161,6 +163,21 @@ TEST(status_of_any_length_holds_only_sizes_and_totals)
         assert_memory_equal(process.buffer, &expected, room);
         assert_int_equal(process.buffer[room], UNTOUCHED);
     }
+}
+
+TEST(a_dump_that_resets_takes_nothing_unless_it_is_sure_to_fit)
+{
+    begin_with_process();
+    assert_int_equal(AS_USER(.op = KPROF_OP_DUMP_AND_RESET), KPROF_EPERM);
+    assert_int_equal(AS_ROOT(.op = KPROF_OP_DUMP_AND_RESET, .buffer = BUFFER, .length = 1000),
+                     KPROF_ESPACE);
+    assert_int_equal(AS_ROOT(.op = KPROF_OP_DUMP_AND_RESET, .buffer = 8, .length = 1 << 20),
+                     KPROF_EFAULT);
+    assert_int_equal(status_now().calls, 3);
+    assert_ok(AS_ROOT(.op = KPROF_OP_DUMP_AND_RESET, .buffer = BUFFER, .length = 1 << 20));
+    assert_int_equal(read_bytes(process.buffer, process.request.length), READ_COMPLETE);
+    assert_true(all_calls() == 3 && exact_ticks() == 7);
+    assert_int_equal(status_now().calls + status_now().exact_ticks, 0);
 }
 
 static int ask_for_filters(uint64_t buffer, uint64_t length, struct kprof_range first)

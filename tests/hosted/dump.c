@@ -66,12 +66,13 @@ TEST(small_profile_gives_exactly_these_bytes)
 
     build_system_and_kernel();
     RECORD(4, 0, 4, 0x44);
+    RECORD(22, 0, 0, 0x83, 0x01);
     RECORD(5, 0, 0, 9);
     RECORD(6, 0, 0, 5, 0xac, 0x02);
     RECORD(7, 0, 0, 0x80, 0x20, 0x80, 0x20, 6);
     RECORD(8, 0, 0, 0, 0x20, 0, 0x40, 2);
     put_system_and_kernel();
-    RECORD(2, 9);
+    RECORD(2, 10);
     assert_int_equal(dumped.count, built.count);
     assert_memory_equal(dumped.items, built.items, built.count);
 }

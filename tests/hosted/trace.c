@@ -284,6 +284,58 @@ TEST(modules_that_took_turns_at_one_address_keep_their_own_events)
     assert_int_equal(traced.items[6].image, NO_IMAGE);
 }
 
+/* Each visit has one event. Gives the image that it is billed to, or null. */
+static const char *image_of_visit(size_t visit)
+{
+    uint32_t image = traced.items[2 + visit].image;
+
+    return image == NO_IMAGE ? NULL : profile.images.items[image].name;
+}
+
+static void visit(const char *name)
+{
+    int error = add_module(name, MODULE);
+
+    now += 10;
+    enter(IN(F), MODULE + 8);
+    now += 10;
+    if (!error)
+        assert_ok(kprof_image_remove(MODULE));
+    now += 10;
+}
+
+TEST(a_module_without_a_slot_is_billed_to_no_other)
+{
+    configure_events();
+    config.image_slots = 2;
+    begin(KPROF_TRACE);
+    for (size_t turn = 0; turn < 11; turn++)
+        visit(turn % 2 ? "refused" : "first");
+    assert_ok(kprof_stop());
+    read_trace(0);
+    /* The slot keeps four absences, so it gives the second visit up. */
+    for (size_t turn = 0; turn < 11; turn++) {
+        if (turn % 2 || turn == 2)
+            assert_null(image_of_visit(turn));
+        else
+            assert_string_equal(image_of_visit(turn), "first");
+    }
+    assert_int_equal(counted(KPROF_IMAGES_REFUSED), 5);
+    assert_int_equal(status_now().outside_events, 6);
+}
+
+TEST(a_module_that_is_reloaded_alone_keeps_every_visit)
+{
+    configure_events();
+    config.image_slots = 2;
+    begin(KPROF_TRACE);
+    for (size_t turn = 0; turn < 30; turn++)
+        visit("first");
+    read_trace(0);
+    for (size_t turn = 0; turn < 30; turn++)
+        assert_string_equal(image_of_visit(turn), "first");
+}
+
 TEST(a_label_takes_one_slot_and_a_full_table_leaves_marks_unnamed)
 {
     char label[] = "a";

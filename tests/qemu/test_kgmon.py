@@ -5,7 +5,7 @@ import re
 import pytest
 
 from dump_spec import parse_dump
-from harness import WORD_BYTES
+from harness import WORD_BYTES, kprof_json
 
 
 def states(run):
@@ -88,3 +88,44 @@ def test_a_failed_write_loses_neither_the_old_file_nor_the_counts(guest, free):
     before, after = run.numbers(r"calls: (\d+)")[-2:]
     assert after > before and states(run)[-1] == "running"
     assert not list(run.out.glob("*.tmp"))
+
+
+def calls_of(name, *dumps):
+    return kprof_json(*dumps)["named"][name]["calls"]
+
+
+def test_dumps_beside_a_running_workload_cost_it_no_call(guest):
+    run = guest("kgmon -b; kbench extra 1000000 & kgmon -P; mv kprof.out early; kgmon -p;"
+                "kgmon -b -g -C >/tmp/c; wait; kgmon -h -P", kernel="calls.c")
+    assert 0 < calls_of("twice", run.out / "early") < 1000000
+    assert calls_of("twice", run.out / "kprof.out") == 1000000
+
+
+def test_no_call_falls_between_a_dump_and_its_reset(guest):
+    run = guest("kgmon -b -g; kbench extra 1500000 & kgmon -P -r; mv kprof.out a; kgmon -P -p -r;"
+                "mv kprof.out b; wait; kgmon -h -P", kernel="calls.c")
+    parts = [calls_of("twice", run.out / name) for name in ("a", "b", "kprof.out")]
+    assert all(parts) and sum(parts) == 1500000
+
+
+def test_a_dump_does_not_undo_a_halt(guest):
+    run = guest("kgmon -b -g; kbench fork 10; kgmon -C >/tmp/c & sleep 0.002; kgmon -h; wait; kgmon")
+    assert states(run) == ["running", "off", "off"]
+
+
+@pytest.mark.parametrize("commands, options, kinds", [
+    ("kgmon -b -g; kbench fork 20", {}, 0),
+    ("kgmon -b -g; kbench fork 20", {"BOOTARGS": "samples=4 arcs=8 stacks=64"}, 3),
+    ("kgmon -b -g; kbench extra 0", {"kernel": "bad_frames.c"}, 1),
+    ("kgmon -b -g -f 100000; kbench fork 600", {}, 1),
+    ("kgmon -t; kgmon -P; kbench fork 1", {"PROFILE": "timing"}, 1),
+], ids=["none", "small tables", "cut stacks", "many processes", "paused trace"])
+def test_kgmon_and_the_report_list_the_same_losses(guest, commands, options, kinds):
+    run = guest(f"{commands}; kgmon -h -P", **options)
+    last_status = run.output.rpartition("kgmon: kernel profiling")[2]
+    by_kgmon = re.findall(r"^  lost: (\d+ .{20})", last_status, re.M)
+    by_report = [note[6:] for note in kprof_json(run.out / "kprof.out")["notes"]
+                 if note.startswith("Lost: ")]
+    assert len(by_kgmon) == len(by_report) >= kinds
+    assert all(any(note.startswith(loss) for note in by_report) for loss in by_kgmon)
+    assert ("lost: nothing" in last_status) == (not by_report) == (kinds == 0)

@@ -114,8 +114,8 @@ int main(int argc, char **argv)
         !read_image(options.core, &kernel, &recovered))
         return EXIT_FAILURE;
     ok = has_cpu(&options, &recovered.status) &&
-         save_as_asked(&options, (const uint8_t *)recovered.dump, recovered.length);
-    print_status(&recovered.status);
+         save_as_asked(&options, (const uint8_t *)recovered.dump, recovered.length, false);
+    print_status(&recovered.status, true);
     free(recovered.dump);
     return ok && fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

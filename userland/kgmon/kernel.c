@@ -1,4 +1,6 @@
 /* Requests to the running kernel. */
+#include <stddef.h>
+
 #include "kgmon.h"
 
 #define FIRST_GUESS_BYTES (256u << 10)
@@ -39,27 +41,30 @@ bool kernel_command(enum kprof_op op, unsigned value, const char *purpose)
     return succeeded(kprof_call(&request), purpose);
 }
 
-bool kernel_status(struct kprof_status *status)
+/* Finding every loss takes a search of the trace. */
+bool kernel_status(struct kprof_status *status, bool with_losses)
 {
     struct kprof_request request = {
-        .op = KPROF_OP_STATUS, .buffer = (uintptr_t)status, .length = sizeof *status};
+        .op = KPROF_OP_STATUS,
+        .buffer = (uintptr_t)status,
+        .length = with_losses ? sizeof *status : offsetof(struct kprof_status, outside_events)};
 
     *status = (struct kprof_status){0};
     return succeeded(kprof_call(&request), "read the state");
 }
 
-uint8_t *kernel_dump(size_t *length)
+uint8_t *kernel_dump(enum kprof_op op, size_t *length)
 {
-    struct kprof_request request = {.op = KPROF_OP_DUMP, .length = FIRST_GUESS_BYTES};
+    struct kprof_request request = {.op = op, .length = FIRST_GUESS_BYTES};
     struct kprof_status status;
     uint8_t *dump = NULL;
     int error;
 
-    if (!kernel_status(&status))
+    if (!kernel_status(&status, false))
         return NULL;
-    request.length += status.events * EVENT_GUESS_BYTES;
+    request.length += *length ? *length + *length / 2 : status.events * EVENT_GUESS_BYTES;
     do {
-        /* With room to spare, in case someone else restarts profiling meanwhile. */
+        /* With room to spare, since recording may be on. */
         request.length += request.length / 8;
         free(dump);
         dump = reallocate(NULL, (size_t)request.length, 1);

@@ -36,15 +36,16 @@ int kprof_call(struct kprof_request *request);
 
 /* kernel.c. These print their own errors. */
 bool kernel_command(enum kprof_op op, unsigned value, const char *purpose);
-bool kernel_status(struct kprof_status *status);
+bool kernel_status(struct kprof_status *status, bool with_losses);
 bool kernel_set_filters(const struct kprof_range *ranges, unsigned count);
-uint8_t *kernel_dump(size_t *length);
+uint8_t *kernel_dump(enum kprof_op op, size_t *length); /* *length may hold a guess, or 0 */
 
 /* save.c. Likewise. */
 bool has_cpu(const struct options *options, const struct kprof_status *status);
-bool save_as_asked(const struct options *options, const uint8_t *dump, size_t length);
+bool save_as_asked(const struct options *options, const uint8_t *dump, size_t length,
+                   bool was_reset);
 
 /* status.c */
-void print_status(const struct kprof_status *status);
+void print_status(const struct kprof_status *status, bool are_rings_searched);
 
 #endif

@@ -11,10 +11,14 @@
 /* The files hold kernel addresses. */
 #define PRIVATE_MODE 0600
 
+static bool kernel_has_copy;
+
 static bool cannot_write(const char *path, const char *cause)
 {
-    return complain("cannot write %s: %s; the profile is still in the kernel's memory", path,
-                    cause);
+    return complain("cannot write %s: %s; %s", path, cause,
+                    kernel_has_copy ? "the profile is still in the kernel's memory"
+                                    : "the kernel has reset its counts, so only what was saved "
+                                      "before is left");
 }
 
 static bool save_dump(const uint8_t *dump, size_t length)
@@ -140,8 +144,10 @@ bool has_cpu(const struct options *options, const struct kprof_status *status)
                     (unsigned long)options->cpu, (unsigned long)status->cpus - 1);
 }
 
-bool save_as_asked(const struct options *options, const uint8_t *dump, size_t length)
+bool save_as_asked(const struct options *options, const uint8_t *dump, size_t length,
+                   bool was_reset)
 {
+    kernel_has_copy = !was_reset;
     return (!options->write_dump || save_dump(dump, length)) &&
            (!options->write_gmon || save_gmon(dump, length, options->cpu)) &&
            (!options->print_dump || print_dump(dump, length));

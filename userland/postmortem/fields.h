@@ -217,7 +217,8 @@ struct kprof_wide_arc {
 
 #define FIELDS_thread_slot(ONE, MANY, TABLE) \
     ONE(ticks, COUNT, 2)                     \
-    ONE(thread, U32, 2)
+    ONE(thread, U32, 2)                      \
+    ONE(padding, U32, 2)
 
 #define FIELDS_absences(ONE, MANY, TABLE) \
     MANY(from, U64, 0, 4, 2)              \

@@ -69,10 +69,14 @@ char *postmortem_dump(const uint8_t *arena, size_t available, FILE *to, struct k
     if (!copy)
         return format_text("the arena's tables are damaged, or it is not contiguous in this file;"
                            " have a debugger save the arena alone");
-    if (kprof_dump_arena(copy, 1, write_to_file, to) != 0 || fflush(to) != 0)
+    /* The image does not say when it was made, so a stretch that is still running has no end. */
+    if (copy->mode & KPROF_SAMPLES && !copy->frozen)
+        copy->sampled_cycles = 0;
+    if (kprof_dump_arena(copy, KPROF_DUMP_COPY, write_to_file, to) != 0 || fflush(to) != 0)
         problem = format_text("cannot write its dump: %s", strerror(errno));
     if (status) {
         kprof_tally(copy, status);
+        kprof_search_rings(copy, status);
         status->sample_slots = foreign.header.sample_slots;
         status->sample_slots_used = sample_slots_used;
         status->arc_slots = foreign.header.arc_slots;

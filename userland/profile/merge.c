@@ -57,6 +57,7 @@ static char *merge_system(struct profile *sum, const struct profile *part)
     if (part->cpus > sum->cpus)
         sum->cpus = part->cpus;
     sum->mode |= part->mode;
+    run_add(&sum->run, has_amounts(sum, TIME_MEASURE), &part->run, has_amounts(part, TIME_MEASURE));
     return NULL;
 }
 

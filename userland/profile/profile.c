@@ -4,6 +4,10 @@
 
 const char coarse_explanation[] =
     "samples have no exact PC: a table was full; raise sample_slots or retired_slots";
+const char cut_explanation[] =
+    "stacks are cut short, under [cut]: too deep, or a frame pointer was bad";
+const char merged_explanation[] =
+    "are under [other]: the process table was full; raise process_slots";
 
 void recording_free(struct recording *recording)
 {

@@ -10,6 +10,7 @@
 #include "input_limits.h"
 #include "measure.h"
 #include "memory.h"
+#include "run.h"
 
 #define ALL_CPUS UINT32_MAX
 #define KERNEL_IMAGE 0
@@ -49,10 +50,12 @@ struct frame {
     uint64_t address;
 };
 
+/* Or, with KPROF_PROCESS_IS_THREAD, a thread alone. Its name may be empty. */
 struct process {
     char *name;
     uint64_t id, parent_id;
     uint32_t flags;
+    uint64_t unstacked; /* a thread's share of the samples that have no stack */
 };
 
 /* How often a basic block ran. */
@@ -140,6 +143,7 @@ struct profile {
     struct damage damage;
     struct target target;
     uint32_t cpus, mode;
+    struct run run;
     VECTOR(struct measure) measures; /* TIME_MEASURE is always there, even with no amounts */
     VECTOR(struct image) images;
     VECTOR(struct sample) samples;
@@ -227,6 +231,6 @@ uint64_t scale_count(uint64_t count, uint32_t multiplier, uint64_t divisor);
 
 /* What a nonzero counter means and what to do about it, after the number. Null if it is no loss. */
 const char *loss_explanation(enum kprof_counter id);
-extern const char coarse_explanation[];
+extern const char coarse_explanation[], cut_explanation[], merged_explanation[];
 
 #endif

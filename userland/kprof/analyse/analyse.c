@@ -58,6 +58,9 @@ void analysis_free(struct analysis *analysis)
     }
     EACH (note, analysis->notes)
         free(*note);
+    EACH (caveat, analysis->caveats)
+        free(*caveat);
+    free(analysis->caveats.items);
     free(analysis->weights.items);
     free(analysis->spreads);
     free(analysis->functions.items);

@@ -1,5 +1,6 @@
 /* The notes at the top of every report: what was lost, and why a profile is empty or suspect. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "../trace/account.h"
 #include "analyse.h"
@@ -127,18 +128,17 @@ static void note_stacks(struct analysis *analysis, const struct census *census)
                            ? " Zero it in entry stubs, or put them between markers."
                            : "";
     char *cut = describe_amount(census->weights->measure, census->cut);
+    char *merged = describe_amount(census->weights->measure, census->merged);
     bool is_time = census->measure == TIME_MEASURE;
 
     if (census->cut && is_time)
-        NOTE(analysis,
-             "Lost: %" PRIu64 " stacks are cut short, under [cut]: too deep, or a frame pointer "
-             "was bad.%s",
-             census->cut, cure);
+        NOTE(analysis, "Lost: %" PRIu64 " %s.%s", census->cut, cut_explanation, cure);
     else if (census->cut)
         NOTE(analysis, "Lost: the stacks of %s are cut short, under [cut].", cut);
     free(cut);
-    note_amount(analysis, census, "Lost: ", census->merged,
-                "are under [other]: the process table was full; raise process_slots.");
+    if (census->merged)
+        NOTE(analysis, "Lost: %s %s.", merged, merged_explanation);
+    free(merged);
     if (census->stacked)
         note_amount(analysis, census, "", census->unstacked,
                     "have an address but no stack, so they are in no caller's total.");
@@ -160,6 +160,15 @@ static void note_shared_bins(struct analysis *analysis, const struct census *cen
     note_amount(analysis, census, "", shared,
                 "are in bins that hold several functions, and are shared by size; the error bounds "
                 "leave that out.");
+}
+
+/* A trace has no counter for them. */
+static void note_calls_outside(struct analysis *analysis)
+{
+    EACH (function, analysis->functions)
+        if (function->realm == REALM_MARKER && strcmp(function->name, "[outside]") == 0)
+            note_loss(analysis, function->calls + function->recursive_calls,
+                      loss_explanation(KPROF_CALLS_OUTSIDE));
 }
 
 static void note_images(struct analysis *analysis)
@@ -196,12 +205,8 @@ static void explain_emptiness(struct analysis *analysis, const struct census *ce
         return;
     if (!total && !has_calls && profile->gcdas.count)
         NOTE(analysis, "There is only coverage; get it with `kprof export --format gcda`.");
-    else if (!total && !has_calls && !profile->mode && !profile->blocks.count)
-        NOTE(analysis, "The profile is empty: profiling was never started, or was reset; run "
-                       "`kgmon -b` or call kprof_start first.");
     else if (!total && !profile->blocks.count)
-        NOTE(analysis, "There are no samples: the profiling clock never ticked; call profclock "
-                       "from a timer, or profile for longer.");
+        explain_no_samples(analysis, has_calls);
     else if (total && !has_calls && !census->weights->has_stacks)
         NOTE(analysis,
              "There is no call graph: for one, compile with -pg and start with KPROF_ARCS, "
@@ -246,7 +251,8 @@ static void explain_measure(struct analysis *analysis, const struct census *cens
         if (!census->weights->unfiltered && !analysis->profile->damage.inputs)
             NOTE(analysis, "Nothing was billed to %s.", measure->name);
     } else if (!measure->is_sampled ||
-               (!census->weights->unfiltered && analysis->profile->mode & KPROF_TRACE)) {
+               (!census->weights->unfiltered &&
+                (analysis->profile->mode | analysis->profile->run.flags) & KPROF_TRACE)) {
         explain_timing(analysis, census);
     } else {
         explain_emptiness(analysis, census);
@@ -284,8 +290,12 @@ void diagnose(struct analysis *analysis)
             explain_measure(analysis, &census);
         if (weights->measure->is_sampled)
             suspect_masking(analysis, weights);
+        if (weights == analysis->shown)
+            doubt_clocks(analysis);
     }
     note_images(analysis);
+    if (is_from_trace(analysis->shown->measure))
+        note_calls_outside(analysis);
     if (analysis->account)
         note_repairs(analysis);
     if (is_filtered(analysis))

@@ -34,17 +34,23 @@ static void drop_measure(struct profile *profile, uint32_t index)
 
 static bool is_about_events(const struct counter *counter)
 {
-    return counter->id >= KPROF_EVENTS_DROPPED && counter->id <= KPROF_EVENTS_UNFINISHED;
+    return (counter->id >= KPROF_EVENTS_DROPPED && counter->id <= KPROF_EVENTS_UNFINISHED) ||
+           counter->id == KPROF_TRACE_PAUSES;
 }
 
-/* Counters of an unknown kind stay with either part. */
+static bool is_about_either_part(const struct counter *counter)
+{
+    return counter->id >= KPROF_COUNTERS || counter->id == KPROF_CYCLES_WENT_BACK ||
+           counter->id == KPROF_IMAGES_REFUSED;
+}
+
 static void drop_measures_and_counters(struct profile *profile, bool of_trace)
 {
     for (uint32_t index = (uint32_t)profile->measures.count; index--;)
         if (is_from_trace(&profile->measures.items[index]) == of_trace)
             drop_measure(profile, index);
     EACH (counter, profile->counters)
-        if (counter->id < KPROF_COUNTERS && is_about_events(counter) == of_trace)
+        if (!is_about_either_part(counter) && is_about_events(counter) == of_trace)
             counter->value = 0;
 }
 

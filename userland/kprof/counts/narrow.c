@@ -52,6 +52,8 @@ void narrow_profile(struct profile *profile, struct analysis *analysis)
         if (!analysis->functions.items[function].is_hidden)
             profile->blocks.items[blocks++] = *block;
     }
+    EACH (process, profile->processes)
+        process->unstacked = 0;
     profile->arcs.count = arcs;
     profile->blocks.count = blocks;
     map_free(&pairs);

@@ -120,16 +120,57 @@ static void add_frames(struct resolver *resolver, struct frame_judge *judge,
         add_steps(resolver, frame->image, frame->address);
 }
 
+/* Thread 0 stands for those that found no slot. */
+static struct task thread_task(const struct process *thread)
+{
+    if (thread->name[0])
+        return (struct task){format_text("%s", thread->name),
+                             format_text("%s %" PRIu64, thread->name, thread->id), false, true};
+    return (struct task){NULL,
+                         thread->id ? format_text("[thread %" PRIu64 "]", thread->id)
+                                    : format_text(OTHER_THREADS),
+                         false, true};
+}
+
 /* A process's task has its index. That of the processes without a slot comes after them. */
 static void add_tasks(struct analysis *analysis)
 {
     EACH (process, analysis->profile->processes) {
         const char *name = process->name[0] ? process->name : "[unnamed]";
 
-        PUSH(analysis->tasks, (struct task){format_text("%s", name),
-                                            format_text("%s %" PRIu64, name, process->id), true});
+        if (process->flags & KPROF_PROCESS_IS_THREAD)
+            PUSH(analysis->tasks, thread_task(process));
+        else
+            PUSH(analysis->tasks,
+                 (struct task){format_text("%s", name),
+                               format_text("%s %" PRIu64, name, process->id), true, false});
     }
-    PUSH(analysis->tasks, (struct task){format_text("[other]"), format_text("[other]"), false});
+    PUSH(analysis->tasks,
+         (struct task){format_text("[other]"), format_text("[other]"), false, false});
+}
+
+/* Samples without a stack are counted for each thread, apart from their addresses. */
+static void add_thread_totals(const struct profile *profile, struct weights *time)
+{
+    uint64_t named = 0;
+
+    EACH (process, profile->processes) {
+        named = add_counts(named, process->unstacked);
+        if (process->unstacked)
+            PUSH(time->by_task,
+                 (struct stack){.task = (uint32_t)(process - profile->processes.items),
+                                .amount = process->unstacked});
+    }
+    if (!named)
+        return;
+    EACH (stack, time->stacks) {
+        if (stack->task != NO_TASK) {
+            named = add_counts(named, stack->amount);
+            PUSH(time->by_task, *stack);
+        }
+    }
+    if (named < time->total)
+        PUSH(time->by_task, (struct stack){.task = NO_TASK, .amount = time->total - named});
 }
 
 static void add_sample(struct analysis *analysis, struct weights *weights,
@@ -205,4 +246,6 @@ void build_stacks(struct analysis *analysis)
     frame_judge_close(&judge);
     if (by_measure[TIME_MEASURE])
         add_counters(analysis, by_measure[TIME_MEASURE]);
+    if (by_measure[TIME_MEASURE] && !is_filtered(analysis))
+        add_thread_totals(profile, by_measure[TIME_MEASURE]);
 }

@@ -113,6 +113,10 @@ static void put_data(FILE *file, const struct analysis *analysis, const struct t
     EACH (note, analysis->notes)
         json_string(&json, NULL, *note);
     json_end(&json);
+    json_array(&json, "caveats");
+    EACH (caveat, analysis->caveats)
+        json_string(&json, NULL, *caveat);
+    json_end(&json);
     json_array(&json, "images");
     for (uint32_t index = 0; index < analysis->profile->images.count; index++)
         json_string(&json, NULL, image_path(analysis, index));

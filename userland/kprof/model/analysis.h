@@ -10,6 +10,7 @@
 
 #define NO_FUNCTION UINT32_MAX
 #define NO_TASK UINT32_MAX
+#define OTHER_THREADS "[other threads]"
 
 enum realm {
     REALM_KERNEL,
@@ -42,11 +43,12 @@ struct location {
     unsigned line;
 };
 
-/* A process, or a trace's thread. Both texts may be any bytes. */
+/* A process, or a thread without one. Both texts may be any bytes. */
 struct task {
-    char *name;
-    char *label;      /* tells it from its namesakes */
-    bool has_threads; /* whose numbers its stacks give */
+    char *name;          /* null for a sampled thread that has none */
+    char *label;         /* tells it from its namesakes */
+    bool has_threads;    /* whose numbers its stacks give */
+    bool is_lone_thread; /* so it is no answer to "which process" */
 };
 
 /* An amount under one call stack. A sample without a stack has depth 1. Equal stacks may repeat. */
@@ -106,13 +108,15 @@ struct analysis {
     VECTOR(uint32_t) steps; /* indexes of locations */
     VECTOR(struct task) tasks;
     VECTOR(struct edge) edges;
-    VECTOR(char *) notes; /* losses and warnings, each one sentence, to be shown first */
+    VECTOR(char *) notes;   /* losses and warnings, each one sentence, to be shown first */
+    VECTOR(char *) caveats; /* what the figures rest on and the data cannot show */
 
     struct resolver *resolver;
     struct account *account; /* null unless there is a trace */
 };
 
 #define NOTE(analysis, ...) PUSH((analysis)->notes, format_text(__VA_ARGS__))
+#define CAVEAT(analysis, ...) PUSH((analysis)->caveats, format_text(__VA_ARGS__))
 
 static inline const struct location *stack_step(const struct analysis *analysis,
                                                 const struct stack *stack, uint32_t step)
@@ -126,7 +130,7 @@ static inline const struct location *innermost_step(const struct analysis *analy
     return stack_step(analysis, stack, stack->depth - 1);
 }
 
-/* Null if it has no task. */
+/* Null if it has no task with a name. */
 static inline const char *task_name(const struct analysis *analysis, const struct stack *stack)
 {
     return stack->task == NO_TASK ? NULL : analysis->tasks.items[stack->task].name;

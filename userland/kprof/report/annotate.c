@@ -242,6 +242,7 @@ bool print_annotated(FILE *file, const struct analysis *analysis, const char *na
     bool found = false;
 
     print_notes(file, analysis, "! ");
+    print_caveats(file, analysis, "");
     EACH (function, analysis->functions) {
         if (!function->is_hidden && is_called(analysis, function, name)) {
             print_function(file, analysis, function);

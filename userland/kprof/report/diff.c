@@ -83,6 +83,8 @@ double print_diff(FILE *file, const struct analysis *old, const struct analysis 
     put_printable(file, is_cpu_time(new->shown->measure) ? "time" : new->shown->measure->name, "");
     fprintf(file, ".%s\n",
             has_noise ? " ~ marks a change that is within the noise, at 95% confidence." : "");
+    print_caveats(file, old, "old: ");
+    print_caveats(file, new, "new: ");
     fputs("\n  change      old%    new%   old calls   new calls  function\n", file);
     EACH (change, changes) {
         bool is_noise = has_noise && is_within_noise((double)change->self[0], old_total,

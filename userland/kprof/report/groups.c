@@ -15,7 +15,8 @@ static char *task_label(const struct analysis *analysis, const struct stack *sta
 
     if (task && task->has_threads && with_thread)
         return format_text("%s/%" PRIu64, task->label, stack->thread);
-    return format_text("%s", task ? task->label : "[none]");
+    return format_text("%s",
+                       task && (with_thread || !task->is_lone_thread) ? task->label : "[none]");
 }
 
 static char *place_label(const struct analysis *analysis, const struct location *place,
@@ -30,12 +31,21 @@ static char *place_label(const struct analysis *analysis, const struct location 
     return format_text("%s", function);
 }
 
+/* The port did not tell its CPUs apart. A trace needs that, so its CPUs are true ones. */
+static bool shares_tables(const struct analysis *analysis)
+{
+    return (analysis->profile->run.flags & (KPROF_RUN_KNOWN | KPROF_RUN_CPUS_APART)) ==
+               KPROF_RUN_KNOWN &&
+           analysis->profile->cpus == 1 && analysis->shown->measure->is_sampled;
+}
+
 static char *group_name(const struct analysis *analysis, const struct stack *stack,
                         enum grouping by)
 {
     if (by == BY_CPU)
-        return stack->cpu == KPROF_ANY_CPU ? format_text("[any]")
-                                           : format_text("%" PRIu32, stack->cpu);
+        return stack->cpu == KPROF_ANY_CPU || shares_tables(analysis)
+                   ? format_text("[any]")
+                   : format_text("%" PRIu32, stack->cpu);
     if (by == BY_PROCESS || by == BY_THREAD)
         return task_label(analysis, stack, by == BY_THREAD);
     if (by == BY_KEY)
@@ -85,6 +95,31 @@ group_list group_amounts(const struct analysis *analysis, enum grouping by)
     map_free(&indexes);
     SORT(groups, compare_groups);
     return groups;
+}
+
+const char *grouping_caveat(const struct analysis *analysis, const group_list *groups,
+                            enum grouping by)
+{
+    const struct profile *profile = analysis->profile;
+
+    if (by == BY_CPU && shares_tables(analysis))
+        return "All CPUs share one table; to tell them apart, give cpus and current_cpu in "
+               "kprof_config.";
+    if (by == BY_CPU && profile->cpus == 1 && !(profile->run.flags & KPROF_RUN_KNOWN) &&
+        analysis->shown->measure->is_sampled)
+        return "The profile has one table, and does not say whether several CPUs shared it.";
+    EACH (group, *groups) {
+        if (by == BY_THREAD && strcmp(group->name, OTHER_THREADS) == 0)
+            return OTHER_THREADS " found no slot; raise thread_slots in kprof_config.";
+    }
+    if (by != BY_THREAD || groups->count != 1 || strcmp(groups->items->name, "[none]") != 0)
+        return NULL;
+    if (!analysis->shown->measure->is_sampled)
+        return "This measure does not tell threads apart; samples and traces do.";
+    EACH (process, profile->processes)
+        if (process->unstacked)
+            return "Without stacks a thread has only a total, which cannot be filtered.";
+    return "No sample names its thread; set `thread` for kprof_sample, with KPROF_WITH_THREADS.";
 }
 
 void groups_free(group_list *groups)

@@ -25,6 +25,10 @@ typedef VECTOR(struct group) group_list;
 
 /* The largest first. */
 group_list group_amounts(const struct analysis *analysis, enum grouping by);
+
+/* Null, or why these groups tell less than they might. */
+const char *grouping_caveat(const struct analysis *analysis, const group_list *groups,
+                            enum grouping by);
 void groups_free(group_list *groups);
 
 /* The indexes of at most `top` functions that are not hidden, the largest first. Free its items. */

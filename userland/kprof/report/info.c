@@ -25,6 +25,14 @@ static void print_image(FILE *file, const struct image *image, const struct elf_
 
 static void print_process(FILE *file, const struct process *process)
 {
+    if (process->flags & KPROF_PROCESS_IS_THREAD) {
+        if (process->id) {
+            fprintf(file, "thread    %" PRIu64 "%s", process->id, process->name[0] ? " " : "");
+            put_printable(file, process->name, "");
+            fputc('\n', file);
+        }
+        return;
+    }
     fprintf(file, "process   %" PRIu64 " ", process->id);
     put_printable(file, process->name, "");
     fprintf(file, ": child of %" PRIu64 ", began with %s%s\n", process->parent_id,
@@ -76,7 +84,13 @@ void print_info(FILE *file, const struct analysis *analysis)
     fprintf(file, "cpus      %" PRIu32 "\n", profile->cpus);
     if (time && time->measure->is_sampled)
         fprintf(file, "rate      %" PRIu32 " Hz\n", time->measure->sample_hz);
-    fprintf(file, "state     %s\n", profile->mode ? "running" : "stopped");
+    fprintf(file, "state     %s\n",
+            profile->mode                           ? "running"
+            : profile->run.flags & KPROF_RUN_FROZEN ? "frozen"
+                                                    : "stopped");
+    if (profile->run.nanoseconds)
+        fprintf(file, "sampled   for %.6f seconds\n",
+                (double)profile->run.nanoseconds / NANOSECOND_HZ);
     if (time)
         print_time(file, analysis, time);
     fprintf(file, "calls     %" PRIu64 ", in %zu arcs\n", count_calls(analysis),

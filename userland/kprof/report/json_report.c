@@ -95,6 +95,7 @@ static void put_groups(struct json *json, const struct analysis *analysis,
 {
     group_list groups = group_amounts(analysis, options.by);
 
+    json_string(json, "rows_caveat", grouping_caveat(analysis, &groups, options.by));
     json_array(json, "rows");
     for (size_t row = 0; row < groups.count && row < options.top; row++) {
         begin_row(json, analysis->shown, groups.items[row].name, groups.items[row].amount);
@@ -144,6 +145,12 @@ void print_json_report(FILE *file, const struct analysis *analysis, struct repor
     EACH (note, analysis->notes)
         json_string(&json, NULL, *note);
     json_end(&json);
+    json_array(&json, "caveats");
+    EACH (caveat, analysis->caveats)
+        json_string(&json, NULL, *caveat);
+    json_end(&json);
+    json_count_or_null(&json, "duration_ns", analysis->profile->run.nanoseconds,
+                       analysis->profile->run.nanoseconds);
     put_damage(&json, analysis);
     put_measure(&json, analysis->shown);
     json_string(&json, "by", grouping_names[options.by]);

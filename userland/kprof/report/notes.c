@@ -10,3 +10,9 @@ void print_notes(FILE *file, const struct analysis *analysis, const char *prefix
         fputc('\n', file);
     }
 }
+
+void print_caveats(FILE *file, const struct analysis *analysis, const char *prefix)
+{
+    EACH (caveat, analysis->caveats)
+        fprintf(file, "%s%s\n", prefix, *caveat);
+}

@@ -32,13 +32,17 @@ static void print_heading(FILE *file, const struct analysis *analysis)
     put_printable(file, total, "");
     fprintf(file, "; %" PRIu64 " calls.%s\n", count_calls(analysis),
             analysis->shown->measure->is_sampled ? " +- is the 95% error bound of self%." : "");
+    print_caveats(file, analysis, "");
     free(total);
 }
 
 static void print_groups(const struct table *table, struct report_options options)
 {
     group_list groups = group_amounts(table->analysis, options.by);
+    const char *caveat = grouping_caveat(table->analysis, &groups, options.by);
 
+    if (caveat)
+        fprintf(table->file, "%s\n", caveat);
     put_headings(table, LIST(SELF_IN_FULL),
                  options.by == BY_KEY ? table->analysis->shown->measure->key
                                       : grouping_names[options.by]);

@@ -13,6 +13,7 @@ struct report_options {
 void print_report(FILE *file, const struct analysis *analysis, struct report_options options);
 void print_json_report(FILE *file, const struct analysis *analysis, struct report_options options);
 void print_notes(FILE *file, const struct analysis *analysis, const char *prefix);
+void print_caveats(FILE *file, const struct analysis *analysis, const char *prefix);
 void print_info(FILE *file, const struct analysis *analysis);
 
 /* Returns false, after saying why, if there is no such function. */

@@ -11,7 +11,7 @@ static void add_tasks(struct analysis *analysis)
     analysis->account->first_task = (uint32_t)analysis->tasks.count;
     EACH (thread, analysis->account->timeline->threads)
         PUSH(analysis->tasks, (struct task){format_text("%s", (*thread)->name),
-                                            format_text("%s", (*thread)->label), false});
+                                            format_text("%s", (*thread)->label), false, false});
 }
 
 static void add_flat_stack(struct analysis *analysis, struct weights *weights, uint32_t function,

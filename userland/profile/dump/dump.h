@@ -91,6 +91,10 @@ struct measure_slot {
     uint64_t cycle_hz; /* if its amounts are cycles at a known rate */
 };
 
+struct thread_ticks {
+    uint64_t thread, ticks;
+};
+
 /* What has been read of one dump. */
 struct dump_reader {
     struct profile *profile;
@@ -99,6 +103,8 @@ struct dump_reader {
     struct raw_stacks stacks;
     struct recording recording;
     struct damage inherited; /* from the inputs of `kprof merge` */
+    uint64_t run_items[KPROF_RUN_ITEMS];
+    VECTOR(struct thread_ticks) thread_ticks;
     uint32_t sample_span;
     bool has_system, has_end;
     bool has_gap; /* so an image may be named whose own record is lost */
@@ -119,6 +125,12 @@ void replace_lost_image(struct dump_reader *reader, uint32_t number, bool is_use
 /* measures.c */
 void read_measure(struct dump_reader *reader, struct fields *fields);
 void read_amounts(struct dump_reader *reader, struct fields *fields);
+
+/* run_record.c and threads.c. The second of each is for after the last record. */
+void read_run(struct dump_reader *reader, struct fields *fields);
+void finish_run(struct dump_reader *reader, bool is_whole);
+void read_thread_ticks(struct dump_reader *reader, struct fields *fields);
+void gather_lone_threads(struct dump_reader *reader);
 
 /* After the last record: turns cycles at a known rate into nanoseconds. */
 void convert_cycles(struct dump_reader *reader);

@@ -248,6 +248,8 @@ enum read_result profile_read_source(struct profile *profile, const struct dump_
     if (walk.reader.has_end)
         check_end(&walk);
     link_stacks(&walk);
+    gather_lone_threads(&walk.reader);
+    finish_run(&walk.reader, !walk.problem && !walk.damage.lost_lines);
     convert_cycles(&walk.reader);
     keep_recording(&walk.reader);
     result = judge(&walk);

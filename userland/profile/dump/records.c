@@ -149,6 +149,8 @@ static void read_process(struct dump_reader *reader, struct fields *fields)
     raw.process.parent_id = take_number(fields);
     raw.process.flags = take_below(fields, 1ull << 32);
     name = take_string(fields, KPROF_NAME_MAX, &name_bytes);
+    if (raw.process.flags & KPROF_PROCESS_IS_THREAD && has_more(fields))
+        raw.process.unstacked = take_number(fields);
     if (fields->bad)
         return;
     raw.process.name = copy_text((const char *)name, name_bytes);
@@ -263,6 +265,12 @@ bool read_record(struct dump_reader *reader, struct record *record)
         break;
     case KPROF_RECORD_AMOUNTS:
         read_amounts(reader, fields);
+        break;
+    case KPROF_RECORD_RUN:
+        read_run(reader, fields);
+        break;
+    case KPROF_RECORD_THREAD_TICKS:
+        read_thread_ticks(reader, fields);
         break;
     default:
         break;

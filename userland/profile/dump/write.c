@@ -200,6 +200,8 @@ static void put_processes(struct dump_writer *writer)
         PUT(writer, KPROF_PROCESS_FIRST + (uint64_t)(process - profile->processes.items),
             process->id, process->parent_id, process->flags);
         put_string(writer, process->name, strnlen(process->name, KPROF_NAME_MAX));
+        if (process->unstacked)
+            PUT(writer, process->unstacked);
     }
 }
 
@@ -315,6 +317,26 @@ static void put_damage(struct dump_writer *writer, const struct damage *damage)
         damage->lost_lines, damage->unreadable_bytes);
 }
 
+static void put_run(struct dump_writer *writer, const struct run *run)
+{
+    const uint64_t items[KPROF_RUN_ITEMS] = {
+        [KPROF_RUN_FLAGS] = run->flags,
+        [KPROF_RUN_CYCLES] = run->nanoseconds,
+        [KPROF_RUN_CYCLES_HZ] = run->nanoseconds || run->lap_ns ? NANOSECOND_HZ : 0,
+        [KPROF_RUN_CYCLES_MAX] = run->lap_ns ? run->lap_ns - 1 : 0,
+        [KPROF_RUN_TICKS_DUE] = run->ticks_due,
+        [KPROF_RUN_TICKS_SHORT] = run->ticks_short,
+        [KPROF_RUN_TICKS_OVER] = run->ticks_over,
+    };
+
+    for (unsigned id = 0; id < KPROF_RUN_ITEMS; id++) {
+        if (items[id]) {
+            begin_item(writer, KPROF_RECORD_RUN, 0);
+            PUT(writer, id, items[id]);
+        }
+    }
+}
+
 const char *profile_write_dump(FILE *file, const struct profile *profile)
 {
     struct dump_writer writer = {.file = file,
@@ -338,6 +360,7 @@ const char *profile_write_dump(FILE *file, const struct profile *profile)
             PUT(&writer, 0, amount_per_second(time_measure(profile)), 1);
         put_images(&writer);
         put_damage(&writer, &profile->damage);
+        put_run(&writer, &profile->run);
         put_counts(&writer);
         for (uint32_t index = TIME_MEASURE + 1; index < profile->measures.count; index++)
             put_measure(&writer, index);

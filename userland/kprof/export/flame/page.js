@@ -394,6 +394,7 @@ function drawHeader() {
         profile.cpus && count(profile.cpus, "CPU"),
     ].filter(Boolean).join(" \u00b7 ");
     fill(byId("notes"), profile.notes.map(note => element("li", note)));
+    byId("caveats").textContent = profile.caveats.join(" ");
     byId("empty").hidden = ticks > 0 || profile.isFiltered || Boolean(profile.measure);
     byId("stackless").hidden = !ticks || profile.hasStacks;
     byId("flame").hidden = !ticks;

@@ -1,0 +1,30 @@
+/* How long sampling has been on, by the cycle counter. The host compares that with the ticks. */
+#include "cycles.h"
+
+#if KPROF_WITH_DURATION
+
+static struct {
+    kprof_u64 since;
+    kprof_u32 is_busy;
+} duration;
+
+/* kprof_freeze takes no lock. If it meets another update, that one counts the same stretch. */
+KPROF_UNTRACED void kprof_duration_update(struct kprof_arena *arena, unsigned next_mode)
+{
+    int is_on = KPROF_PEEK(&kprof_core.sampling) != 0;
+    kprof_u32 idle = 0;
+    kprof_u64 now;
+
+    if (!arena->cycles_hz || !kprof_has_cycles() || !(is_on || next_mode & KPROF_SAMPLES) ||
+        !KPROF_SWAP_IF(&duration.is_busy, &idle, 1))
+        return;
+    now = kprof_cycles();
+    if (!is_on)
+        arena->sampling_starts++;
+    else if (now >= duration.since)
+        arena->sampled_cycles += now - duration.since;
+    duration.since = now;
+    KPROF_PUBLISH(&duration.is_busy, 0);
+}
+
+#endif
