@@ -38,7 +38,7 @@ static struct analysis_options options_for(const struct command *command)
     struct analysis_options options =
         command->format ? command->format->wants : (struct analysis_options){0};
 
-    options.lines |= command->report.by == BY_LINE;
+    options.lines |= command->report.by == BY_LINE || command->verb == VERB_ANNOTATE;
     options.inlines |= command->inlines;
     options.all_measures |= command->verb == VERB_INFO;
     /* A dump has no measure that is shown first, so there --measure says which one to keep. */

@@ -53,10 +53,7 @@ static vector_table read_table(const struct elf_image *elf, const GElf_Shdr *sec
 vector_table find_vector_table(const struct elf_image *elf)
 {
     vector_table table = {0};
-    GElf_Addr bias;
-    Elf *file = elf->target.machine == EM_ARM && !elf->is_relocatable
-                    ? dwfl_module_getelf(elf->module, &bias)
-                    : NULL;
+    Elf *file = elf->target.machine == EM_ARM && !elf->is_relocatable ? elf->file : NULL;
 
     for (Elf_Scn *section = NULL; file && !table.count && (section = elf_nextscn(file, section));) {
         GElf_Shdr info;

@@ -2,9 +2,17 @@
 
 #include <string.h>
 
-/* Separate debugging files are found by build ID on this machine, never over the network. */
+/* libdwfl's own search may ask a debuginfod server, so debug_file.c does that work. */
+static int find_nothing(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                        const char *path, const char *link, GElf_Word crc, char **found)
+{
+    (void)module, (void)data, (void)name, (void)base;
+    (void)path, (void)link, (void)crc, (void)found;
+    return -1;
+}
+
 static const Dwfl_Callbacks callbacks = {
-    .find_debuginfo = dwfl_build_id_find_debuginfo,
+    .find_debuginfo = find_nothing,
     .section_address = dwfl_offline_section_address,
 };
 
@@ -51,6 +59,7 @@ struct elf_image *elf_open(const char *path, const char **problem)
     int build_id_bytes;
 
     image->path = format_text("%s", path);
+    image->notes = allocate(DEBUG_NOTES, sizeof *image->notes);
     image->dwfl = dwfl_begin(&callbacks);
     image->module = dwfl_report_offline(image->dwfl, path, path, -1);
     if (image->module && dwfl_report_end(image->dwfl, NULL, NULL) == 0)
@@ -69,11 +78,20 @@ struct elf_image *elf_open(const char *path, const char **problem)
         memcpy(image->build_id, build_id, image->build_id_bytes);
     }
     read_sections(image, elf, &header, bias);
+    image->file = elf;
+    image->own_module = image->module;
+    image->own_bias = image->dwfl_bias;
     return image;
 }
 
 void elf_close(struct elf_image *elf)
 {
+    if (elf->debug)
+        elf_close(elf->debug);
+    for (int kind = 0; kind < DEBUG_NOTES; kind++)
+        free(elf->notes[kind]);
+    free(elf->notes);
+    free(elf->debug_problem);
     dwfl_end(elf->dwfl);
     free(elf->sections.items);
     free(elf->symbols.items);
@@ -81,6 +99,21 @@ void elf_close(struct elf_image *elf)
     free(elf->modes.items);
     free(elf->path);
     free(elf);
+}
+
+void elf_note(const struct elf_image *elf, enum debug_note kind, char *text)
+{
+    if (elf->notes[kind])
+        free(text);
+    else
+        elf->notes[kind] = text;
+}
+
+char *folder_of(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? copy_text(path, (size_t)(slash - path)) : format_text(".");
 }
 
 const struct code_section *elf_section_at(const struct elf_image *elf, uint64_t address)

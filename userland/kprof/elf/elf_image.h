@@ -32,6 +32,17 @@ struct mode_change {
     bool is_stated; /* by a mapping symbol, rather than implied by a function's */
 };
 
+/* What can go wrong with debugging data. Each kind is told once for a file. */
+enum debug_note {
+    NOTE_UNPROVEN_DEBUG_FILE,
+    NOTE_NO_DEBUG_FILE,
+    NOTE_UNREADABLE_DWARF,
+    NOTE_NO_SPLIT_UNIT,
+    NOTE_NO_SHARED_DWARF,
+    NOTE_AMBIGUOUS_LINES,
+    DEBUG_NOTES
+};
+
 struct elf_image {
     char *path;
     struct target target;
@@ -49,13 +60,27 @@ struct elf_image {
     VECTOR(struct mode_change) modes;
 
     Dwfl *dwfl;
-    Dwfl_Module *module;
-    uint64_t dwfl_bias; /* what libdwfl adds to a link address */
+    Elf *file;               /* the one at `path`, which has the code and data */
+    Dwfl_Module *module;     /* has the symbols and DWARF, so it may be the debug file's */
+    uint64_t dwfl_bias;      /* what libdwfl adds to a link address there */
+    Dwfl_Module *own_module; /* the same two for `file` */
+    uint64_t own_bias;
+
+    struct elf_image *debug;    /* its separate debug file, or null */
+    char *debug_problem;        /* why it has none though it should, or null */
+    const char *const *folders; /* where else debugging data may be */
+    size_t folder_count;
+    char **notes; /* one or null for each enum debug_note; reading lines adds to them */
 };
 
 /* Returns null, and a reason that is not to be freed, on failure. */
 struct elf_image *elf_open(const char *path, const char **problem);
 void elf_close(struct elf_image *elf);
+
+/* Takes over the text. */
+void elf_note(const struct elf_image *elf, enum debug_note kind, char *text);
+
+char *folder_of(const char *path); /* to free */
 
 const struct code_section *elf_section_at(const struct elf_image *elf, uint64_t address);
 

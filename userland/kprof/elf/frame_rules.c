@@ -9,12 +9,14 @@ static Dwarf_Frame *find_frame(const struct elf_image *elf, uint64_t address, ui
 
     for (int index = 0; elf && index < 2; index++) {
         Dwarf_Addr bias;
-        Dwarf_CFI *table = tables[index](elf->module, &bias);
+        /* A debug file has .debug_frame, but .eh_frame stays with the code. */
+        Dwarf_CFI *table = tables[index](index ? elf->module : elf->own_module, &bias);
+        uint64_t dwfl_bias = index ? elf->dwfl_bias : elf->own_bias;
         Dwarf_Frame *frame;
 
-        if (table && dwarf_cfi_addrframe(table, address + elf->dwfl_bias - bias, &frame) == 0) {
+        if (table && dwarf_cfi_addrframe(table, address + dwfl_bias - bias, &frame) == 0) {
             dwarf_frame_info(frame, start, NULL, NULL);
-            *start += bias - elf->dwfl_bias;
+            *start += bias - dwfl_bias;
             return frame;
         }
     }

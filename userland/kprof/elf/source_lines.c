@@ -84,6 +84,8 @@ unsigned elf_source_at(const struct elf_image *elf, uint64_t address, bool inlin
     int number;
 
     places[0] = (struct source_place){0};
+    if (elf && elf->debug_problem)
+        elf_note(elf, NOTE_NO_DEBUG_FILE, format_text("%s", elf->debug_problem));
     if (unit && inlines)
         count = add_inlined(unit, in_dwarf, places);
     if (line && dwarf_lineno(line, &number) == 0) {

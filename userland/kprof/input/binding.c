@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "../base/text.h"
+#include "../elf/debug_file.h"
 #include "inputs.h"
 
 static const char *file_name(const char *path)
@@ -76,16 +77,21 @@ static struct elf_image *search_folder(struct inputs *inputs, const char *folder
 {
     static const char *const places[][2] = {
         {"", ""}, {"", ".elf"}, {"", ".ko"}, {"bin/", ""}, {"bin/", ".ko"}};
+    const size_t by_name = sizeof places / sizeof *places;
     struct elf_image *elf = NULL;
 
-    for (size_t place = 0; !elf && place < sizeof places / sizeof *places; place++) {
-        char *path = format_text("%s/%s%s%s", folder, places[place][0], file_name(image->name),
-                                 places[place][1]);
+    for (size_t place = 0; !elf && place < by_name + !!image->build_id_bytes; place++) {
+        char *path = place == by_name
+                         ? build_id_path(folder, image->build_id, image->build_id_bytes)
+                         : format_text("%s/%s%s%s", folder, places[place][0],
+                                       file_name(image->name), places[place][1]);
         struct stat status;
         const char *problem;
 
         if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
             elf = elf_open(path, &problem);
+        if (elf)
+            find_debug_file(elf, inputs->search.items, inputs->search.count);
         if (elf && !fitness(elf, profile, image)) {
             warn("passing over %s: it is another build than the profile's %s", path, image->name);
             elf_close(elf);

@@ -62,8 +62,10 @@ static bool read_profile(struct inputs *inputs, size_t index, struct profile *pr
 
 bool inputs_load(struct inputs *inputs, size_t first, size_t count, struct subject *subject)
 {
-    bool ok = read_profile(inputs, first, &subject->profile, first > 0);
+    bool ok;
 
+    join_debug_files(inputs);
+    ok = read_profile(inputs, first, &subject->profile, first > 0);
     for (size_t index = first + 1; ok && index < first + count; index++) {
         struct profile part = {0};
         char *problem = NULL;

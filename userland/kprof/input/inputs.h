@@ -11,7 +11,7 @@ struct inputs {
     VECTOR(struct elf_image *) elves; /* first those that were named, then those that were found */
     size_t named_elves;
     size_t wanted_dump; /* of each log or memory image, from 1; 0 for the best */
-    bool is_damaged;
+    bool is_damaged, has_joined_debug_files;
 };
 
 /* A profile and its ELF files, which stay the inputs'. */
@@ -26,6 +26,9 @@ bool inputs_add(struct inputs *inputs, const char *path);
 /* Sums `count` profiles from `first` on. Where several ELF files fit, a later profile takes a
  * later. */
 bool inputs_load(struct inputs *inputs, size_t first, size_t count, struct subject *subject);
+
+/* debug_files.c. Once all are added, gives each named ELF file its debug file. */
+void join_debug_files(struct inputs *inputs);
 
 /* binding.c */
 bool bind_gmon(struct inputs *inputs, const char *path, struct profile *profile, bool prefer_last);
