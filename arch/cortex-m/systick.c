@@ -33,9 +33,6 @@ KPROF_UNTRACED kprof_u64 kprof_systick_cycles(void)
     }
     /* A value of 0 ends one lap until that is counted, and then begins the next. */
     elapsed = value == 0 && (laps || systick_elapsed == 0) ? 0 : period - value;
-    /* Other code may have read the flag first. */
-    if (laps == 0 && elapsed < systick_elapsed)
-        laps = 1;
     systick_lap_start += laps * period;
     systick_elapsed = elapsed;
     now = systick_lap_start + elapsed;

@@ -38,7 +38,8 @@ kprof_u64 kprof_read_cycles(void);
 
 /*
  * Cortex-M, privileged: a read_cycles for a SysTick that is also the system's tick, and so makes a
- * lap between any two. Call it in the tick's handler too. It clears COUNTFLAG.
+ * lap between any two. Call it in the tick's handler too. It counts laps by COUNTFLAG, so nothing
+ * else may read SysTick's control register.
  */
 kprof_u64 kprof_systick_cycles(void);
 

@@ -62,7 +62,9 @@ PLAIN void call_both_and_look(void)
 
 PLAIN void wait_long(void)
 {
-    for (kprof_u64 start = KPROF_ARCH_READ_CYCLES(); KPROF_ARCH_READ_CYCLES() - start < LONG_WAIT;)
+    kprof_u64 start = KPROF_ARCH_READ_CYCLES();
+
+    for (kprof_u64 now = start; now - start < LONG_WAIT; now = KPROF_ARCH_READ_CYCLES())
         __asm__ volatile(".rept 64; nop; .endr");
 }
 

@@ -171,3 +171,19 @@ TEST(nothing_is_recorded_before_init_or_before_start)
     read_back();
     assert_int_equal(profile.samples.count + profile.arcs.count + profile.counters.count, 0);
 }
+
+/* Release 1.0 had a header of 368 bytes, and no table but these. */
+TEST(an_arena_that_was_just_large_enough_for_release_1_0_still_is)
+{
+    static uint64_t arena[512] __attribute__((aligned(64)));
+    size_t image = 128, process = 64, cpu = 48 + 64 * 16, bins = 16 * 8, arcs = 64 + 64 * 16;
+    size_t tree = 8 + sizeof(struct kprof_node) + 8;
+
+    config.arena = arena;
+    config.arena_bytes = (368 + image + cpu + bins + 63) / 64 * 64 + arcs + tree + image + process;
+    config.sample_slots = config.arc_slots = 64;
+    config.coarse_bins = 16;
+    config.image_slots = 1;
+    begin(BOTH);
+    assert_int_equal(status_now().sample_slots, 64);
+}

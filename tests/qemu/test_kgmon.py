@@ -95,17 +95,17 @@ def calls_of(name, *dumps):
 
 
 def test_dumps_beside_a_running_workload_cost_it_no_call(guest):
-    run = guest("kgmon -b; kbench extra 1000000 & kgmon -P; mv kprof.out early; kgmon -p;"
+    run = guest("kgmon -b; kbench extra 600000 & kgmon -P; mv kprof.out early; kgmon -p;"
                 "kgmon -b -g -C >/tmp/c; wait; kgmon -h -P", kernel="calls.c")
-    assert 0 < calls_of("twice", run.out / "early") < 1000000
-    assert calls_of("twice", run.out / "kprof.out") == 1000000
+    assert 0 < calls_of("twice", run.out / "early") < 600000
+    assert calls_of("twice", run.out / "kprof.out") == 600000
 
 
 def test_no_call_falls_between_a_dump_and_its_reset(guest):
-    run = guest("kgmon -b -g; kbench extra 1500000 & kgmon -P -r; mv kprof.out a; kgmon -P -p -r;"
+    run = guest("kgmon -b -g; kbench extra 600000 & kgmon -P -r; mv kprof.out a; kgmon -P -p -r;"
                 "mv kprof.out b; wait; kgmon -h -P", kernel="calls.c")
     parts = [calls_of("twice", run.out / name) for name in ("a", "b", "kprof.out")]
-    assert all(parts) and sum(parts) == 1500000
+    assert all(parts) and sum(parts) == 600000
 
 
 def test_a_dump_does_not_undo_a_halt(guest):

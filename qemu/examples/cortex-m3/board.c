@@ -34,16 +34,17 @@ void timer1_interrupt(void)
     TIMER1[3] = 1;
 }
 
-/* Good for 171 seconds. A longer run has to count the wraps. */
 static KPROF_UNTRACED kprof_u64 read_cycles(void)
 {
-    return UINT32_MAX - TIMER0[1];
+    return TIMER0[1];
 }
 
 void board_init(struct kprof_config *config)
 {
     config->read_cycles = read_cycles;
     config->cycles_hz = CLOCK_HZ;
+    config->cycles_max = UINT32_MAX;
+    config->cycles_count_down = 1;
 
     UART[4] = CLOCK_HZ / 115200;
     UART[2] = 1;
