@@ -23,15 +23,18 @@ def in_order(instructions, *patterns):
 
 
 @pytest.mark.parametrize("cpu", FENCES)
-def test_c_reads_a_ports_counter_between_fences(tmp_path, cpu):
+def test_c_reads_each_counter_between_fences(tmp_path, cpu):
     (tmp_path / "probe.c").write_text(
-        f'#include "{ROOT}/kern/events/timeline.h"\n'
-        "__attribute__((flatten)) kprof_u64 probe(void) { return kprof_cycles(); }")
+        f'#include "{ROOT}/kern/clock/cycles.c"\n'
+        "__attribute__((flatten)) kprof_u64 ports(void) { return rising_value(); }\n"
+        "__attribute__((flatten)) kprof_u64 own(void)\n"
+        "{ return kprof_cycle_source.read ? 0 : kprof_cycles(); }")
     command = AARCH64 if cpu == "aarch64" else compiler(cpu, "gcc")
-    probe = disassemble(tmp_path, command, *TRACING, "-DKPROF_WITH_INSTRUMENT=1",
-                        source="probe.c")["probe"]
+    code = disassemble(tmp_path, command, *TRACING, "-DKPROF_WITH_INSTRUMENT=1", source="probe.c")
     before, after = FENCES[cpu]
-    assert in_order(probe, before, r"^(call. \*|bctrl|jalr|blx|blr x)", after), probe
+    assert in_order(code["ports"], before, r"^(call. \*|bctrl|jalr|blx|blr x)", after), code
+    if cpu in ("amd64", "i386", "powerpc"):
+        assert in_order(code["own"], before, r"^(rdtsc|mfspr \d+, 268)", after), code
 
 
 @pytest.mark.parametrize("hook", ["kprof_entry_hook", "__return__"])

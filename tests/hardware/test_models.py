@@ -22,7 +22,8 @@ def assert_seventy_to_thirty(cpu, folder, record, flags, **variables):
 
 @pytest.mark.parametrize("record", ["timing", "trace"])
 def test_an_i386_without_sse2_times_and_traces(tmp_path, record):
-    assert_seventy_to_thirty("i386", tmp_path, record, X86_HOOKS, QEMU_FLAGS="-cpu pentium3")
+    # QEMU's pentium3 wrongly accepts lfence.
+    assert_seventy_to_thirty("i386", tmp_path, record, X86_HOOKS, QEMU_FLAGS="-cpu pentium2")
 
 
 @pytest.mark.parametrize("model, findings", [
