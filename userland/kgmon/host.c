@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "../postmortem/postmortem.h"
+#include "../profile/host_output.h"
 #include "kgmon.h"
 
 #define ARENAS_MAX 16
@@ -17,6 +18,8 @@ struct recovered {
     size_t length;
     struct kprof_status status;
 };
+
+static const char *core_path;
 
 /* Leaves the build ID empty if the file has none. */
 static bool read_build_id(const char *path, struct image *kernel)
@@ -102,6 +105,12 @@ static bool read_image(const char *path, const struct image *kernel, struct reco
     return !problem;
 }
 
+const char *open_result(struct output *output, const char *path, unsigned mode)
+{
+    return is_same_file(path, core_path) ? "it is the memory image"
+                                         : host_output_open(output, path, mode);
+}
+
 int main(int argc, char **argv)
 {
     struct options options = parse_options(argc, argv);
@@ -110,6 +119,7 @@ int main(int argc, char **argv)
     bool ok;
 
     insist(options.core, "this kgmon has no running kernel; name a memory image with -M");
+    core_path = options.core;
     if ((options.system && !read_build_id(options.system, &kernel)) ||
         !read_image(options.core, &kernel, &recovered))
         return EXIT_FAILURE;

@@ -4,6 +4,7 @@
 
 #include <kprof/control.h>
 
+#include "../profile/output.h"
 #include "../profile/profile.h"
 
 #define EACH_CPU (ALL_CPUS - 1)
@@ -39,6 +40,9 @@ bool kernel_command(enum kprof_op op, unsigned value, const char *purpose);
 bool kernel_status(struct kprof_status *status, bool with_losses);
 bool kernel_set_filters(const struct kprof_range *ranges, unsigned count);
 uint8_t *kernel_dump(enum kprof_op op, size_t *length); /* *length may hold a guess, or 0 */
+
+/* main.c, or host.c on the host. As output_open, but it returns null or the problem. */
+const char *open_result(struct output *output, const char *path, unsigned mode);
 
 /* save.c. Likewise. */
 bool has_cpu(const struct options *options, const struct kprof_status *status);

@@ -1,6 +1,8 @@
 /* The steps, in their order on BSD: dump, reset, then the new state. Recording goes on meanwhile.
  */
+#include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "kgmon.h"
 
@@ -100,6 +102,11 @@ static bool start(unsigned mode)
         return false;
     mode_to_resume = 0;
     return true;
+}
+
+const char *open_result(struct output *output, const char *path, unsigned mode)
+{
+    return output_open(output, path, mode) ? NULL : strerror(errno);
 }
 
 int main(int argc, char **argv)

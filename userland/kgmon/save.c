@@ -5,7 +5,6 @@
 
 #include "../../kern/stream/text.h"
 #include "../profile/gmon/gmon_write.h"
-#include "../profile/output.h"
 #include "kgmon.h"
 
 /* The files hold kernel addresses. */
@@ -24,9 +23,10 @@ static bool cannot_write(const char *path, const char *cause)
 static bool save_dump(const uint8_t *dump, size_t length)
 {
     struct output output;
+    const char *problem = open_result(&output, "kprof.out", PRIVATE_MODE);
 
-    if (!output_open(&output, "kprof.out", PRIVATE_MODE))
-        return cannot_write(output.path, strerror(errno));
+    if (problem)
+        return cannot_write("kprof.out", problem);
     fwrite(dump, 1, length, output.file);
     return output_commit(&output) || cannot_write(output.path, strerror(errno));
 }
@@ -73,10 +73,10 @@ static bool save_image(const struct profile *profile, uint32_t image, uint32_t c
 {
     struct gmon_omissions omitted;
     struct output output;
-    const char *problem;
+    const char *problem = open_result(&output, path, PRIVATE_MODE);
 
-    if (!output_open(&output, path, PRIVATE_MODE))
-        return cannot_write(path, strerror(errno));
+    if (problem)
+        return cannot_write(path, problem);
     problem =
         gmon_write(output.file, profile, (struct gmon_choice){image, cpu, TIME_MEASURE}, &omitted);
     if (problem) {

@@ -3,35 +3,12 @@
 #include <signal.h>
 #include <string.h>
 
-#include "../profile/output.h"
 #include "base/text.h"
 #include "command.h"
 #include "counts/counts.h"
 #include "counts/false_callers.h"
-
-static const char *write_result(FILE *file, const struct command *command,
-                                const struct analysis *analysis)
-{
-    return command->format->write(file, analysis, command->export);
-}
-
-static bool save_result(const struct command *command, const struct analysis *analysis)
-{
-    struct output output;
-    const char *problem = NULL;
-
-    if (strcmp(command->output, "-") == 0) {
-        problem = write_result(stdout, command, analysis);
-    } else if (output_open(&output, command->output, 0666) &&
-               (problem = write_result(output.file, command, analysis))) {
-        output_discard(&output);
-    } else if (!output.file || !output_commit(&output)) {
-        problem = strerror(errno);
-    }
-    if (problem)
-        warn("cannot write %s: %s", command->output, problem);
-    return !problem;
-}
+#include "destination.h"
+#include "input/combine.h"
 
 static struct analysis_options options_for(const struct command *command)
 {
@@ -81,6 +58,8 @@ static bool prepare(const struct command *command, struct inputs *inputs, size_t
     }
     if (ok && is_filtered(analysis) && command->format && command->format->holds_addresses)
         narrow_profile(profile, analysis);
+    if (ok && command->verb == VERB_MERGE)
+        combine_equals(profile);
     EACH (note, notes)
         PUSH(analysis->notes, *note);
     free(notes.items);
@@ -180,6 +159,8 @@ static enum exit_status run(const struct command *command, struct inputs *inputs
     }
     if (command->format && command->format->write_folder)
         return run_for_folder(command, inputs);
+    if (command->format && !may_replace(command))
+        return EXIT_FAILED;
     return command->verb == VERB_DIFF ? run_diff(command, inputs) : run_on_sum(command, inputs);
 }
 

@@ -33,6 +33,9 @@ extern const struct format *const export_formats[];
 /* These have verbs of their own. */
 extern const struct format flame_format, dump_format;
 
+/* The one export that is a profile itself. */
+extern const struct format gmon_format;
+
 /* events.c. For a format that holds events: null, or why the analysis has none that it can use. */
 const char *lack_of_events(const struct analysis *analysis);
 

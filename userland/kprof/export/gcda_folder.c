@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../../profile/output.h"
+#include "../../profile/host_output.h"
 #include "../base/map.h"
 #include "../base/text.h"
 #include "format.h"
@@ -187,7 +187,7 @@ static bool copy_notes(const struct exporter *exporter, const struct object *obj
     FILE *notes = open_regular(object->notes);
     struct output output;
     bool copied =
-        notes && make_way(path, strlen(exporter->folder)) && output_open(&output, path, 0666);
+        notes && make_way(path, strlen(exporter->folder)) && !host_output_open(&output, path, 0666);
 
     for (size_t got; copied && (got = fread(block, 1, sizeof block, notes));)
         fwrite(block, 1, got, output.file);
@@ -206,16 +206,18 @@ static bool write_object(const struct exporter *exporter, const struct object *o
                          bool big_endian)
 {
     struct output output;
+    const char *problem = NULL;
 
     if (make_way(object->path, strlen(exporter->folder)) &&
         (!object->notes || copy_notes(exporter, object)) &&
-        output_open(&output, object->path, 0666)) {
+        !(problem = host_output_open(&output, object->path, 0666))) {
         gcda_write(output.file, &object->words, big_endian, exporter->runs,
                    exporter->sum_of_largest);
         if (output_commit(&output))
             return true;
     }
-    return complain_about(object->path, format_text("cannot write it: %s", strerror(errno)), "");
+    return complain_about(
+        object->path, format_text("cannot write it: %s", problem ? problem : strerror(errno)), "");
 }
 
 /* Sets *is_damaged if it had to leave a file out. */

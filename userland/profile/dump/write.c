@@ -13,9 +13,11 @@ struct range {
 struct dump_writer {
     FILE *file;
     const struct profile *profile;
-    struct range *ranges;    /* of the images, widened to hold every address */
-    uint32_t *nodes;         /* how many STACKS items each CPU has so far */
-    uint32_t *frame_numbers; /* of each of the profile's frames, once it is written */
+    struct range *ranges;               /* of the images, widened to hold every address */
+    uint32_t *nodes;                    /* how many STACKS items each CPU has so far */
+    uint32_t *frame_numbers;            /* of each of the profile's frames, once it is written */
+    const struct sample *last_threaded; /* the sample for which `last_thread` was written */
+    uint32_t last_thread;
     unsigned kind;
     uint64_t subject, records;
     size_t used;
@@ -172,14 +174,19 @@ static uint32_t put_frame(struct dump_writer *writer, uint32_t cpu, uint32_t ind
 
 static uint32_t put_thread(struct dump_writer *writer, const struct sample *sample)
 {
-    uint32_t number = begin_node(writer, sample->cpu);
+    const struct sample *last = writer->last_threaded;
 
+    if (last && last->cpu == sample->cpu && last->process == sample->process &&
+        last->thread == sample->thread)
+        return writer->last_thread;
+    writer->last_threaded = sample;
+    writer->last_thread = begin_node(writer, sample->cpu);
     PUT(writer, KPROF_FRAME_THREAD,
         sample->process == NO_PROCESS        ? KPROF_PROCESS_NONE
         : sample->process == OTHER_PROCESSES ? KPROF_PROCESS_OTHER
                                              : KPROF_PROCESS_FIRST + sample->process,
         sample->thread);
-    return number;
+    return writer->last_thread;
 }
 
 static void put_stack(struct dump_writer *writer, const struct sample *sample)
