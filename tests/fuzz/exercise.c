@@ -3,6 +3,7 @@
 #include "userland/kprof/counts/counts.h"
 #include "userland/kprof/export/format.h"
 #include "userland/kprof/export/gcda.h"
+#include "userland/kprof/report/diff.h"
 #include "userland/kprof/report/report.h"
 
 enum verb {
@@ -118,7 +119,14 @@ static void print(const struct analysis *analysis, enum verb verb, unsigned choi
         print_report(nowhere(), analysis, options);
         print_json_report(nowhere(), analysis, options);
     } else if (verb == DIFF) {
-        print_diff(nowhere(), analysis, analysis, SIZE_MAX);
+        struct diff_options how = {choice & 1, choice & 2, .fail_above = -1};
+        struct comparison comparison;
+
+        if (compare_profiles(&comparison, analysis, analysis, how)) {
+            print_diff(nowhere(), &comparison, SIZE_MAX);
+            print_json_diff(nowhere(), &comparison, SIZE_MAX);
+        }
+        comparison_free(&comparison);
     } else if (verb == ANNOTATE && functions) {
         print_annotated(nowhere(), analysis, functions[choice % analysis->functions.count].name);
     }

@@ -25,9 +25,12 @@ static const struct verb_help {
      "  --json              print JSON\n" HELP_INLINE HELP_TOP},
     {"-o OUT.html FILE...", "write a flame graph, as one HTML file", "on", HELP_OUTPUT HELP_INLINE},
     {"FUNCTION FILE...", "print a function's lines and instructions with their counts", "", ""},
-    {"OLD NEW ELF...", "compare two profiles", "at",
-     "  --fail-above PCT    exit 4 if a function's share grows, beyond the noise, by more "
-     "points\n" HELP_TOP},
+    {"OLD NEW ELF...", "compare two profiles", "atATj",
+     "  --absolute          order and judge by amounts, such as seconds, in place of shares\n"
+     "  --total             count each function with its callees\n"
+     "  --fail-above PCT    exit 4 if a function's share grows, beyond the noise, by more points;\n"
+     "                      or its amount, by more percent of the whole old profile\n"
+     "  --json              print JSON\n" HELP_TOP},
     {"-o OUT FILE...", "write the sum of profiles as one dump", "o", HELP_OUTPUT},
     {"FILE...", "say what a profile holds", "", ""},
     {"--format FORMAT -o OUT FILE...", "write a profile for another tool", "oinfk",
@@ -47,6 +50,8 @@ static const struct option long_options[] = {
     {"image", required_argument, NULL, 'i'},
     {"search", required_argument, NULL, 'I'},
     {"fail-above", required_argument, NULL, 'a'},
+    {"absolute", no_argument, NULL, 'A'},
+    {"total", no_argument, NULL, 'T'},
     {"use", required_argument, NULL, 'u'},
     {"tick", required_argument, NULL, 'k'},
     {"help", no_argument, NULL, 'h'},
@@ -185,7 +190,13 @@ static void apply_option(struct command *command, int letter)
         command->report.top = (size_t)parse_amount(command->verb, optarg);
         break;
     case 'a':
-        command->fail_above = parse_amount(command->verb, optarg);
+        command->diff.fail_above = parse_amount(command->verb, optarg);
+        break;
+    case 'A':
+        command->diff.is_absolute = true;
+        break;
+    case 'T':
+        command->diff.is_total = true;
         break;
     case 'i':
         command->export.image = optarg;
@@ -252,7 +263,7 @@ static const char *long_name(int letter)
 
 struct command parse_command(int argc, char **argv, struct inputs *inputs)
 {
-    struct command command = {.report.top = SIZE_MAX, .fail_above = -1};
+    struct command command = {.report.top = SIZE_MAX, .diff.fail_above = -1};
     int letter;
 
     if (argc < 2)

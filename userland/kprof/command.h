@@ -4,6 +4,7 @@
 
 #include "export/format.h"
 #include "input/inputs.h"
+#include "report/diff.h"
 #include "report/report.h"
 
 enum exit_status {
@@ -31,11 +32,11 @@ struct command {
     struct selection selection;
     struct filter filter;
     struct report_options report;
+    struct diff_options diff;
     struct export_options export;
     bool json, inlines;
     const char *output, *function;
-    double fail_above; /* negative for never */
-    char **files;      /* ends with null */
+    char **files; /* ends with null */
 };
 
 /* Exits for --help, --version and wrong usage. Sets the options of `inputs`. */

@@ -106,28 +106,34 @@ static enum exit_status run_for_folder(const struct command *command, struct inp
     return ok ? EXIT_COMPLETE : EXIT_FAILED;
 }
 
+static enum exit_status judge(const struct comparison *comparison)
+{
+    /* An empty profile must not pass a check in CI. */
+    if (comparison->options.fail_above >= 0 &&
+        (!comparison->sides[0]->shown->total || !comparison->sides[1]->shown->total)) {
+        warn("cannot apply --fail-above: one of the profiles has no samples or times");
+        return EXIT_FAILED;
+    }
+    if (!is_above_threshold(comparison))
+        return EXIT_COMPLETE;
+    warn_of_growth(comparison);
+    return EXIT_THRESHOLD;
+}
+
 static enum exit_status run_diff(const struct command *command, struct inputs *inputs)
 {
     struct subject sides[2] = {0};
     struct analysis analyses[2] = {0};
+    struct comparison comparison = {0};
     enum exit_status status = EXIT_FAILED;
 
     if (prepare(command, inputs, 0, 1, &sides[0], &analyses[0]) &&
         prepare(command, inputs, 1, 1, &sides[1], &analyses[1]) &&
-        can_diff(&analyses[0], &analyses[1])) {
-        double growth = print_diff(stdout, &analyses[0], &analyses[1], command->report.top);
-
-        status = command->fail_above >= 0 && growth > command->fail_above ? EXIT_THRESHOLD
-                                                                          : EXIT_COMPLETE;
-        if (status == EXIT_THRESHOLD)
-            warn("a function's share grew by %.2f points, more than %g", growth,
-                 command->fail_above);
-        /* An empty profile must not pass a check in CI. */
-        if (command->fail_above >= 0 && (!analyses[0].shown->total || !analyses[1].shown->total)) {
-            warn("cannot apply --fail-above: one of the profiles has no samples or times");
-            status = EXIT_FAILED;
-        }
+        compare_profiles(&comparison, &analyses[0], &analyses[1], command->diff)) {
+        (command->json ? print_json_diff : print_diff)(stdout, &comparison, command->report.top);
+        status = judge(&comparison);
     }
+    comparison_free(&comparison);
     for (int side = 0; side < 2; side++) {
         analysis_free(&analyses[side]);
         subject_free(&sides[side]);

@@ -36,4 +36,26 @@ static inline bool is_within_noise(double old_part, double old_whole, double new
                Z_95 * sqrt(pooled * (1 - pooled) * (1 / old_whole + 1 / new_whole));
 }
 
+/* So many ticks, of which `rate` make one unit. */
+struct quantity {
+    double ticks, rate;
+    bool is_sampled;
+};
+
+/*
+ * Whether they could be the same number of units. One at least is sampled. Samples count as Poisson
+ * events, so of two sampled sides each gets its rate's part of their sum. Half a sample is taken
+ * off, as a few samples would otherwise seem to prove a change.
+ */
+static inline bool is_same_quantity(struct quantity a, struct quantity b)
+{
+    struct quantity sampled = a.is_sampled ? a : b, other = a.is_sampled ? b : a;
+    double part = sampled.rate / (sampled.rate + other.rate);
+    double expected = other.is_sampled ? (sampled.ticks + other.ticks) * part
+                                       : other.ticks / other.rate * sampled.rate;
+    double variance = other.is_sampled ? expected * (1 - part) : expected;
+
+    return fabs(sampled.ticks - expected) - 0.5 <= Z_95 * sqrt(fmax(0, variance));
+}
+
 #endif

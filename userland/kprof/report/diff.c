@@ -1,107 +1,235 @@
-/* Compares the shares of one measure in two profiles. Functions are matched by name. */
-#include <inttypes.h>
+/* Compares one measure in two profiles. Functions are matched by name. */
+#include "diff.h"
+
 #include <string.h>
 
 #include "../base/map.h"
 #include "../base/statistics.h"
 #include "../base/text.h"
-#include "report.h"
 
-struct change {
-    const char *name;
-    uint64_t self[2], calls[2]; /* old, new */
-    double points;
-};
-
-typedef VECTOR(struct change) change_list;
-
-static void add_side(change_list *changes, struct map *indexes, const struct analysis *analysis,
-                     int side)
+/* Returns the index of each function's change, to free. */
+static uint32_t *match_functions(struct comparison *comparison, struct map *indexes,
+                                 const struct analysis *analysis)
 {
+    uint32_t *rows = allocate(analysis->functions.count, sizeof *rows);
+
     EACH (function, analysis->functions) {
         uint32_t *index = map_at_text(indexes, function->name, 0);
-        struct change *change;
 
-        if (*index >= changes->count) {
-            *index = (uint32_t)changes->count;
-            PUSH(*changes, (struct change){.name = function->name});
+        if (*index >= comparison->changes.count) {
+            *index = (uint32_t)comparison->changes.count;
+            PUSH(comparison->changes, (struct change){.name = function->name});
         }
-        change = &changes->items[*index];
-        change->self[side] += function->self;
-        change->calls[side] += function->calls + function->recursive_calls;
-        change->points +=
-            (side ? 100 : -100) * share_of((double)function->self, (double)analysis->shown->total);
+        rows[function - analysis->functions.items] = *index;
     }
+    return rows;
+}
+
+static bool is_idle(const struct analysis *analysis, const struct stack *stack)
+{
+    const struct profile *profile = analysis->profile;
+    size_t samples = profile->samples.count;
+
+    return stack->origin < samples
+               ? sample_counter(profile, &profile->samples.items[stack->origin]) == KPROF_TICKS_IDLE
+               : profile->counters.items[stack->origin - samples].id == KPROF_TICKS_IDLE;
+}
+
+/* A stack counts once for a row, however many of the row's functions are in it. */
+static void add_stacks(struct comparison *comparison, int side, const uint32_t *rows,
+                       bool adds_ticks)
+{
+    const struct analysis *analysis = comparison->sides[side];
+    size_t *last_stacks = allocate(comparison->changes.count, sizeof *last_stacks), number = 0;
+
+    EACH (stack, analysis->shown->stacks) {
+        double idle = is_idle(analysis, stack) ? (double)stack->amount : 0;
+
+        number++;
+        for (uint32_t step = comparison->options.is_total ? 0 : stack->depth - 1;
+             step < stack->depth; step++) {
+            uint32_t row = rows[stack_step(analysis, stack, step)->function];
+
+            if (last_stacks[row] == number)
+                continue;
+            last_stacks[row] = number;
+            comparison->changes.items[row].idle[side] += idle;
+            comparison->changes.items[row].ticks[side] += adds_ticks ? (double)stack->amount : 0;
+        }
+    }
+    free(last_stacks);
+}
+
+static void add_side(struct comparison *comparison, struct map *indexes, int side)
+{
+    const struct analysis *analysis = comparison->sides[side];
+    uint32_t *rows = match_functions(comparison, indexes, analysis);
+    struct change *changes = comparison->changes.items;
+    bool is_total = comparison->options.is_total;
+    bool is_traced = is_from_trace(analysis->shown->measure);
+    bool walks_stacks = is_total && analysis->shown->has_stacks && !is_traced;
+
+    EACH (function, analysis->functions) {
+        struct change *change = &changes[rows[function - analysis->functions.items]];
+
+        change->calls[side] += function->calls + function->recursive_calls;
+        if (!walks_stacks)
+            change->ticks[side] += is_total ? function->total : (double)function->self;
+    }
+    /* Where a function calls another of its row, its total holds that call already. */
+    EACH (edge, analysis->edges)
+        if (is_total && !walks_stacks && edge->caller != edge->callee &&
+            rows[edge->caller] == rows[edge->callee])
+            changes[rows[edge->caller]].ticks[side] -= edge->amount;
+    if (!is_traced)
+        add_stacks(comparison, side, rows, walks_stacks);
+    free(rows);
+}
+
+static double rate_on(const struct comparison *comparison, int side)
+{
+    return fmax(1, amount_per_second(measure_on(comparison, side)));
+}
+
+double amount_on(const struct comparison *comparison, int side, double ticks)
+{
+    return ticks / rate_on(comparison, side);
+}
+
+static double whole_on(const struct comparison *comparison, int side)
+{
+    return (double)comparison->sides[side]->shown->total;
+}
+
+static struct quantity quantity_on(const struct comparison *comparison, int side, double ticks)
+{
+    return (struct quantity){ticks, rate_on(comparison, side),
+                             measure_on(comparison, side)->is_sampled};
+}
+
+static double amount_change(const struct comparison *comparison, double old, double new)
+{
+    return amount_on(comparison, 1, new) - amount_on(comparison, 0, old);
+}
+
+static double percent_of_old(const struct comparison *comparison, double amount)
+{
+    return share_of(100 * amount, amount_on(comparison, 0, whole_on(comparison, 0)));
+}
+
+static bool is_noise(const struct comparison *comparison, double old, double new)
+{
+    if (!comparison->has_noise)
+        return false;
+    return comparison->options.is_absolute
+               ? is_same_quantity(quantity_on(comparison, 0, old), quantity_on(comparison, 1, new))
+               : is_within_noise(old, whole_on(comparison, 0), new, whole_on(comparison, 1));
+}
+
+static void judge(const struct comparison *comparison, struct change *change)
+{
+    double old = change->ticks[0], new = change->ticks[1];
+
+    change->points =
+        100 * share_of(new, whole_on(comparison, 1)) - 100 * share_of(old, whole_on(comparison, 0));
+    change->amount = comparison->has_common_unit ? amount_change(comparison, old, new) : 0;
+    change->size = comparison->options.is_absolute ? percent_of_old(comparison, change->amount)
+                                                   : change->points;
+    change->is_noise = is_noise(comparison, old, new);
+}
+
+/* A faster kernel idles longer, so by amount only the rest can be a loss. */
+static double growth_of(const struct comparison *comparison, const struct change *change)
+{
+    double old = change->ticks[0] - change->idle[0], new = change->ticks[1] - change->idle[1];
+
+    if (!comparison->options.is_absolute)
+        return change->is_noise ? 0 : change->points;
+    return is_noise(comparison, old, new)
+               ? 0
+               : percent_of_old(comparison, amount_change(comparison, old, new));
 }
 
 static int compare_changes(const void *a, const void *b)
 {
     const struct change *left = a, *right = b;
 
-    return fabs(left->points) != fabs(right->points)
-               ? COMPARE(fabs(right->points), fabs(left->points))
-               : strcmp(left->name, right->name);
+    return fabs(left->size) != fabs(right->size) ? COMPARE(fabs(right->size), fabs(left->size))
+                                                 : strcmp(left->name, right->name);
 }
 
-static void print_side(FILE *file, const char *label, const struct analysis *analysis)
+static bool have_common_unit(const struct measure *old, const struct measure *new)
 {
-    char *total = describe_total(analysis->shown, false);
-
-    fprintf(file, "%s: ", label);
-    put_printable(file, total, "");
-    fputc('\n', file);
-    free(total);
+    if (amount_per_second(old) || amount_per_second(new))
+        return amount_per_second(old) && amount_per_second(new);
+    return old->is_sampled == new->is_sampled &&strcmp(old->unit, new->unit) == 0;
 }
 
-/* Shares of CPU time mean the same, however it was measured. */
-bool can_diff(const struct analysis *old, const struct analysis *new)
+static bool knows_callees(const struct analysis *analysis)
+{
+    return analysis->shown->has_stacks || analysis->edges.count || !analysis->shown->total;
+}
+
+static bool is_possible(const struct comparison *comparison)
+{
+    const struct measure *old = measure_on(comparison, 0), *new = measure_on(comparison, 1);
+
+    /* CPU time means the same, however it was measured. */
+    if (!(is_cpu_time(old) && is_cpu_time(new)) && strcmp(old->name, new->name) != 0) {
+        warn("the old profile shows %s and the new one %s; name one that both have with --measure",
+             old->name, new->name);
+        return false;
+    }
+    if (comparison->options.is_absolute && !comparison->has_common_unit) {
+        warn("cannot compare amounts: the old profile counts %s and the new one %s, and no known "
+             "rate relates them; leave out --absolute to compare shares",
+             old->unit, new->unit);
+        return false;
+    }
+    for (int side = 0; comparison->options.is_total && side < 2; side++) {
+        if (!knows_callees(comparison->sides[side])) {
+            warn("cannot add callees: the %s profile has neither stacks nor calls; leave out "
+                 "--total",
+                 side ? "new" : "old");
+            return false;
+        }
+    }
+    return true;
+}
+
+bool compare_profiles(struct comparison *comparison, const struct analysis *old,
+                      const struct analysis *new, struct diff_options options)
 {
     const struct measure *before = old->shown->measure, *after = new->shown->measure;
+    struct map indexes = {0};
+    size_t kept = 0;
 
-    if ((is_cpu_time(before) && is_cpu_time(after)) || strcmp(before->name, after->name) == 0)
-        return true;
-    warn("the old profile shows %s and the new one %s; name one that both have with --measure",
-         before->name, after->name);
-    return false;
+    *comparison = (struct comparison){.sides = {old, new},
+                                      .options = options,
+                                      .has_noise = before->is_sampled || after->is_sampled,
+                                      .has_common_unit = have_common_unit(before, after)};
+    if (!is_possible(comparison))
+        return false;
+    add_side(comparison, &indexes, 0);
+    add_side(comparison, &indexes, 1);
+    map_free(&indexes);
+    EACH (change, comparison->changes) {
+        judge(comparison, change);
+        if (change->ticks[0] > 0 || change->ticks[1] > 0 || change->calls[0] != change->calls[1])
+            comparison->changes.items[kept++] = *change;
+    }
+    comparison->changes.count = kept;
+    SORT(comparison->changes, compare_changes);
+    EACH (change, comparison->changes) {
+        if (growth_of(comparison, change) > comparison->growth) {
+            comparison->growth = growth_of(comparison, change);
+            comparison->worst = change;
+        }
+    }
+    return true;
 }
 
-double print_diff(FILE *file, const struct analysis *old, const struct analysis *new, size_t top)
+void comparison_free(struct comparison *comparison)
 {
-    double old_total = (double)old->shown->total, new_total = (double)new->shown->total, growth = 0;
-    bool has_noise = old->shown->measure->is_sampled || new->shown->measure->is_sampled;
-    change_list changes = {0};
-    struct map indexes = {0};
-
-    add_side(&changes, &indexes, old, 0);
-    add_side(&changes, &indexes, new, 1);
-    SORT(changes, compare_changes);
-    print_notes(file, old, "! old: ");
-    print_notes(file, new, "! new: ");
-    print_side(file, "old", old);
-    print_side(file, "new", new);
-    fputs("Shares of self ", file);
-    put_printable(file, is_cpu_time(new->shown->measure) ? "time" : new->shown->measure->name, "");
-    fprintf(file, ".%s\n",
-            has_noise ? " ~ marks a change that is within the noise, at 95% confidence." : "");
-    print_caveats(file, old, "old: ");
-    print_caveats(file, new, "new: ");
-    fputs("\n  change      old%    new%   old calls   new calls  function\n", file);
-    EACH (change, changes) {
-        bool is_noise = has_noise && is_within_noise((double)change->self[0], old_total,
-                                                     (double)change->self[1], new_total);
-
-        growth = is_noise ? growth : fmax(growth, change->points);
-        if (!top || (!change->self[0] && !change->self[1] && change->calls[0] == change->calls[1]))
-            continue;
-        top--;
-        fprintf(file, "%+8.2f %c %7.2f %7.2f %11" PRIu64 " %11" PRIu64 "  ", change->points,
-                is_noise ? '~' : ' ', 100 * share_of((double)change->self[0], old_total),
-                100 * share_of((double)change->self[1], new_total), change->calls[0],
-                change->calls[1]);
-        put_printable(file, change->name, "");
-        fputc('\n', file);
-    }
-    map_free(&indexes);
-    free(changes.items);
-    return growth;
+    free(comparison->changes.items);
 }

@@ -136,23 +136,28 @@ static void put_measure(struct json *json, const struct weights *shown)
     json_string(json, "totals", shown->has_stacks ? "measured" : "estimated");
 }
 
+void put_json_summary(struct json *json, const struct analysis *analysis)
+{
+    json_array(json, "notes");
+    EACH (note, analysis->notes)
+        json_string(json, NULL, *note);
+    json_end(json);
+    json_array(json, "caveats");
+    EACH (caveat, analysis->caveats)
+        json_string(json, NULL, *caveat);
+    json_end(json);
+    json_count_or_null(json, "duration_ns", analysis->profile->run.nanoseconds,
+                       analysis->profile->run.nanoseconds);
+    put_damage(json, analysis);
+    put_measure(json, analysis->shown);
+}
+
 void print_json_report(FILE *file, const struct analysis *analysis, struct report_options options)
 {
     struct json json = {file, .line_depth = 2};
 
     json_object(&json, NULL);
-    json_array(&json, "notes");
-    EACH (note, analysis->notes)
-        json_string(&json, NULL, *note);
-    json_end(&json);
-    json_array(&json, "caveats");
-    EACH (caveat, analysis->caveats)
-        json_string(&json, NULL, *caveat);
-    json_end(&json);
-    json_count_or_null(&json, "duration_ns", analysis->profile->run.nanoseconds,
-                       analysis->profile->run.nanoseconds);
-    put_damage(&json, analysis);
-    put_measure(&json, analysis->shown);
+    put_json_summary(&json, analysis);
     json_string(&json, "by", grouping_names[options.by]);
     if (analysis->account)
         put_json_trace(&json, analysis, options.top);
