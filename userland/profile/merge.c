@@ -157,6 +157,8 @@ char *profile_add(struct profile *sum, const struct profile *part)
     EACH (recording, part->recordings)
         merge_recording(sum, recording, images);
     merge_gcdas(sum, part);
+    EACH (remark, part->remarks)
+        add_remark(sum, format_text("%s", *remark));
     damage_add(&sum->damage, &part->damage);
     free(images);
     return NULL;

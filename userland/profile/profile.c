@@ -18,6 +18,17 @@ void recording_free(struct recording *recording)
     free(recording->threads.items);
 }
 
+void add_remark(struct profile *profile, char *text)
+{
+    EACH (remark, profile->remarks) {
+        if (strcmp(*remark, text) == 0) {
+            free(text);
+            return;
+        }
+    }
+    PUSH(profile->remarks, text);
+}
+
 void profile_free(struct profile *profile)
 {
     EACH (recording, profile->recordings)
@@ -31,6 +42,9 @@ void profile_free(struct profile *profile)
         free(gcda->path);
         free(gcda->words.items);
     }
+    EACH (remark, profile->remarks)
+        free(*remark);
+    free(profile->remarks.items);
     free(profile->gcdas.items);
     free(profile->measures.items);
     free(profile->processes.items);

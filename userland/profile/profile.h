@@ -154,6 +154,7 @@ struct profile {
     VECTOR(struct block) blocks;
     VECTOR(struct recording) recordings;
     VECTOR(struct gcda) gcdas;
+    VECTOR(char *) remarks; /* a reader's sentences on what its file cannot tell; not stored */
 };
 
 enum read_result {
@@ -202,6 +203,9 @@ bool has_amounts(const struct profile *profile, uint32_t measure);
 
 /* The counter that a sample would have gone to without its stack, or KPROF_COUNTERS for none. */
 enum kprof_counter sample_counter(const struct profile *profile, const struct sample *sample);
+
+/* Takes over the text. One that the profile has already is dropped. */
+void add_remark(struct profile *profile, char *text);
 
 void damage_add(struct damage *sum, const struct damage *part);
 char *describe_damage(const struct damage *damage); /* a phrase, to free */

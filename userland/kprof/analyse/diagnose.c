@@ -282,6 +282,8 @@ static void explain_filter(struct analysis *analysis)
 void diagnose(struct analysis *analysis)
 {
     note_damage(analysis);
+    EACH (remark, analysis->profile->remarks)
+        NOTE(analysis, "%s", *remark);
     note_missing_trap_calls(analysis);
     EACH (weights, analysis->weights) {
         struct census census = take_census(analysis->profile, weights);

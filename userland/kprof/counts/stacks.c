@@ -3,10 +3,11 @@
 
 #include "../base/progress.h"
 #include "../cpu/cpu.h"
+#include "../input/bins.h"
 #include "counts.h"
 #include "false_callers.h"
 
-/* A gmon.out bin wider than this is no evidence for any one function. */
+/* A gmon.out bin with more code than this is no evidence for any one of its functions. */
 #define BIN_BYTES_MAX 4096
 
 /* Ends the stack whose steps were added last. */
@@ -42,29 +43,51 @@ static void add_marker_step(struct resolver *resolver, const char *name)
     PUSH(resolver->analysis->steps, location);
 }
 
-/* Like gprof, shares a bin among the functions that it overlaps. */
+static bool is_in_one_function(const struct elf_image *elf, const struct sample *bin)
+{
+    const struct symbol *symbol = elf_symbol_at(elf, bin->address);
+
+    return symbol && symbol == elf_symbol_at(elf, bin->address + bin->coarse_bytes - 1);
+}
+
+/* A part of a bin that one function holds, and how many of its bytes are code. */
+struct bin_part {
+    uint64_t address, bytes;
+};
+
+/* Like gprof, shares a bin among the functions that it overlaps; but only their code counts. */
 static void add_bin(struct analysis *analysis, struct weights *weights, const struct sample *bin,
                     struct stack stack)
 {
     const struct elf_image *elf = analysis->elves[bin->image];
-    uint64_t billed = 0;
+    bool is_shared = elf && !is_in_one_function(elf, bin);
+    VECTOR(struct bin_part) parts = {0};
+    const struct symbol *last = NULL;
+    uint64_t bytes = 0, done = 0, billed = 0;
 
-    for (uint64_t done = 0; done < bin->coarse_bytes; billed += stack.amount) {
-        uint64_t address = bin->address + done;
-        const struct symbol *symbol = elf_symbol_at(elf, address);
-
-        do
-            done++;
-        while (done < bin->coarse_bytes && elf_symbol_at(elf, bin->address + done) == symbol);
-        stack.amount = (uint64_t)(((unsigned __int128)bin->amount * done + bin->coarse_bytes / 2) /
-                                  bin->coarse_bytes) -
-                       billed;
+    for (uint64_t at = bin->address; is_shared && at - bin->address < bin->coarse_bytes; at++) {
+        if (!holds_code(elf, at))
+            continue;
+        if (!parts.count || elf_symbol_at(elf, at) != last)
+            PUSH(parts, (struct bin_part){at, 0});
+        last = elf_symbol_at(elf, at);
+        parts.items[parts.count - 1].bytes++;
+        bytes++;
+    }
+    if (!bytes)
+        PUSH(parts, (struct bin_part){bin->address, bytes = 1});
+    EACH (part, parts) {
+        done += part->bytes;
+        stack.amount =
+            (uint64_t)(((unsigned __int128)bin->amount * done + bytes / 2) / bytes) - billed;
+        billed += stack.amount;
         if (stack.amount == 0)
             continue;
         stack.first = (uint32_t)analysis->steps.count;
-        add_steps(analysis->resolver, bin->image, address);
+        add_steps(analysis->resolver, bin->image, part->address);
         end_stack(analysis, weights, stack);
     }
+    free(parts.items);
 }
 
 static bool is_hint(const struct frame *frame)
@@ -191,7 +214,8 @@ static void add_sample(struct analysis *analysis, struct weights *weights,
                                                             : sample->process;
         stack.thread = sample->thread;
         add_frames(analysis->resolver, judge, frame_at(profile, sample->frame), NULL);
-    } else if (sample->is_bin && sample->coarse_bytes <= BIN_BYTES_MAX) {
+    } else if (sample->is_bin && (sample->coarse_bytes <= BIN_BYTES_MAX ||
+                                  is_in_one_function(analysis->elves[sample->image], sample))) {
         add_bin(analysis, weights, sample, stack);
         return;
     } else if (sample->coarse_bytes) {

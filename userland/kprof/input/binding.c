@@ -175,7 +175,8 @@ static size_t addresses_within(const struct elf_image *elf, const struct profile
     size_t count = 0;
 
     EACH (sample, profile->samples)
-        count += elf_section_at(elf, sample->address + sample->coarse_bytes - 1) != NULL;
+        count +=
+            overlaps(elf, &(struct image){.start = sample->address, .bytes = sample->coarse_bytes});
     EACH (arc, profile->arcs)
         count += elf_section_at(elf, arc->callee) != NULL;
     EACH (block, profile->blocks)

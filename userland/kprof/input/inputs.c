@@ -1,6 +1,7 @@
 #include "inputs.h"
 
 #include "../base/text.h"
+#include "bins.h"
 
 static bool add_elf(struct inputs *inputs, const char *path)
 {
@@ -54,6 +55,8 @@ static bool read_profile(struct inputs *inputs, size_t index, struct profile *pr
     }
     inputs->is_damaged |= result == READ_DAMAGED;
     free(problem);
+    if (!from_kernel && result <= READ_DAMAGED)
+        fit_probe_samples(profile, &input->source, inputs->elves.items, inputs->named_elves);
     if (!profile->recordings.count)
         source_close(&input->source);
     return result <= READ_DAMAGED &&
@@ -77,7 +80,10 @@ bool inputs_load(struct inputs *inputs, size_t first, size_t count, struct subje
         free(problem);
         profile_free(&part);
     }
-    return ok && bind_images(inputs, inputs->profiles.items[first].path, subject, first > 0);
+    ok = ok && bind_images(inputs, inputs->profiles.items[first].path, subject, first > 0);
+    if (ok)
+        trim_bins(&subject->profile, subject->elves);
+    return ok;
 }
 
 void subject_free(struct subject *subject)
