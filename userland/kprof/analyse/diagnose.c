@@ -185,8 +185,8 @@ static void note_images(struct analysis *analysis)
         if (is_used[index] && elf && !elf->has_symbol_table && elf->debug_problem)
             elf_note(elf, NOTE_NO_DEBUG_FILE, format_text("%s", elf->debug_problem));
         for (int kind = 0; is_used[index] && elf && kind < DEBUG_NOTES; kind++)
-            if (elf->notes[kind])
-                NOTE(analysis, "%s", elf->notes[kind]);
+            if (elf->lazy->notes[kind])
+                NOTE(analysis, "%s", elf->lazy->notes[kind]);
         if (is_used[index] && !elf)
             NOTE(analysis,
                  "No ELF file for %s, so it shows addresses; name the file, or its folder with "

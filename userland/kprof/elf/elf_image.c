@@ -59,7 +59,7 @@ struct elf_image *elf_open(const char *path, const char **problem)
     int build_id_bytes;
 
     image->path = format_text("%s", path);
-    image->notes = allocate(DEBUG_NOTES, sizeof *image->notes);
+    image->lazy = allocate(1, sizeof *image->lazy);
     image->dwfl = dwfl_begin(&callbacks);
     image->module = dwfl_report_offline(image->dwfl, path, path, -1);
     if (image->module && dwfl_report_end(image->dwfl, NULL, NULL) == 0)
@@ -86,11 +86,13 @@ struct elf_image *elf_open(const char *path, const char **problem)
 
 void elf_close(struct elf_image *elf)
 {
+    if (elf->lazy->units)
+        elf->lazy->close_units(elf->lazy->units);
     if (elf->debug)
         elf_close(elf->debug);
     for (int kind = 0; kind < DEBUG_NOTES; kind++)
-        free(elf->notes[kind]);
-    free(elf->notes);
+        free(elf->lazy->notes[kind]);
+    free(elf->lazy);
     free(elf->debug_problem);
     dwfl_end(elf->dwfl);
     free(elf->sections.items);
@@ -103,10 +105,10 @@ void elf_close(struct elf_image *elf)
 
 void elf_note(const struct elf_image *elf, enum debug_note kind, char *text)
 {
-    if (elf->notes[kind])
+    if (elf->lazy->notes[kind])
         free(text);
     else
-        elf->notes[kind] = text;
+        elf->lazy->notes[kind] = text;
 }
 
 char *folder_of(const char *path)

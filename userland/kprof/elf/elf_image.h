@@ -43,6 +43,14 @@ enum debug_note {
     DEBUG_NOTES
 };
 
+/* What is read only when first asked for, and so changes even in a const image. */
+struct lazy_parts {
+    struct units *units;
+    void (*close_units)(struct units *units);
+    bool has_checked_frames;
+    char *notes[DEBUG_NOTES]; /* null where all is well */
+};
+
 struct elf_image {
     char *path;
     struct target target;
@@ -70,7 +78,7 @@ struct elf_image {
     char *debug_problem;        /* why it has none though it should, or null */
     const char *const *folders; /* where else debugging data may be */
     size_t folder_count;
-    char **notes; /* one or null for each enum debug_note; reading lines adds to them */
+    struct lazy_parts *lazy;
 };
 
 /* Returns null, and a reason that is not to be freed, on failure. */

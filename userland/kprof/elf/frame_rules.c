@@ -2,11 +2,17 @@
 
 #include <dwarf.h>
 
+#include "dropped_code.h"
+
 static Dwarf_Frame *find_frame(const struct elf_image *elf, uint64_t address, uint64_t *start)
 {
     Dwarf_CFI *(*const tables[])(Dwfl_Module *, Dwarf_Addr *) = {dwfl_module_eh_cfi,
                                                                  dwfl_module_dwarf_cfi};
 
+    if (elf && !elf->lazy->has_checked_frames) {
+        elf->lazy->has_checked_frames = true;
+        erase_dropped_frames(elf);
+    }
     for (int index = 0; elf && index < 2; index++) {
         Dwarf_Addr bias;
         /* A debug file has .debug_frame, but .eh_frame stays with the code. */

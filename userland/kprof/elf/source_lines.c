@@ -1,104 +1,117 @@
 /* File, line and inlined functions, from DWARF. */
 #include <dwarf.h>
+#include <inttypes.h>
+#include <string.h>
 
-#include "elf_image.h"
+#include "units.h"
 
-/* Clang leaves out .debug_aranges, which is all that libdwfl looks at. */
-static Dwarf_Die *find_unit(const struct elf_image *elf, uint64_t address, Dwarf_Addr *in_dwarf)
+struct finding {
+    struct unit *unit;
+    const char *file;
+    unsigned line;
+    bool is_ambiguous;
+};
+
+/* Two units may spell the folder of one header differently. */
+static bool is_same_place(const struct finding *one, const struct finding *other)
 {
-    Dwarf_Addr bias = 0;
-    Dwarf_Die *unit = dwfl_module_addrdie(elf->module, address + elf->dwfl_bias, &bias);
+    return one->line == other->line &&
+           strcmp(basename(one->file ?: ""), basename(other->file ?: "")) == 0;
+}
 
-    *in_dwarf = address + elf->dwfl_bias - bias;
-    if (unit && dwarf_haspc(unit, *in_dwarf) > 0)
-        return unit;
-    for (unit = NULL; (unit = dwfl_module_nextcu(elf->module, unit, &bias));) {
-        *in_dwarf = address + elf->dwfl_bias - bias;
-        if (dwarf_haspc(unit, *in_dwarf) > 0)
-            break;
+static void search_units(struct units *units, const span_list *spans, uint64_t address,
+                         struct finding *finding)
+{
+    EACH_SPAN_AT (range, spans, address) {
+        struct unit *unit = &units->list.items[range->item];
+
+        load_lines(units, unit);
+        EACH_SPAN_AT (span, &unit->sequences, address) {
+            const struct line_row *row =
+                line_row_at(&unit->lines, &unit->lines.sequences.items[span->item], address);
+            struct finding found = {unit, unit_file(unit, row->file), row->line, false};
+
+            if (!finding->unit)
+                *finding = found;
+            finding->is_ambiguous |= !is_same_place(finding, &found);
+        }
     }
-    return unit;
 }
 
-static const char *string_of(Dwarf_Die *die, unsigned name)
+static struct finding find_line(const struct elf_image *elf, uint64_t address)
 {
-    Dwarf_Attribute attribute;
+    struct finding finding = {0};
+    struct units *units = elf->lazy->units;
 
-    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+    if (!units) {
+        units = elf->lazy->units = open_units(elf);
+        elf->lazy->close_units = close_units;
+    }
+    search_units(units, &units->placed, address + units->shift, &finding);
+    if (!finding.unit)
+        search_units(units, &units->doubtful, address + units->shift, &finding);
+    if (!finding.is_ambiguous)
+        return finding;
+    elf_note(elf, NOTE_AMBIGUOUS_LINES,
+             format_text("Some code of %s shows no line, because its DWARF gives several for one "
+                         "address, such as 0x%" PRIx64 ".",
+                         elf->path, address));
+    return (struct finding){0};
 }
 
-static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
+static Dwarf_Word number_of(Dwarf_Die *die, unsigned name, Dwarf_Word otherwise)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word number;
 
-    return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) == 0 ? number : 0;
+    return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) == 0 ? number : otherwise;
 }
 
-/* Moves *scope to its child that holds the address. A namespace has no addresses of its own. */
-static bool descend(Dwarf_Die *scope, Dwarf_Addr address, unsigned depth)
+/* Beyond the limit, the innermost functions count as the line that calls them. */
+static unsigned add_inlined(const struct elf_image *elf, struct unit *unit, uint64_t address,
+                            struct source_place *places)
 {
-    Dwarf_Die child;
+    const struct symbol *symbol = elf_symbol_at(elf, address);
+    struct units *units = elf->lazy->units;
+    struct source_place place = places[0];
+    struct scope *scope;
+    unsigned count;
 
-    for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
-        Dwarf_Die inner = child;
-
-        if (dwarf_haspc(&child, address) > 0 ||
-            (dwarf_tag(&child) == DW_TAG_namespace && depth < INLINE_DEPTH_MAX &&
-             descend(&inner, address, depth + 1))) {
-            *scope = inner;
-            return true;
+    load_scopes(units, unit);
+    scope = innermost_scope(&unit->scopes, address + units->shift,
+                            (symbol ? symbol->address : address) + units->shift);
+    if (!scope)
+        return 1;
+    count = scope->depth < INLINE_DEPTH_MAX ? scope->depth + 1 : INLINE_DEPTH_MAX;
+    for (; scope->depth; scope = &unit->scopes.list.items[scope->parent]) {
+        place.inlined = scope_name(&scope->die);
+        if (!place.inlined) {
+            place.inlined = "[inlined]";
+            note_unreadable(elf, "an inlined function's name is not there");
         }
+        if (scope->depth < count)
+            places[scope->depth] = place;
+        place = (struct source_place){
+            .file = unit_file(unit, number_of(&scope->die, DW_AT_call_file, UINT32_MAX)),
+            .line = (unsigned)number_of(&scope->die, DW_AT_call_line, 0)};
     }
-    return false;
-}
-
-static unsigned add_inlined(Dwarf_Die *unit, Dwarf_Addr address, struct source_place *places)
-{
-    Dwarf_Die scope = *unit;
-    Dwarf_Files *files = NULL;
-    unsigned count = 1;
-
-    dwarf_getsrcfiles(unit, &files, NULL);
-    while (count < INLINE_DEPTH_MAX && descend(&scope, address, 0)) {
-        const char *name = string_of(&scope, DW_AT_linkage_name);
-
-        if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
-            continue;
-        name = name ? name : string_of(&scope, DW_AT_name);
-        places[count - 1].file =
-            files ? dwarf_filesrc(files, number_of(&scope, DW_AT_call_file), NULL, NULL) : NULL;
-        places[count - 1].line = (unsigned)number_of(&scope, DW_AT_call_line);
-        places[count++] = (struct source_place){.inlined = name ? name : "[inlined]"};
-    }
+    places[0] = place;
     return count;
 }
 
 unsigned elf_source_at(const struct elf_image *elf, uint64_t address, bool inlines,
                        struct source_place places[INLINE_DEPTH_MAX])
 {
-    Dwarf_Addr in_dwarf;
-    Dwarf_Die *unit = elf ? find_unit(elf, address, &in_dwarf) : NULL;
-    Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, in_dwarf) : NULL;
-    unsigned count = 1;
-    int number;
+    struct finding finding = elf ? find_line(elf, address) : (struct finding){0};
 
-    places[0] = (struct source_place){0};
-    if (elf && elf->debug_problem)
-        elf_note(elf, NOTE_NO_DEBUG_FILE, format_text("%s", elf->debug_problem));
-    if (unit && inlines)
-        count = add_inlined(unit, in_dwarf, places);
-    if (line && dwarf_lineno(line, &number) == 0) {
-        places[count - 1].file = dwarf_linesrc(line, NULL, NULL);
-        places[count - 1].line = (unsigned)number;
-    }
-    return count;
+    places[0] = (struct source_place){.file = finding.file, .line = finding.line};
+    return finding.unit && inlines ? add_inlined(elf, finding.unit, address, places) : 1;
 }
 
 const char *elf_build_folder(const struct elf_image *elf, uint64_t address)
 {
-    Dwarf_Addr in_dwarf;
-    Dwarf_Die *unit = find_unit(elf, address, &in_dwarf);
+    struct unit *unit = find_line(elf, address).unit;
+    Dwarf_Attribute attribute;
 
-    return unit ? string_of(unit, DW_AT_comp_dir) : NULL;
+    return unit ? dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &attribute)) : NULL;
 }
