@@ -28,7 +28,9 @@ packages_of() {
             dmtracedump clang lld libclang-rt-dev gdb-multiarch git spin llvm
         ;;
     coverage) echo lcov libjson-xs-perl ;;
-    bench) echo time uftrace valgrind qemu-user libc6-dev-i386-cross libc6-dev-powerpc-cross ;;
+    bench)
+        echo time uftrace valgrind qemu-user libc6-dev-i386-cross libc6-dev-powerpc-cross llvm
+        ;;
     lint) echo clang-format clang-tidy libcmocka-dev flake8 mypy shellcheck mandoc eslint ;;
     *)
         echo "packages.sh: no group named $1" >&2

@@ -16,6 +16,7 @@ from costs import LEAF, MANY, NO_SAMPLES, ONE, ROUNDS, SAMPLES, kernel_costs
 from exit_hooks import report_timing_accuracy, report_trace_costs, report_trace_size
 from footprint import report_embedded_hooks, report_footprint, report_small_arena
 from harness import ARCHES, CROSS, PLUGIN, ROOT, output_of, read_instruction_counts, run_guest
+from line_analyser import report_line_analyser
 from real_cpu import report_real_cpu
 from size_limits import report_sizes
 from trace_analyser import report_trace_analyser
@@ -120,7 +121,8 @@ EXACT = [report_footprint, report_sizes, report_embedded_hooks, report_analyser_
 # The others are times, or statistics of long runs.
 OTHERS_FOR_EACH_ARCH = [report_run_time, report_accuracy, report_console_time,
                         report_timing_accuracy]
-OTHERS = [report_small_arena, report_analyser, report_trace_analyser, report_real_cpu]
+OTHERS = [report_small_arena, report_analyser, report_line_analyser, report_trace_analyser,
+          report_real_cpu]
 
 
 def run(reports, ceilings, *arguments):
