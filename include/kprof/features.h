@@ -101,17 +101,25 @@
      (KPROF_WITH_CPUS && KPROF_WITH_ARCS))
 #endif
 
-/*
- * How long sampling was on, by the cycle counter, which shows when ticks are missing. Only kprof
- * needs to see this one. By default the smallest port, with -Os and no arcs, goes without.
- */
-#ifndef KPROF_WITH_DURATION
+/* Only kprof needs to see the next two. The smallest port, with -Os and no arcs, goes without. */
 #ifdef __OPTIMIZE_SIZE__
-#define KPROF_WITH_DURATION \
+#define KPROF_HAS_ROOM \
     (KPROF_WITH_ARCS || KPROF_WITH_THREADS || KPROF_WITH_CONTROL || KPROF_WITH_CHECK)
 #else
-#define KPROF_WITH_DURATION 1
+#define KPROF_HAS_ROOM 1
 #endif
+
+/* How long sampling was on, by the cycle counter, which shows when ticks are missing. */
+#ifndef KPROF_WITH_DURATION
+#define KPROF_WITH_DURATION KPROF_HAS_ROOM
+#endif
+
+/*
+ * Without a build ID, kprof_init sums some of the kernel's code, so that the host can tell the
+ * right ELF file. Define it as 0 if code cannot be read.
+ */
+#ifndef KPROF_WITH_CHECKSUM
+#define KPROF_WITH_CHECKSUM KPROF_HAS_ROOM
 #endif
 
 /* GCC's edge counters. This alone needs a library: libgcov, for one function. */

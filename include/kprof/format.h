@@ -80,6 +80,11 @@ enum kprof_run_item {
 
 #define KPROF_SAMPLE_SPAN_MAX 4096
 
+/* An image's checksum: three little-endian words, its offset, its length and its 32-bit FNV-1a. */
+#define KPROF_CHECKSUM_BYTES 12
+#define KPROF_CHECKSUM_START 0x811c9dc5u
+#define KPROF_CHECKSUM_STEP(sum, byte) (((sum) ^ (byte)) * 0x01000193u)
+
 #define KPROF_IMAGE_REMOVED 0x1u
 #define KPROF_IMAGE_USER 0x2u
 

@@ -90,7 +90,7 @@ struct kprof_image_slot {
     kprof_u64 removed_at;   /* in cycles, if there was a trace */
     kprof_u32 coarse_shift; /* the last bin takes whatever kmupetext adds */
     kprof_u32 build_id_bytes;
-    kprof_u8 build_id[KPROF_BUILD_ID_MAX];
+    kprof_u8 build_id[KPROF_BUILD_ID_MAX]; /* for a kernel without one, its checksum or zeros */
     char name[KPROF_NAME_MAX + 1];
 };
 

@@ -21,6 +21,18 @@ KPROF_INLINE int kprof_events_prepare(KPROF_UNUSED struct kprof_arena *arena,
 }
 #endif
 
+#if KPROF_WITH_CHECKSUM
+/* checksum.c. In kprof_init, whose return address is `caller`. */
+void kprof_sum_code(struct kprof_arena *arena, const struct kprof_config *config,
+                    uintfptr_t caller);
+#else
+KPROF_INLINE void kprof_sum_code(KPROF_UNUSED struct kprof_arena *arena,
+                                 KPROF_UNUSED const struct kprof_config *config,
+                                 KPROF_UNUSED uintfptr_t caller)
+{
+}
+#endif
+
 #if KPROF_EXPLAINS
 /* explain.c. Prints a line if kprof_init or kprof_start has not succeeded, and returns the error.
  */

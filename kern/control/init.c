@@ -7,6 +7,7 @@
 #include "../events/timeline.h"
 #include "../gcov/gcov.h"
 #include "../process/process.h"
+#include "control.h"
 
 #define USES_USER_RANGE (KPROF_WITH_ARCS || KPROF_HAS_PROCESSES)
 
@@ -143,6 +144,7 @@ int kprof_init(const struct kprof_config *config)
     if (kprof_note_failure(error))
         return error;
     arena = config->arena;
+    kprof_sum_code(arena, config, KPROF_CODE_ADDRESS(__builtin_return_address(0)));
     if (KPROF_WITH_ARCS)
         connect_hooks(arena, config);
     kprof_cycles_init(arena, config);

@@ -46,4 +46,8 @@ void kprof_dump_image(struct kprof_stream *stream, const struct kprof_image_slot
     kprof_stream_number(stream, image->load_bias);
     kprof_stream_name(stream, image->name);
     kprof_stream_string(stream, image->build_id, image->build_id_bytes);
+    /* Those bytes are the checksum's length. */
+    if (KPROF_WITH_CHECKSUM && number == 0 && !image->build_id_bytes &&
+        (image->build_id[4] | image->build_id[5] | image->build_id[6]))
+        kprof_stream_string(stream, image->build_id, KPROF_CHECKSUM_BYTES);
 }

@@ -22,6 +22,17 @@ def assert_known_answers(report, tolerance):
     assert named["seventy"]["self"] / report["ticks"] == pytest.approx(0.7, abs=tolerance)
     assert named["thirty"]["self"] / report["ticks"] == pytest.approx(0.3, abs=tolerance)
     assert callers(named, "leaf") == {"seventy": 700, "thirty": 300}
+    assert "may not be the kernel" not in str(report["notes"])
+
+
+def assert_one_changed_bit_of_code_is_noticed(folder, cpu):
+    listing = output_of(TARGETS[cpu][0] + "-objdump", "-F", "--disassemble=kprof_sum_code",
+                        folder / "kernel.elf")
+    image = bytearray((folder / "kernel.elf").read_bytes())
+    image[int(re.search(r"<kprof_sum_code> \(File Offset: (\w+)", listing)[1], 16)] ^= 1
+    (folder / "changed.elf").write_bytes(image)
+    notes = kprof_json(folder / "console.log", folder / "changed.elf")["notes"]
+    assert "code differs" in str(notes)
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
@@ -34,6 +45,7 @@ def test_samples_arcs_and_markers_give_the_known_answers(tmp_path, cpu, compiler
     assert list(callers(report["named"], handler)) == ["bintr"]
     assert report["totals"] == ("estimated" if cpu == "cortex-m3" else "measured")
     assert '"seventy"' in (tmp_path / "flame.html").read_text()
+    assert_one_changed_bit_of_code_is_noticed(tmp_path, cpu)
 
     assert kprof("export", "--format", "gmon", "-o", tmp_path / "gmon.out",
                  tmp_path / "console.log").returncode == 0

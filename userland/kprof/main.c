@@ -45,6 +45,8 @@ static bool prepare(const struct command *command, struct inputs *inputs, size_t
     analysis->profile = profile;
     if (!inputs_load(inputs, first, count, subject))
         return false;
+    EACH (doubt, subject->doubts)
+        PUSH(notes, format_text("%s", *doubt));
     selection.keeps_all = options.all_measures;
     measure = select_measure(profile, selection, &notes);
     ok = measure != NO_MEASURE && has_keys_if_needed(command, &profile->measures.items[measure]);

@@ -136,9 +136,19 @@ enum kprof_counter sample_counter(const struct profile *profile, const struct sa
     return sample->image == NO_IMAGE ? KPROF_TICKS_OUTSIDE : KPROF_COUNTERS;
 }
 
+static bool are_other_builds(const struct image *a, const struct image *b)
+{
+    uint64_t left = a->markers[KPROF_MARKER_IDLE], right = b->markers[KPROF_MARKER_IDLE];
+
+    return (left && right && left != right) ||
+           (a->checksum.bytes && a->checksum.address == b->checksum.address &&
+            a->checksum.bytes == b->checksum.bytes && a->checksum.value != b->checksum.value);
+}
+
 bool is_same_image(const struct image *a, const struct image *b)
 {
-    return a->build_id_bytes == b->build_id_bytes &&
+    return (a->build_id_bytes || !are_other_builds(a, b)) &&
+           a->build_id_bytes == b->build_id_bytes &&
            memcmp(a->build_id, b->build_id, a->build_id_bytes) == 0 &&
            strcmp(a->name, b->name) == 0;
 }

@@ -21,10 +21,17 @@
 #define TIME_MEASURE 0
 #define NO_MEASURE UINT32_MAX
 
+/* Of a stretch of a kernel's code. */
+struct checksum {
+    uint64_t address;
+    uint32_t bytes, value; /* no bytes if there is none */
+};
+
 struct image {
     char *name;
     uint8_t build_id[KPROF_BUILD_ID_MAX];
     unsigned build_id_bytes;
+    struct checksum checksum;
     uint64_t start, bytes, load_bias;
     bool removed, is_user;
     uint64_t markers[KPROF_MARKERS]; /* 0 where there is none */
@@ -179,7 +186,7 @@ bool is_gmon(const uint8_t *bytes, size_t length);
 /* Adds `part` to `sum`, which may be zeroed. Returns null, or a message to free. */
 char *profile_add(struct profile *sum, const struct profile *part);
 
-/* By name and build ID, which may be empty in both. */
+/* By name and build ID. Without build IDs, unless a checksum or a marker shows otherwise. */
 bool is_same_image(const struct image *a, const struct image *b);
 
 /* Returns null, or why the profile does not fit the format, as one with a trace does not. */

@@ -5,6 +5,7 @@
 
 #include "../base/text.h"
 #include "../elf/debug_file.h"
+#include "identity.h"
 #include "inputs.h"
 
 static const char *file_name(const char *path)
@@ -42,30 +43,45 @@ static bool overlaps(const struct elf_image *elf, const struct image *image)
     return false;
 }
 
-/* 0 if it cannot be the image's. Without a build ID, the name and the addresses have to do. */
-static int fitness(const struct elf_image *elf, const struct profile *profile,
-                   const struct image *image)
+/* A sum of several builds has several kernels. */
+static bool is_kernel(const struct profile *profile, const struct image *image)
 {
-    if (!is_for_target(elf, &profile->target))
-        return 0;
-    if (image->build_id_bytes)
-        return has_build_id(elf, image);
-    if (!overlaps(elf, image))
-        return 0;
-    return is_named_for(elf, image) ? 2 : image == profile->images.items;
+    return image == profile->images.items || image->markers[KPROF_MARKER_IDLE];
 }
 
-static struct elf_image *best_known(struct inputs *inputs, const struct profile *profile,
-                                    const struct image *image, bool prefer_last)
+/* 0 if it cannot be the image's, and then *reason says what differs. */
+static int fitness(const struct elf_image *elf, const struct profile *profile,
+                   const struct image *image, const char **reason)
+{
+    enum likeness likeness;
+
+    *reason = "CPU differs";
+    if (!is_for_target(elf, &profile->target))
+        return 0;
+    *reason = "build ID differs";
+    if (image->build_id_bytes)
+        return has_build_id(elf, image);
+    *reason = "addresses differ";
+    if (!overlaps(elf, image) || !(is_named_for(elf, image) || is_kernel(profile, image)))
+        return 0;
+    likeness = compare_build(elf, image, reason);
+    return likeness == LIKE_ANOTHER_BUILD ? 0 : 2 * (int)likeness + is_named_for(elf, image);
+}
+
+/* Among the first `count` of the ELF files. */
+static struct elf_image *best_known(const struct inputs *inputs, size_t count,
+                                    const struct profile *profile, const struct image *image,
+                                    bool prefer_last)
 {
     struct elf_image *best = NULL;
     int best_fitness = 0;
 
-    EACH (elf, inputs->elves) {
-        int fit = fitness(*elf, profile, image);
+    for (size_t index = 0; index < count; index++) {
+        const char *reason;
+        int fit = fitness(inputs->elves.items[index], profile, image, &reason);
 
         if (fit > best_fitness || (fit && fit == best_fitness && prefer_last)) {
-            best = *elf;
+            best = inputs->elves.items[index];
             best_fitness = fit;
         }
     }
@@ -92,7 +108,7 @@ static struct elf_image *search_folder(struct inputs *inputs, const char *folder
             elf = elf_open(path, &problem);
         if (elf)
             find_debug_file(elf, inputs->search.items, inputs->search.count);
-        if (elf && !fitness(elf, profile, image)) {
+        if (elf && !fitness(elf, profile, image, &problem)) {
             warn("passing over %s: it is another build than the profile's %s", path, image->name);
             elf_close(elf);
             elf = NULL;
@@ -130,42 +146,56 @@ static bool is_bound(const struct subject *subject, const struct elf_image *elf)
 static const struct elf_image *
 find_impostor(const struct inputs *inputs, const struct subject *subject, const struct image *image)
 {
-    bool is_kernel = image == subject->profile.images.items;
-
     for (size_t index = 0; index < inputs->named_elves; index++) {
         const struct elf_image *elf = inputs->elves.items[index];
 
         if (!is_bound(subject, elf) &&
-            (is_named_for(elf, image) ||
-             (is_kernel && (overlaps(elf, image) || inputs->named_elves == 1))))
+            (is_named_for(elf, image) || (image == subject->profile.images.items &&
+                                          (overlaps(elf, image) || inputs->named_elves == 1))))
             return elf;
     }
     return NULL;
 }
 
-bool bind_images(struct inputs *inputs, const char *path, struct subject *subject, bool prefer_last)
+static void doubt_file(struct subject *subject, const struct image *image,
+                       const struct elf_image *elf, const char *path)
+{
+    const char *reason;
+
+    if (elf && !image->build_id_bytes && compare_build(elf, image, &reason) == LIKE_DOUBTFUL)
+        PUSH(subject->doubts,
+             format_text("%s may not be the %s of %s, so every name may be wrong: its %s.",
+                         elf->path, image->name, path, reason));
+}
+
+bool bind_images(struct inputs *inputs, const char *const *paths, struct subject *subject,
+                 struct binding binding)
 {
     const struct profile *profile = &subject->profile;
 
     subject->elves = allocate(profile->images.count, sizeof(struct elf_image *));
-    for (size_t index = 0; index < profile->images.count; index++)
-        subject->elves[index] =
-            best_known(inputs, profile, &profile->images.items[index], prefer_last);
+    /* A file that was found for another profile is as good only if a build ID says so. */
+    EACH (image, profile->images)
+        subject->elves[image - profile->images.items] =
+            best_known(inputs, image->build_id_bytes ? inputs->elves.count : inputs->named_elves,
+                       profile, image, binding.prefers_last);
     for (size_t index = 0; index < profile->images.count; index++) {
         const struct image *image = &profile->images.items[index];
-        const struct elf_image *impostor =
-            subject->elves[index] ? NULL : find_impostor(inputs, subject, image);
+        struct elf_image **elf = &subject->elves[index];
+        const struct elf_image *impostor = *elf ? NULL : find_impostor(inputs, subject, image);
+        const char *reason;
 
-        if (impostor) {
+        if (!*elf && (!impostor || binding.has_other_side))
+            *elf = search(inputs, paths[index], profile, image);
+        if (!*elf && impostor) {
+            fitness(impostor, profile, image, &reason);
             warn("%s is not the %s of %s: its %s; give the file that was running", impostor->path,
-                 image->name, path,
-                 !is_for_target(impostor, &profile->target) ? "CPU differs"
-                 : image->build_id_bytes                    ? "build ID differs"
-                                                            : "addresses differ");
+                 image->name, paths[index], reason);
             return false;
         }
-        if (!subject->elves[index])
-            subject->elves[index] = search(inputs, path, profile, image);
+        if (!*elf)
+            *elf = best_known(inputs, inputs->elves.count, profile, image, binding.prefers_last);
+        doubt_file(subject, image, *elf, paths[index]);
     }
     return true;
 }

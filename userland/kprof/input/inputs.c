@@ -63,26 +63,36 @@ static bool read_profile(struct inputs *inputs, size_t index, struct profile *pr
            (from_kernel || bind_gmon(inputs, input->path, profile, prefer_last));
 }
 
+static bool add_profile(struct inputs *inputs, size_t index, struct profile *sum)
+{
+    struct profile part = {0};
+    char *problem = NULL;
+    bool ok = read_profile(inputs, index, &part, false) && !(problem = profile_add(sum, &part));
+
+    if (problem)
+        warn("%s: %s", inputs->profiles.items[index].path, problem);
+    free(problem);
+    profile_free(&part);
+    return ok;
+}
+
 bool inputs_load(struct inputs *inputs, size_t first, size_t count, struct subject *subject)
 {
-    bool ok;
+    VECTOR(const char *) paths = {0};
+    bool ok = true;
 
     join_debug_files(inputs);
-    ok = read_profile(inputs, first, &subject->profile, first > 0);
-    for (size_t index = first + 1; ok && index < first + count; index++) {
-        struct profile part = {0};
-        char *problem = NULL;
-
-        ok = read_profile(inputs, index, &part, false) &&
-             !(problem = profile_add(&subject->profile, &part));
-        if (problem)
-            warn("%s: %s", inputs->profiles.items[index].path, problem);
-        free(problem);
-        profile_free(&part);
+    for (size_t index = first; ok && index < first + count; index++) {
+        ok = index == first ? read_profile(inputs, first, &subject->profile, first > 0)
+                            : add_profile(inputs, index, &subject->profile);
+        while (paths.count < subject->profile.images.count)
+            PUSH(paths, inputs->profiles.items[index].path);
     }
-    ok = ok && bind_images(inputs, inputs->profiles.items[first].path, subject, first > 0);
+    ok = ok && bind_images(inputs, paths.items, subject,
+                           (struct binding){first > 0, count < inputs->profiles.count});
     if (ok)
         trim_bins(&subject->profile, subject->elves);
+    free(paths.items);
     return ok;
 }
 
@@ -90,6 +100,9 @@ void subject_free(struct subject *subject)
 {
     profile_free(&subject->profile);
     free(subject->elves);
+    EACH (doubt, subject->doubts)
+        free(*doubt);
+    free(subject->doubts.items);
 }
 
 void inputs_free(struct inputs *inputs)

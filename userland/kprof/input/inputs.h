@@ -18,6 +18,7 @@ struct inputs {
 struct subject {
     struct profile profile;
     struct elf_image **elves; /* one for each image; null where it is missing */
+    VECTOR(char *) doubts;    /* notes on files that may be the wrong ones */
 };
 
 /* These print their own errors. */
@@ -32,8 +33,14 @@ void join_debug_files(struct inputs *inputs);
 
 /* binding.c */
 bool bind_gmon(struct inputs *inputs, const char *path, struct profile *profile, bool prefer_last);
-bool bind_images(struct inputs *inputs, const char *path, struct subject *subject,
-                 bool prefer_last);
+struct binding {
+    bool prefers_last;
+    bool has_other_side; /* so a named file that does not fit may be meant for that */
+};
+
+/* `paths` has, for each image, the profile that it came from. */
+bool bind_images(struct inputs *inputs, const char *const *paths, struct subject *subject,
+                 struct binding binding);
 
 void subject_free(struct subject *subject);
 void inputs_free(struct inputs *inputs);

@@ -43,6 +43,19 @@ static uint32_t place_image(struct profile *profile, struct image *image)
     return (uint32_t)profile->images.count - 1;
 }
 
+/* A string of another length is of some later kind. */
+static struct checksum take_checksum(struct fields *fields, uint64_t start)
+{
+    struct fields rest = *fields;
+    uint32_t words[3] = {0};
+    unsigned length;
+    const uint8_t *bytes = take_string(&rest, KPROF_CHECKSUM_BYTES, &length);
+
+    for (unsigned byte = 0; !rest.bad && length == KPROF_CHECKSUM_BYTES && byte < length; byte++)
+        words[byte / 4] |= (uint32_t)bytes[byte] << byte % 4 * 8;
+    return (struct checksum){start + words[0], words[1], words[2]};
+}
+
 static void read_image(struct dump_reader *reader, struct fields *fields)
 {
     uint32_t number = take_below(fields, KPROF_IMAGES_MAX);
@@ -58,6 +71,8 @@ static void read_image(struct dump_reader *reader, struct fields *fields)
     image.start = link_address(reader, image.start, image.load_bias);
     name = take_string(fields, KPROF_NAME_MAX, &name_bytes);
     build_id = take_string(fields, KPROF_BUILD_ID_MAX, &image.build_id_bytes);
+    if (has_more(fields))
+        image.checksum = take_checksum(fields, image.start);
     if (number == 0 && reader->slots[0].known)
         return;
     /* The kernel comes first, which makes it KERNEL_IMAGE. */

@@ -134,6 +134,14 @@ static void put_images(struct dump_writer *writer)
             range->first, range->last - range->first + 1, 0);
         put_string(writer, image->name, strnlen(image->name, KPROF_NAME_MAX));
         put_string(writer, image->build_id, image->build_id_bytes);
+        if (image->checksum.bytes) {
+            uint8_t words[KPROF_CHECKSUM_BYTES];
+
+            store32(words, (uint32_t)(image->checksum.address - range->first));
+            store32(words + 4, image->checksum.bytes);
+            store32(words + 8, image->checksum.value);
+            put_string(writer, words, sizeof words);
+        }
         for (unsigned id = 0; id < KPROF_MARKERS; id++) {
             if (image->markers[id]) {
                 begin_item(writer, KPROF_RECORD_MARKERS, index);
