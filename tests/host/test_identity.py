@@ -126,3 +126,43 @@ def test_gaps_between_sections_may_be_erased_flash(tmp_path):
             (3, 0, 0, 0x10000, 21, 0, b"kernel", b"", struct.pack("<3I", 0, 21, checksum)),
             (4, 0, 4, 0x10000)))  # the idle marker
         assert bool(doubts(tmp_path / "dump", tmp_path / "kernel.elf")) == is_doubted
+
+
+PATCHED = r"""
+#include <stdio.h>
+#include <sys/mman.h>
+#include "kprof.h"
+extern char __executable_start[], etext[], __start___mcount_loc[], __stop___mcount_loc[];
+static kprof_u64 arena[8192];
+static void put(int character) { putchar(character); }
+static int patch_text(void (*rewrite)(uintfptr_t alias))
+{
+    mprotect(__executable_start, etext - __executable_start, PROT_READ | PROT_WRITE | PROT_EXEC);
+    rewrite(0);
+    return 0;
+}
+int main(void)
+{
+    struct kprof_config config = {.arena = arena, .arena_bytes = sizeof arena, .rate_hz = 100,
+        .text_start = (uintfptr_t)__executable_start, .text_end = (uintfptr_t)etext,
+        .entry_sites = {__start___mcount_loc, __stop___mcount_loc}, .patch_text = patch_text};
+    const volatile char *site = *(char **)__start___mcount_loc;
+    char before = *site;
+    kprof_init(&config);
+    return kprof_print(put) || *site == before;
+}
+"""
+
+
+def test_patched_hook_sites_do_not_change_a_kernels_identity(tmp_path):
+    (tmp_path / "main.c").write_text(PATCHED)
+    flags = ["-fno-pie", f"-I{DIST}", "-DKPROF_WITH_PATCHING=1"]
+    output_of("gcc", *flags, "-pg", "-mfentry", "-mrecord-mcount", "-c", "main.c", cwd=tmp_path)
+    output_of("gcc", *flags, "-no-pie", "-Wl,--build-id=none", "main.o", DIST / "kprof.c",
+              "-o", "kernel.elf", cwd=tmp_path)
+    (tmp_path / "log").write_text(output_of(tmp_path / "kernel.elf"))
+    assert doubts(tmp_path / "log") == []
+    image = (tmp_path / "kernel.elf").read_bytes()
+    protection = bytes.fromhex("ba07000000")  # mov $7, %edx, which lies between two sites
+    (tmp_path / "other.elf").write_bytes(image.replace(protection, bytes.fromhex("ba03000000"), 1))
+    assert "code differs" in doubts(tmp_path / "log", tmp_path / "other.elf")[0]
