@@ -3,6 +3,7 @@
 #include "../base/progress.h"
 #include "../base/text.h"
 #include "../counts/counts.h"
+#include "../model/labels.h"
 #include "../trace/account.h"
 
 static void list_weights(struct analysis *analysis, uint32_t shown)
@@ -32,6 +33,7 @@ bool analyse(struct analysis *analysis, const struct profile *profile,
         if (!analysis->shown->has_stacks)
             estimate_totals(analysis);
     }
+    separate_labels(analysis);
     if (refusal)
         warn("cannot follow the trace: %s", refusal);
     else
@@ -50,8 +52,12 @@ void analysis_free(struct analysis *analysis)
         free(weights->by_cpu.items);
         free(weights->by_task.items);
     }
-    EACH (function, analysis->functions)
+    EACH (function, analysis->functions) {
         free(function->name);
+        free(function->label);
+        free(function->match_name);
+        free(function->identity.rivals.items);
+    }
     EACH (task, analysis->tasks) {
         free(task->name);
         free(task->label);

@@ -36,6 +36,10 @@ void analysis_free(struct analysis *analysis);
 /* diagnose.c: notes on what was lost, and on why a profile is empty. */
 void diagnose(struct analysis *analysis);
 
+/* shared_code.c: notes on addresses and bins that several functions have. */
+void note_shared_addresses(struct analysis *analysis);
+void note_shared_bins(struct analysis *analysis, const struct weights *weights);
+
 /* trap_calls.c: notes on what goes wrong without kprof_trap_enter. */
 void note_missing_trap_calls(struct analysis *analysis);
 

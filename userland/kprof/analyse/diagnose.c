@@ -5,8 +5,6 @@
 #include "../trace/account.h"
 #include "analyse.h"
 
-#define NARROW_BIN_BYTES 16 /* functions are often aligned to this, so such bins mislead little */
-
 /* The amounts of one measure that each kind of trouble touches. */
 struct census {
     const struct weights *weights;
@@ -144,24 +142,6 @@ static void note_stacks(struct analysis *analysis, const struct census *census)
                     "have an address but no stack, so they are in no caller's total.");
 }
 
-static void note_shared_bins(struct analysis *analysis, const struct census *census)
-{
-    uint64_t shared = 0;
-
-    EACH (bin, analysis->profile->samples) {
-        const struct elf_image *elf = bin->image == NO_IMAGE ? NULL : analysis->elves[bin->image];
-
-        if (elf && bin->measure == census->measure && bin->is_bin &&
-            bin->coarse_bytes > NARROW_BIN_BYTES &&
-            elf_symbol_at(elf, bin->address) !=
-                elf_symbol_at(elf, bin->address + bin->coarse_bytes - 1))
-            shared += bin->amount;
-    }
-    note_amount(analysis, census, "", shared,
-                "are in bins that hold several functions, and are shared by size; the error bounds "
-                "leave that out.");
-}
-
 /* A trace has no counter for them. */
 static void note_calls_outside(struct analysis *analysis)
 {
@@ -292,7 +272,7 @@ void diagnose(struct analysis *analysis)
         if (weights == analysis->shown)
             note_counters(analysis);
         note_stacks(analysis, &census);
-        note_shared_bins(analysis, &census);
+        note_shared_bins(analysis, weights);
         if (weights == analysis->shown)
             explain_measure(analysis, &census);
         if (weights->measure->is_sampled)
@@ -300,6 +280,7 @@ void diagnose(struct analysis *analysis)
         if (weights == analysis->shown)
             doubt_clocks(analysis);
     }
+    note_shared_addresses(analysis);
     note_images(analysis);
     if (is_from_trace(analysis->shown->measure))
         note_calls_outside(analysis);

@@ -16,8 +16,8 @@ static void note_unexplained(struct analysis *analysis, const struct replay_tota
             "which its code cannot do. A trap, a thread switch or a longjmp came between; see that "
             "the kernel calls kprof_trap_enter and kprof_thread_switch.",
             totals->unexplained.count, totals->unexplained.count == 1 ? "" : "s",
-            analysis->functions.items[totals->unexplained.caller].name,
-            analysis->functions.items[totals->unexplained.callee].name);
+            analysis->functions.items[totals->unexplained.caller].label,
+            analysis->functions.items[totals->unexplained.callee].label);
 }
 
 static void note_false_recursion(struct analysis *analysis)
@@ -34,7 +34,7 @@ static void note_false_recursion(struct analysis *analysis)
                  "%s is entered again and again without returning, and no traced code calls it by "
                  "name. If traps or new threads begin there, its recursion is false; call "
                  "kprof_trap_enter, kprof_trap_leave and kprof_thread_switch.",
-                 analysis->functions.items[index].name);
+                 analysis->functions.items[index].label);
             return;
         }
     }
@@ -72,7 +72,7 @@ static void note_for_timing(struct analysis *analysis)
         NOTE(analysis,
              "No call of kprof_trap_enter is in the code that leads to the handler %s. Without "
              "one, the code that it interrupts loses time to %s.",
-             handler->name,
+             handler->label,
              entrances->vectors.count ? "[outside] or to its stub" : "the entry stub");
     else if (entrances->has_hooks && !entrances->has_trap_calls)
         NOTE(analysis, "The kernel never calls kprof_trap_enter, so any interrupt adds its time to "

@@ -99,6 +99,8 @@ void elf_close(struct elf_image *elf)
     free(elf->symbols.items);
     free(elf->first_symbols);
     free(elf->modes.items);
+    free(elf->names.items);
+    free(elf->overlays.items);
     free(elf->path);
     free(elf);
 }

@@ -5,13 +5,33 @@
 #include <elfutils/libdwfl.h>
 
 #include "../../profile/profile.h"
+#include "spelling.h"
 
-#define RANK_FUNCTION 4 /* the lowest rank of a typed symbol */
+#define RANK_FUNCTION 4 /* a typed symbol's rank; a label's is 0 */
+
+/* An entry of the symbol table that lies in code. */
+struct code_name {
+    uint64_t address, bytes;
+    const char *text;
+    const char *file;       /* of a local name, without its folder; null if the table cannot tell */
+    uint32_t unit, section; /* the numbers of its object file and its section */
+    uint8_t type, binding;
+    bool is_marked_code; /* by its section's flags */
+};
+
+/* A function of another section that has some of a symbol's addresses. */
+struct overlay {
+    uint32_t first_name, name_count;
+    uint32_t next; /* counted from 1; 0 for none */
+};
 
 struct symbol {
     uint64_t address, bytes;
-    const char *name; /* as in the file */
-    unsigned rank;    /* among symbols at one address, the highest is kept */
+    const char *name; /* the first of its names, as in the file */
+    unsigned rank;
+    uint32_t first_name,
+        name_count;   /* a function that another interrupts has a symbol for each part */
+    uint32_t overlay; /* the first, counted from 1; 0 for none */
 };
 
 struct code_section {
@@ -19,7 +39,7 @@ struct code_section {
     const uint8_t *code; /* null in a file of debugging information only */
 };
 
-/* 32-bit Arm mixes two instruction sets and data. Elsewhere all is MODE_USUAL. */
+/* 32-bit Arm mixes two instruction sets. It, AArch64 and RISC-V mark the data in their code. */
 enum code_mode {
     MODE_USUAL,
     MODE_A32,
@@ -66,6 +86,8 @@ struct elf_image {
     uint32_t *first_symbols; /* for each 2^bucket_shift bytes from the first symbol */
     unsigned bucket_shift;
     VECTOR(struct mode_change) modes;
+    VECTOR(struct code_name) names; /* by section and address, and the likeliest first */
+    VECTOR(struct overlay) overlays;
 
     Dwfl *dwfl;
     Elf *file;               /* the one at `path`, which has the code and data */
@@ -102,7 +124,9 @@ uint32_t elf_word_at(const struct elf_image *elf, uint64_t address, bool big_end
 void elf_load_symbols(struct elf_image *elf, unsigned mode_bits);
 const struct symbol *elf_symbol_at(const struct elf_image *elf, uint64_t address);
 enum code_mode elf_mode_at(const struct elf_image *elf, uint64_t address);
-char *demangle(const char *name); /* a copy, to free */
+
+/* The index of the symbol at an address, or else of the next one, or else their count. */
+size_t elf_first_symbol_from(const struct elf_image *elf, uint64_t address);
 
 /* source_lines.c */
 #define INLINE_DEPTH_MAX 32

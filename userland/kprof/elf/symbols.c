@@ -1,73 +1,161 @@
 /* Functions by address: typed symbols, compiler clones among them, and assembly labels. */
-#include <libiberty/demangle.h>
-#include <string.h>
+#include "symbol_table.h"
 
-#include "../base/progress.h"
-#include "elf_image.h"
+#define PADDING_MAX 63
 
-static unsigned rank_of(const GElf_Sym *symbol)
+typedef VECTOR(struct symbol) symbol_list;
+
+/* The names at one address of one section, from `first` on. Its size is the one that they state. */
+static struct symbol symbol_from(const struct elf_image *elf, uint32_t first)
 {
-    unsigned binding = GELF_ST_BIND(symbol->st_info);
+    const struct code_name *best = &elf->names.items[first];
+    struct symbol symbol = {best->address, best->bytes, best->text, .first_name = first};
 
-    return (GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE ? 0u : RANK_FUNCTION) +
-           (binding == STB_GLOBAL ? 2u
-            : binding == STB_WEAK ? 1u
-                                  : 0u);
+    for (const struct code_name *name = best;
+         name < elf->names.items + elf->names.count && name->address == best->address &&
+         name->section == best->section;
+         name++) {
+        symbol.name_count++;
+        if (name->type != STT_FUNC && name->type != STT_GNU_IFUNC)
+            continue;
+        symbol.rank = RANK_FUNCTION;
+        symbol.bytes = symbol.bytes ? symbol.bytes : name->bytes;
+    }
+    return symbol;
+}
+
+static uint64_t end_of(const struct symbol *symbol)
+{
+    return add_counts(symbol->address, symbol->bytes);
+}
+
+static bool is_data(const struct elf_image *elf, const struct symbol *symbol)
+{
+    return elf->names.items[symbol->first_name].type == STT_OBJECT;
+}
+
+/* The symbols of the section whose names begin at *next, but no label or data within a function. */
+static symbol_list list_starts(const struct elf_image *elf, uint32_t *next)
+{
+    uint32_t section = elf->names.items[*next].section;
+    symbol_list starts = {0};
+    uint64_t covered = 0;
+
+    while (*next < elf->names.count && elf->names.items[*next].section == section) {
+        struct symbol symbol = symbol_from(elf, *next);
+
+        *next += symbol.name_count;
+        if (symbol.rank < RANK_FUNCTION && symbol.address < covered)
+            continue;
+        if (!is_data(elf, &symbol) && end_of(&symbol) > covered)
+            covered = end_of(&symbol);
+        PUSH(starts, symbol);
+    }
+    return starts;
+}
+
+/* The part of a function from an address on. It is no entry, so it has the rank of a label. */
+static struct symbol rest_of(struct symbol symbol, uint64_t address)
+{
+    symbol.bytes = end_of(&symbol) - address;
+    symbol.address = address;
+    symbol.rank = 0;
+    return symbol;
+}
+
+/*
+ * Lays out the code from a symbol to `limit`, where the next begins. A label reaches that far. So
+ * does a function, over its padding, unless it lies within one of those that are `open`.
+ */
+static void lay_out(symbol_list *pieces, symbol_list *open, struct symbol piece, uint64_t limit)
+{
+    if (end_of(&piece) > limit)
+        PUSH(*open, piece);
+    while (piece.bytes && end_of(&piece) < limit && open->count) {
+        struct symbol outer = open->items[open->count - 1];
+
+        if (end_of(&outer) <= end_of(&piece)) {
+            open->count--;
+            continue;
+        }
+        PUSH(*pieces, piece);
+        piece = rest_of(outer, end_of(&piece));
+    }
+    if (!piece.bytes || add_counts(end_of(&piece), PADDING_MAX) >= limit)
+        piece.bytes = limit - piece.address;
+    PUSH(*pieces, piece);
+}
+
+static symbol_list lay_out_section(const struct elf_image *elf, uint32_t *next, uint64_t end)
+{
+    symbol_list starts = list_starts(elf, next), pieces = {0}, open = {0};
+
+    EACH (start, starts) {
+        const struct code_section *code = elf_section_at(elf, start->address);
+        uint64_t limit = start + 1 < starts.items + starts.count ? start[1].address : end;
+
+        if (!elf->names.items[start->first_name].is_marked_code &&
+            limit - code->address > code->bytes)
+            limit = code->address + code->bytes;
+        if (!is_data(elf, start))
+            lay_out(&pieces, &open, *start, limit);
+    }
+    free(starts.items);
+    free(open.items);
+    return pieces;
+}
+
+/* Overlays share addresses. The file's first section has them, and the others' code is hidden. */
+static void place(struct elf_image *elf, struct symbol piece, const section_list *earlier,
+                  symbol_list *hidden)
+{
+    const struct symbol whole = piece;
+    bool is_hidden = false;
+
+    EACH (section, *earlier) {
+        if (section->start >= end_of(&piece) || section->end <= piece.address)
+            continue;
+        is_hidden = true;
+        if (section->start > piece.address)
+            piece.bytes = section->start - piece.address;
+        else
+            piece = rest_of(piece, section->end < end_of(&piece) ? section->end : end_of(&piece));
+    }
+    if (is_hidden)
+        PUSH(*hidden, whole);
+    if (piece.bytes)
+        PUSH(elf->symbols, piece);
+}
+
+/* Of the sections with names, those before this one that share addresses with it. */
+static section_list overlaid_by(const section_list *sections, const struct named_section *own)
+{
+    section_list earlier = {0};
+
+    for (const struct named_section *other = sections->items; other < own; other++)
+        if (other->start < own->end && own->start < other->end)
+            PUSH(earlier, *other);
+    return earlier;
 }
 
 static int compare_symbols(const void *a, const void *b)
 {
-    const struct symbol *left = a, *right = b;
-
-    if (left->address != right->address)
-        return COMPARE(left->address, right->address);
-    if (left->rank != right->rank)
-        return COMPARE(right->rank, left->rank);
-    if (strspn(left->name, "_") != strspn(right->name, "_"))
-        return COMPARE(strspn(left->name, "_"), strspn(right->name, "_"));
-    return strcmp(left->name, right->name);
+    return COMPARE(((const struct symbol *)a)->address, ((const struct symbol *)b)->address);
 }
 
-static bool is_code_symbol(const char *name, const GElf_Sym *symbol, GElf_Word section)
-{
-    unsigned type = GELF_ST_TYPE(symbol->st_info);
-
-    /* Names such as $t and .L1 are the assembler's own. */
-    return name && name[0] && name[0] != '$' && strncmp(name, ".L", 2) != 0 &&
-           section != SHN_UNDEF && section != SHN_ABS &&
-           (type == STT_FUNC || type == STT_NOTYPE || type == STT_GNU_IFUNC);
-}
-
-/* Keeps one symbol for each address, and no label that lies inside a function of known size. */
-static void drop_shadowed(struct elf_image *elf)
+static void link_overlays(struct elf_image *elf, const symbol_list *hidden)
 {
     struct symbol *symbols = elf->symbols.items;
-    size_t kept = 0;
 
-    EACH (symbol, elf->symbols) {
-        uint64_t distance = kept ? symbol->address - symbols[kept - 1].address : 0;
-
-        if (!kept ||
-            (distance && (symbol->rank >= RANK_FUNCTION || distance >= symbols[kept - 1].bytes)))
-            symbols[kept++] = *symbol;
-    }
-    elf->symbols.count = kept;
-}
-
-/* A label reaches to the next symbol. So does a function, over the padding that follows it. */
-static void set_sizes(struct elf_image *elf)
-{
-    const uint64_t padding_max = 63;
-
-    EACH (symbol, elf->symbols) {
-        const struct code_section *section = elf_section_at(elf, symbol->address);
-        uint64_t room = section->bytes - (symbol->address - section->address);
-
-        if (symbol + 1 < elf->symbols.items + elf->symbols.count &&
-            symbol[1].address - symbol->address < room)
-            room = symbol[1].address - symbol->address;
-        if (symbol->bytes == 0 || symbol->bytes > room || room - symbol->bytes <= padding_max)
-            symbol->bytes = room;
+    EACH (piece, *hidden) {
+        for (size_t index = elf_first_symbol_from(elf, piece->address);
+             index < elf->symbols.count && symbols[index].address < end_of(piece); index++) {
+            if (symbols[index].first_name == piece->first_name)
+                continue;
+            PUSH(elf->overlays,
+                 (struct overlay){piece->first_name, piece->name_count, symbols[index].overlay});
+            symbols[index].overlay = (uint32_t)elf->overlays.count;
+        }
     }
 }
 
@@ -91,32 +179,6 @@ static void index_symbols(struct elf_image *elf)
     }
 }
 
-/* The mapping symbols $a, $t and $d tell the mode. So does the low bit of a function's value. */
-static void add_mode(struct elf_image *elf, const char *name, const GElf_Sym *symbol,
-                     uint64_t address)
-{
-    if (name[0] == '$' && name[1] && strchr("atd", name[1]) && (!name[2] || name[2] == '.'))
-        PUSH(elf->modes, (struct mode_change){address,
-                                              name[1] == 'a'   ? MODE_A32
-                                              : name[1] == 'd' ? MODE_DATA
-                                                               : MODE_USUAL,
-                                              true});
-    else if (GELF_ST_TYPE(symbol->st_info) == STT_FUNC)
-        PUSH(elf->modes,
-             (struct mode_change){address, symbol->st_value & 1 ? MODE_USUAL : MODE_A32, false});
-}
-
-/* Of several at one address, the last counts. */
-static int compare_modes(const void *a, const void *b)
-{
-    const struct mode_change *left = a, *right = b;
-
-    if (left->address != right->address)
-        return COMPARE(left->address, right->address);
-    return left->is_stated != right->is_stated ? COMPARE(left->is_stated, right->is_stated)
-                                               : COMPARE(right->mode, left->mode);
-}
-
 enum code_mode elf_mode_at(const struct elf_image *elf, uint64_t address)
 {
     size_t low = 0, high = elf->modes.count;
@@ -134,36 +196,33 @@ enum code_mode elf_mode_at(const struct elf_image *elf, uint64_t address)
 
 void elf_load_symbols(struct elf_image *elf, unsigned mode_bits)
 {
-    int count;
+    symbol_list hidden = {0};
+    section_list sections;
+    bool is_sorted = true;
 
     if (elf->has_loaded_symbols)
         return;
     elf->has_loaded_symbols = true;
-    count = dwfl_module_getsymtab(elf->module);
-    for (int index = 0; index < count; index++) {
-        GElf_Sym symbol;
-        GElf_Addr address;
-        GElf_Word section;
-        const char *name =
-            dwfl_module_getsym_info(elf->module, index, &symbol, &address, &section, NULL, NULL);
+    sections = read_symbol_table(elf, mode_bits);
+    for (uint32_t next = 0; next < elf->names.count;) {
+        const struct named_section *section = &sections.items[elf->names.items[next].section];
+        section_list earlier = overlaid_by(&sections, section);
+        symbol_list pieces = lay_out_section(elf, &next, section->end);
 
-        progress("reading symbols", (size_t)index, (size_t)count);
-        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
-            address &= ~(GElf_Addr)mode_bits;
-        /* Debugging sections have mapping symbols too, but libdwfl gives them no section. */
-        if (name && mode_bits && elf_section_at(elf, address - elf->dwfl_bias) &&
-            section != SHN_UNDEF && section < SHN_LORESERVE)
-            add_mode(elf, name, &symbol, address - elf->dwfl_bias);
-        if (is_code_symbol(name, &symbol, section) && elf_section_at(elf, address - elf->dwfl_bias))
-            PUSH(elf->symbols,
-                 (struct symbol){address - elf->dwfl_bias, symbol.st_size, name, rank_of(&symbol)});
+        EACH (piece, pieces)
+            place(elf, *piece, &earlier, &hidden);
+        free(pieces.items);
+        free(earlier.items);
     }
-    SORT(elf->symbols, compare_symbols);
-    SORT(elf->modes, compare_modes);
-    drop_shadowed(elf);
-    set_sizes(elf);
+    for (size_t index = 1; index < elf->symbols.count; index++)
+        is_sorted &= elf->symbols.items[index - 1].address < elf->symbols.items[index].address;
+    if (!is_sorted)
+        SORT(elf->symbols, compare_symbols);
     if (elf->symbols.count)
         index_symbols(elf);
+    link_overlays(elf, &hidden);
+    free(hidden.items);
+    free(sections.items);
 }
 
 static const uint32_t *bucket_at(const struct elf_image *elf, uint64_t address)
@@ -173,13 +232,13 @@ static const uint32_t *bucket_at(const struct elf_image *elf, uint64_t address)
     return &elf->first_symbols[bucket < elf->symbols.count ? bucket : elf->symbols.count];
 }
 
-const struct symbol *elf_symbol_at(const struct elf_image *elf, uint64_t address)
+size_t elf_first_symbol_from(const struct elf_image *elf, uint64_t address)
 {
-    const struct symbol *symbols = elf ? elf->symbols.items : NULL;
+    const struct symbol *symbols = elf->symbols.items;
     size_t low, high;
 
     if (!symbols || address < symbols->address)
-        return NULL;
+        return 0;
     low = bucket_at(elf, address)[0];
     high = bucket_at(elf, address)[1];
     while (low < high) {
@@ -190,13 +249,14 @@ const struct symbol *elf_symbol_at(const struct elf_image *elf, uint64_t address
         else
             high = middle;
     }
-    return address - symbols[low - 1].address < symbols[low - 1].bytes ? &symbols[low - 1] : NULL;
+    return low - (address - symbols[low - 1].address < symbols[low - 1].bytes);
 }
 
-char *demangle(const char *name)
+const struct symbol *elf_symbol_at(const struct elf_image *elf, uint64_t address)
 {
-    bool is_mangled = name[0] == '_' && (name[1] == 'Z' || name[1] == 'R');
-    char *plain = is_mangled ? cplus_demangle(name, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI) : NULL;
+    size_t index = elf ? elf_first_symbol_from(elf, address) : 0;
 
-    return plain ? plain : copy_text(name, strlen(name));
+    return elf && index < elf->symbols.count && elf->symbols.items[index].address <= address
+               ? &elf->symbols.items[index]
+               : NULL;
 }

@@ -173,7 +173,7 @@ static void add_unknown_caller(struct writer *writer)
 static const struct function *function_at(const struct writer *writer, uint32_t index)
 {
     static char name[] = "[unknown caller]";
-    static const struct function unknown_caller = {.name = name, .image = NO_IMAGE};
+    static const struct function unknown_caller = {.label = name, .image = NO_IMAGE};
 
     return index < writer->analysis->functions.count ? &writer->analysis->functions.items[index]
                                                      : &unknown_caller;
@@ -211,7 +211,7 @@ static void put_function(struct writer *writer, const char *key, uint32_t index,
 {
     fprintf(writer->file, "%s=(%" PRIu32 ")", key, index + 1);
     if (!writer->routines[index].named) {
-        const char *name = or_unknown(function_at(writer, index)->name);
+        const char *name = or_unknown(function_at(writer, index)->label);
         uint32_t *namesakes = map_at_text(&writer->namesakes, name, file);
 
         *namesakes = *namesakes == MAP_ABSENT ? 1 : *namesakes + 1;

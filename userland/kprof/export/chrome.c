@@ -71,7 +71,7 @@ static void on_leave(void *self, const struct thread *thread, const struct call 
     if (call->kind == CALL_TOPLEVEL || !call->is_kept)
         return;
     begin_slice(json, thread_track(thread), call->began, thread->now,
-                writer->analysis->functions.items[call->function].name);
+                writer->analysis->functions.items[call->function].label);
     if (!call->has_entry || !has_exit) {
         json_object(json, "args");
         if (!call->has_entry)

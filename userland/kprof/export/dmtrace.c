@@ -156,7 +156,7 @@ static void put_keys(const struct writer *writer)
         put_field(file, function->image == NO_IMAGE
                             ? "kprof"
                             : analysis->profile->images.items[function->image].name);
-        put_field(file, function->name);
+        put_field(file, function->label);
         fputs("\t()\n", file);
     }
     fputs("*end\nSLOW", file);

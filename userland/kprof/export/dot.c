@@ -138,7 +138,7 @@ static void put_node(FILE *file, const struct analysis *analysis, uint32_t index
     double total = share(analysis, function->total);
 
     fprintf(file, "    f%" PRIu32 " [label=\"", index);
-    put_label_text(file, function->name, NAME_BYTES_MAX);
+    put_label_text(file, function->label, NAME_BYTES_MAX);
     fprintf(file, "\\ntotal %.2f%%\\nself %.2f%%", 100 * total,
             100 * share(analysis, (double)function->self));
     if (function->calls)

@@ -69,7 +69,7 @@ static void put_function(struct json *json, const struct function *function)
         [REALM_KERNEL] = "kernel", [REALM_USER] = "user", [REALM_MARKER] = "marker"};
 
     json_array(json, NULL);
-    json_string(json, NULL, function->name);
+    json_string(json, NULL, function->label);
     json_string(json, NULL, realms[function->realm]);
     json_count(json, NULL, function->image);
     json_address(json, NULL, function->address);

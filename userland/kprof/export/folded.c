@@ -12,7 +12,7 @@ struct node {
     uint64_t amount;
 };
 
-/* Keyed by name, since the format cannot tell apart two functions that share one. */
+/* Keyed by label, which is all that the format has of a function. */
 struct tree {
     VECTOR(struct node) nodes;
     struct map children;
@@ -68,7 +68,7 @@ static const char *write_folded(FILE *file, const struct analysis *analysis,
         for (uint32_t step = 0; step < stack->depth; step++) {
             uint32_t function = stack_step(analysis, stack, step)->function;
 
-            node = child_named(&tree, node, analysis->functions.items[function].name);
+            node = child_named(&tree, node, analysis->functions.items[function].label);
         }
         if (node < tree.nodes.count)
             tree.nodes.items[node].amount =

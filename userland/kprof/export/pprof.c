@@ -154,7 +154,7 @@ static uint32_t function_id(struct writer *writer, const struct location *locati
     uint32_t *id = map_at(&writer->function_ids, location->function, file);
 
     if (*id == MAP_ABSENT) {
-        const char *name = writer->analysis->functions.items[location->function].name;
+        const char *name = writer->analysis->functions.items[location->function].label;
         struct message function = {0};
 
         *id = ++writer->functions;

@@ -6,6 +6,7 @@
 #define ANALYSIS_H
 
 #include "../../profile/profile.h"
+#include "../elf/aliases.h"
 #include "filter.h"
 
 #define NO_FUNCTION UINT32_MAX
@@ -19,10 +20,14 @@ enum realm {
 };
 
 struct function {
-    char *name;     /* demangled; any bytes, so escape it. Two functions may share a name. */
-    uint32_t image; /* NO_IMAGE for a marker */
+    char *name;       /* demangled; any bytes, so escape it. Two functions may share a name. */
+    char *label;      /* what people see: the name, and whatever tells it from its namesakes */
+    char *match_name; /* what diff compares it by; null until match_functions */
+    uint32_t image;   /* NO_IMAGE for a marker */
     enum realm realm;
-    uint64_t address, bytes; /* both 0 for a marker or an inlined function */
+    uint64_t address, bytes;  /* both 0 for a marker or an inlined function */
+    struct identity identity; /* zeroed unless it has a symbol */
+    bool has_symbol, label_has_image;
     bool inlined;
     bool is_hidden;  /* the filter left nothing of it */
     uint8_t matches; /* of the filter's patterns */

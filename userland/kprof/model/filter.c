@@ -41,6 +41,19 @@ unsigned filter_match(const struct filter *filter, const char *name)
     return matches;
 }
 
+unsigned filter_match_whole(const struct filter *filter, const char *name)
+{
+    size_t length = strlen(name);
+    unsigned matches = 0;
+
+    EACH (pattern, filter->patterns)
+        if (strcmp(pattern->text, name) == 0 ||
+            (pattern->text[0] == '^' && strncmp(pattern->text + 1, name, length) == 0 &&
+             strcmp(pattern->text + 1 + length, "$") == 0))
+            matches |= pattern->kind;
+    return matches;
+}
+
 void filter_free(struct filter *filter)
 {
     EACH (pattern, filter->patterns) {

@@ -27,6 +27,8 @@ struct filter {
 /* The text must outlive the filter. Returns null, or a message to free. */
 char *filter_add(struct filter *filter, const char *text, unsigned kind);
 unsigned filter_match(const struct filter *filter, const char *name);
+/* As that, but only a pattern that is the name itself, or ^NAME$, matches. */
+unsigned filter_match_whole(const struct filter *filter, const char *name);
 void filter_free(struct filter *filter);
 
 static inline bool filter_keeps(const struct filter *filter, unsigned matches)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "../cpu/cpu.h"
+#include "labels.h"
 
 struct resolver *resolver_open(struct analysis *analysis)
 {
@@ -11,12 +12,14 @@ struct resolver *resolver_open(struct analysis *analysis)
 
     resolver->analysis = analysis;
     resolver->symbol_functions = allocate(images, sizeof(uint32_t *));
+    resolver->namesakes = allocate(images, sizeof *resolver->namesakes);
     for (size_t image = 0; image < images; image++) {
         struct elf_image *elf = analysis->elves[image];
 
         if (elf) {
             elf_load_symbols(elf, cpu_type_of(&elf->target)->symbol_mode_bits);
-            resolver->symbol_functions[image] = allocate(elf->symbols.count, sizeof(uint32_t));
+            resolver->symbol_functions[image] = allocate(elf->names.count, sizeof(uint32_t));
+            resolver->namesakes[image].definitions.elf = elf;
         }
     }
     return resolver;
@@ -26,8 +29,11 @@ void resolver_close(struct resolver *resolver)
 {
     if (!resolver)
         return;
-    for (size_t image = 0; image < resolver->analysis->profile->images.count; image++)
+    for (size_t image = 0; image < resolver->analysis->profile->images.count; image++) {
         free(resolver->symbol_functions[image]);
+        namesakes_free(&resolver->namesakes[image]);
+    }
+    free(resolver->namesakes);
     free(resolver->symbol_functions);
     free(resolver->run_lengths.items);
     map_free(&resolver->named_functions);
@@ -44,8 +50,10 @@ static uint32_t add_function(struct resolver *resolver, struct function function
         function.realm = REALM_MARKER;
     else if (analysis->profile->images.items[function.image].is_user)
         function.realm = REALM_USER;
+    if (!function.label)
+        function.label = format_text("%s", function.name);
     if (!function.inlined || analysis->options.filter.sees_inlined)
-        function.matches = (uint8_t)filter_match(&analysis->options.filter, function.name);
+        function.matches = (uint8_t)match_function(analysis, &function);
     PUSH(analysis->functions, function);
     return (uint32_t)analysis->functions.count - 1;
 }
@@ -67,6 +75,32 @@ static uint32_t resolve_unknown(struct resolver *resolver, uint32_t image, uint6
                (struct function){.name = name, .image = image, .address = address, .bytes = 1});
 }
 
+/* The symbol may be the rest of a function that has another within it. */
+static struct function function_of(struct resolver *resolver, uint32_t image,
+                                   const struct symbol *symbol)
+{
+    const struct elf_image *elf = resolver->analysis->elves[image];
+    const struct code_name *first = &elf->names.items[symbol->first_name];
+    const struct symbol *head = elf_symbol_at(elf, first->address);
+    struct namesakes *namesakes = &resolver->namesakes[image];
+    struct function function = {.image = image, .has_symbol = true};
+    bool has_head = head && head->first_name == symbol->first_name;
+
+    symbol = has_head ? head : symbol;
+    function.address = symbol->address;
+    function.bytes = symbol->bytes;
+    if (has_head && first->bytes > symbol->bytes &&
+        elf_symbol_at(elf, first->address + first->bytes - 1) &&
+        elf_symbol_at(elf, first->address + first->bytes - 1)->first_name == symbol->first_name)
+        function.bytes = first->bytes;
+    function.identity = identify(namesakes, symbol);
+    function.name = demangle(elf->names.items[function.identity.name].text);
+    function.label = function.identity.doubt >= DOUBT_FOLDED
+                         ? label_of_choice(namesakes, &function.identity)
+                         : label_of_name(namesakes, function.identity.name);
+    return function;
+}
+
 uint32_t resolve_function(struct resolver *resolver, uint32_t image, uint64_t address)
 {
     const struct elf_image *elf = image == NO_IMAGE ? NULL : resolver->analysis->elves[image];
@@ -75,12 +109,9 @@ uint32_t resolve_function(struct resolver *resolver, uint32_t image, uint64_t ad
 
     if (!elf || !symbol)
         return resolve_unknown(resolver, image, address);
-    function = &resolver->symbol_functions[image][symbol - elf->symbols.items];
+    function = &resolver->symbol_functions[image][symbol->first_name];
     if (!*function)
-        *function = 1 + add_function(resolver, (struct function){.name = demangle(symbol->name),
-                                                                 .image = image,
-                                                                 .address = symbol->address,
-                                                                 .bytes = symbol->bytes});
+        *function = 1 + add_function(resolver, function_of(resolver, image, symbol));
     return *function - 1;
 }
 

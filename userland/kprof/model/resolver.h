@@ -8,7 +8,8 @@
 
 struct resolver {
     struct analysis *analysis;
-    uint32_t **symbol_functions; /* for each image and symbol: its function plus one, or 0 */
+    uint32_t **symbol_functions; /* for each image and name: its function plus one, or 0 */
+    struct namesakes *namesakes; /* for each image */
     struct map named_functions, unknown_functions, places;
     VECTOR(uint8_t) run_lengths; /* for each location: how many, from it on, share its address */
 };

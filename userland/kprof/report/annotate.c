@@ -7,6 +7,7 @@
 #include "../base/statistics.h"
 #include "../base/text.h"
 #include "../cpu/disassemble.h"
+#include "../model/labels.h"
 #include "report.h"
 
 struct tally {
@@ -56,7 +57,10 @@ static void fill_rows(struct listing *listing)
     EACH (stack, analysis->shown->stacks) {
         const struct location *place = innermost_step(analysis, stack);
 
-        tally_at(listing, place->image, place->address)->amount += stack->amount;
+        /* Another function may lie within this one. */
+        if (place->function == listing->function - analysis->functions.items ||
+            analysis->functions.items[place->function].inlined)
+            tally_at(listing, place->image, place->address)->amount += stack->amount;
     }
     EACH (arc, analysis->profile->arcs)
         if (arc->origin == KPROF_FROM_SITE)
@@ -203,7 +207,7 @@ static void print_function(FILE *file, const struct analysis *analysis,
     listing.amount_width = amount_width(&listing);
     listing.code = disassemble(listing.elf, function->address, function->bytes);
     fill_rows(&listing);
-    put_printable(file, function->name, "");
+    put_printable(file, function->label, "");
     fputs(" in ", file);
     put_printable(file, listing.elf->path, "");
     fprintf(file, ": %" PRIu64 " %s, %.2f%% of all; called %" PRIu64 " times\n", function->self,
@@ -223,20 +227,6 @@ static void print_function(FILE *file, const struct analysis *analysis,
     free(listing.unit);
 }
 
-/* A name also stands for its clones, such as f.part.0, and for its C++ overloads. */
-static bool is_called(const struct analysis *analysis, const struct function *function,
-                      const char *name)
-{
-    const struct elf_image *elf =
-        function->image == NO_IMAGE ? NULL : analysis->elves[function->image];
-    const struct symbol *symbol = elf_symbol_at(elf, function->address);
-    size_t length = strlen(name);
-
-    return symbol &&
-           (strcmp(symbol->name, name) == 0 ||
-            (strncmp(function->name, name, length) == 0 && strchr(".(", function->name[length])));
-}
-
 bool print_annotated(FILE *file, const struct analysis *analysis, const char *name)
 {
     bool found = false;
@@ -244,7 +234,7 @@ bool print_annotated(FILE *file, const struct analysis *analysis, const char *na
     print_notes(file, analysis, "! ");
     print_caveats(file, analysis, "");
     EACH (function, analysis->functions) {
-        if (!function->is_hidden && is_called(analysis, function, name)) {
+        if (!function->is_hidden && answers_to(analysis, function, name)) {
             print_function(file, analysis, function);
             found = true;
         }

@@ -1,4 +1,4 @@
-/* Compares one measure in two profiles. Functions are matched by name. */
+/* Compares one measure in two profiles. model/matching.c pairs the functions. */
 #include "diff.h"
 
 #include <string.h>
@@ -6,19 +6,20 @@
 #include "../base/map.h"
 #include "../base/statistics.h"
 #include "../base/text.h"
+#include "../model/matching.h"
 
 /* Returns the index of each function's change, to free. */
-static uint32_t *match_functions(struct comparison *comparison, struct map *indexes,
-                                 const struct analysis *analysis)
+static uint32_t *find_rows(struct comparison *comparison, struct map *indexes,
+                           const struct analysis *analysis)
 {
     uint32_t *rows = allocate(analysis->functions.count, sizeof *rows);
 
     EACH (function, analysis->functions) {
-        uint32_t *index = map_at_text(indexes, function->name, 0);
+        uint32_t *index = map_at_text(indexes, function->match_name, 0);
 
         if (*index >= comparison->changes.count) {
             *index = (uint32_t)comparison->changes.count;
-            PUSH(comparison->changes, (struct change){.name = function->name});
+            PUSH(comparison->changes, (struct change){.name = function->match_name});
         }
         rows[function - analysis->functions.items] = *index;
     }
@@ -63,7 +64,7 @@ static void add_stacks(struct comparison *comparison, int side, const uint32_t *
 static void add_side(struct comparison *comparison, struct map *indexes, int side)
 {
     const struct analysis *analysis = comparison->sides[side];
-    uint32_t *rows = match_functions(comparison, indexes, analysis);
+    uint32_t *rows = find_rows(comparison, indexes, analysis);
     struct change *changes = comparison->changes.items;
     bool is_total = comparison->options.is_total;
     bool is_traced = is_from_trace(analysis->shown->measure);
@@ -197,8 +198,8 @@ static bool is_possible(const struct comparison *comparison)
     return true;
 }
 
-bool compare_profiles(struct comparison *comparison, const struct analysis *old,
-                      const struct analysis *new, struct diff_options options)
+bool compare_profiles(struct comparison *comparison, struct analysis *old, struct analysis *new,
+                      struct diff_options options)
 {
     const struct measure *before = old->shown->measure, *after = new->shown->measure;
     struct map indexes = {0};
@@ -210,6 +211,7 @@ bool compare_profiles(struct comparison *comparison, const struct analysis *old,
                                       .has_common_unit = have_common_unit(before, after)};
     if (!is_possible(comparison))
         return false;
+    match_functions(old, new);
     add_side(comparison, &indexes, 0);
     add_side(comparison, &indexes, 1);
     map_free(&indexes);

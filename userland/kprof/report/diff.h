@@ -31,8 +31,8 @@ struct comparison {
 };
 
 /* diff.c. Returns false, after saying why, if they cannot be compared in that way. */
-bool compare_profiles(struct comparison *comparison, const struct analysis *old,
-                      const struct analysis *new, struct diff_options options);
+bool compare_profiles(struct comparison *comparison, struct analysis *old, struct analysis *new,
+                      struct diff_options options);
 void comparison_free(struct comparison *comparison);
 
 /* In seconds if that side's rate is known, or else in its unit. */

@@ -20,10 +20,8 @@ static char *task_label(const struct analysis *analysis, const struct stack *sta
 }
 
 static char *place_label(const struct analysis *analysis, const struct location *place,
-                         enum grouping by)
+                         enum grouping by, const char *function)
 {
-    const char *function = analysis->functions.items[place->function].name;
-
     if (by == BY_IMAGE && place->image != NO_IMAGE)
         return format_text("%s", analysis->profile->images.items[place->image].name);
     if (by == BY_LINE && place->file && !analysis->shown->measure->is_by_function)
@@ -50,7 +48,16 @@ static char *group_name(const struct analysis *analysis, const struct stack *sta
         return task_label(analysis, stack, by == BY_THREAD);
     if (by == BY_KEY)
         return format_text("%" PRIu64, stack->key);
-    return place_label(analysis, innermost_step(analysis, stack), by);
+    return place_label(analysis, innermost_step(analysis, stack), by,
+                       analysis->functions.items[innermost_step(analysis, stack)->function].label);
+}
+
+char *group_plain_name(const struct analysis *analysis, const struct group *group, enum grouping by)
+{
+    const struct location *place = by == BY_LINE ? innermost_step(analysis, group->first) : NULL;
+
+    return place ? place_label(analysis, place, by, analysis->functions.items[place->function].name)
+                 : format_text("%s", group->name);
 }
 
 static int compare_groups(const void *a, const void *b)
@@ -62,13 +69,15 @@ static int compare_groups(const void *a, const void *b)
 }
 
 /* Takes over the name. */
-static void add_to_group(group_list *groups, struct map *indexes, char *name, uint64_t amount)
+static void add_to_group(group_list *groups, struct map *indexes, char *name,
+                         const struct stack *stack)
 {
+    uint64_t amount = stack->amount;
     uint32_t *index = map_at_text(indexes, name, 0);
 
     if (*index >= groups->count) {
         *index = (uint32_t)groups->count;
-        PUSH(*groups, (struct group){name, amount});
+        PUSH(*groups, (struct group){name, amount, stack});
     } else {
         groups->items[*index].amount = add_counts(groups->items[*index].amount, amount);
         free(name);
@@ -91,7 +100,7 @@ group_list group_amounts(const struct analysis *analysis, enum grouping by)
     struct map indexes = {0};
 
     EACH (stack, *stacks)
-        add_to_group(&groups, &indexes, group_name(analysis, stack, by), stack->amount);
+        add_to_group(&groups, &indexes, group_name(analysis, stack, by), stack);
     map_free(&indexes);
     SORT(groups, compare_groups);
     return groups;

@@ -20,11 +20,16 @@ extern const char *const grouping_names[GROUPINGS];
 struct group {
     char *name;
     uint64_t amount;
+    const struct stack *first;
 };
 typedef VECTOR(struct group) group_list;
 
 /* The largest first. */
 group_list group_amounts(const struct analysis *analysis, enum grouping by);
+
+/* To free: its name with a function's plain name in place of the label. */
+char *group_plain_name(const struct analysis *analysis, const struct group *group,
+                       enum grouping by);
 
 /* Null, or why these groups tell less than they might. */
 const char *grouping_caveat(const struct analysis *analysis, const group_list *groups,

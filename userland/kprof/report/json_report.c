@@ -1,6 +1,9 @@
 /* The report as JSON. */
+#include <string.h>
+
 #include "../base/statistics.h"
 #include "../model/adjacency.h"
+#include "../model/labels.h"
 #include "report.h"
 #include "trace_report.h"
 
@@ -23,6 +26,12 @@ static void begin_row(struct json *json, const struct weights *shown, const char
     }
 }
 
+void put_json_label(struct json *json, const char *key, const struct function *function)
+{
+    if (strcmp(function->label, function->name) != 0)
+        json_string(json, key, function->label);
+}
+
 static void put_edges(struct json *json, const struct analysis *analysis,
                       const struct adjacency *groups, uint32_t function, bool are_callers)
 {
@@ -34,6 +43,7 @@ static void put_edges(struct json *json, const struct analysis *analysis,
         json_object(json, NULL);
         json_count(json, "id", other);
         json_string(json, "name", analysis->functions.items[other].name);
+        put_json_label(json, "label", &analysis->functions.items[other]);
         json_count(json, "calls", edge->calls);
         json_real(json, "ticks", edge->amount, TOTAL_DIGITS);
         if (analysis->beside)
@@ -52,6 +62,36 @@ static void put_spread(struct json *json, const struct spread *spread)
     json_count_or_null(json, "max", spread->max, spread->count);
 }
 
+static void put_symbol(struct json *json, const struct elf_image *elf, uint32_t name)
+{
+    char *plain = demangle(elf->names.items[name].text);
+
+    json_string(json, NULL, plain);
+    free(plain);
+}
+
+static void put_names(struct json *json, const struct analysis *analysis,
+                      const struct function *function)
+{
+    name_indexes names = names_of(analysis, function);
+
+    put_json_label(json, "label", function);
+    if (names.count > 1) {
+        json_array(json, "other_names");
+        EACH (name, names)
+            if (*name != function->identity.name)
+                put_symbol(json, analysis->elves[function->image], *name);
+        json_end(json);
+    }
+    if (function->identity.doubt) {
+        json_array(json, "may_be");
+        EACH (rival, function->identity.rivals)
+            put_symbol(json, analysis->elves[function->image], *rival);
+        json_end(json);
+    }
+    free(names.items);
+}
+
 static void put_functions(struct json *json, const struct analysis *analysis,
                           struct report_options options)
 {
@@ -63,6 +103,7 @@ static void put_functions(struct json *json, const struct analysis *analysis,
         const struct function *function = &analysis->functions.items[*index];
 
         begin_row(json, analysis->shown, function->name, function->self);
+        put_names(json, analysis, function);
         json_real(json, "total", function->total, TOTAL_DIGITS);
         json_count(json, "calls", function->calls);
         json_count(json, "recursive_calls", function->recursive_calls);
@@ -98,7 +139,12 @@ static void put_groups(struct json *json, const struct analysis *analysis,
     json_string(json, "rows_caveat", grouping_caveat(analysis, &groups, options.by));
     json_array(json, "rows");
     for (size_t row = 0; row < groups.count && row < options.top; row++) {
-        begin_row(json, analysis->shown, groups.items[row].name, groups.items[row].amount);
+        char *name = group_plain_name(analysis, &groups.items[row], options.by);
+
+        begin_row(json, analysis->shown, name, groups.items[row].amount);
+        if (strcmp(name, groups.items[row].name) != 0)
+            json_string(json, "label", groups.items[row].name);
+        free(name);
         json_end(json);
     }
     json_end(json);

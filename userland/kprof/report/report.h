@@ -15,6 +15,8 @@ void print_report(FILE *file, const struct analysis *analysis, struct report_opt
 void print_json_report(FILE *file, const struct analysis *analysis, struct report_options options);
 void put_json_summary(struct json *json,
                       const struct analysis *analysis); /* notes, damage, measure */
+/* Only if it is more than the name. */
+void put_json_label(struct json *json, const char *key, const struct function *function);
 void print_notes(FILE *file, const struct analysis *analysis, const char *prefix);
 void print_caveats(FILE *file, const struct analysis *analysis, const char *prefix);
 void print_info(FILE *file, const struct analysis *analysis);

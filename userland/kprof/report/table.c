@@ -24,10 +24,10 @@ static void make_labels(struct table *table)
     for (size_t index = 0; labels && index < analysis->functions.count; index++) {
         const struct function *function = &analysis->functions.items[index];
 
-        put_printable(labels, function->name, "");
+        put_printable(labels, function->label, "");
         fputs(function->inlined ? " (inlined)" : "", labels);
         if (function->image != KERNEL_IMAGE && function->image != NO_IMAGE &&
-            function->bytes != 1) {
+            function->bytes != 1 && !function->label_has_image) {
             fputs(" [", labels);
             put_printable(labels, analysis->profile->images.items[function->image].name, "");
             fputc(']', labels);

@@ -1,5 +1,6 @@
 /* What a trace adds to the JSON report. */
 #include "../trace/account.h"
+#include "report.h"
 #include "trace_report.h"
 
 static void put_threads(struct json *json, const struct account *account, size_t top)
@@ -43,6 +44,9 @@ static void put_interrupts(struct json *json, const struct analysis *analysis, s
         json_object(json, NULL);
         json_string(json, "name", analysis->functions.items[interrupt->function].name);
         json_string(json, "interrupted", analysis->functions.items[interrupt->interrupted].name);
+        put_json_label(json, "label", &analysis->functions.items[interrupt->function]);
+        put_json_label(json, "interrupted_label",
+                       &analysis->functions.items[interrupt->interrupted]);
         json_count(json, "total", interrupt->running);
         json_count(json, "blocked", interrupt->blocked);
         json_count(json, "at", interrupt->began);
@@ -79,6 +83,8 @@ static void put_ending_rows(struct json *json, const struct analysis *analysis,
         json_string(json, "name",
                     row->function == NO_FUNCTION ? row->detail
                                                  : analysis->functions.items[row->function].name);
+        if (row->function != NO_FUNCTION)
+            put_json_label(json, "label", &analysis->functions.items[row->function]);
         if (are_events)
             json_string(json, "event", row->what);
         json_count_or_null(json, "at", row->time, row->has_time);
