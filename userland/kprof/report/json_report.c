@@ -26,12 +26,6 @@ static void begin_row(struct json *json, const struct weights *shown, const char
     }
 }
 
-void put_json_label(struct json *json, const char *key, const struct function *function)
-{
-    if (strcmp(function->label, function->name) != 0)
-        json_string(json, key, function->label);
-}
-
 static void put_edges(struct json *json, const struct analysis *analysis,
                       const struct adjacency *groups, uint32_t function, bool are_callers)
 {
