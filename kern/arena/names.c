@@ -35,43 +35,52 @@ kprof_u32 kprof_name_read(const struct kprof_name *name, char text[KPROF_LABEL_M
 KPROF_INLINE int replace_name(struct kprof_name *name, kprof_u32 old_thread, kprof_u32 thread,
                               kprof_u32 stamp, const char *text)
 {
-    if (old_thread == 0 || !KPROF_SWAP_IF(&name->number, &old_thread, 0))
+    if (!KPROF_SWAP_IF(&name->number, &old_thread, 0))
         return 0;
     KPROF_PUBLISH(&name->is_taken, stamp);
     kprof_name_write(name, thread, text);
     return 1;
 }
 
-/* Two callers who name one thread at once may take a slot each, so a new name goes to both. */
-KPROF_UNTRACED void kprof_thread_name(unsigned thread, const char *name)
+/*
+ * Two callers who name one thread at once may take a slot each, so a new name goes to both.
+ * Returns 0 if another caller has just displaced the oldest name, which this one meant to.
+ */
+KPROF_INLINE int try_to_name(struct kprof_arena *arena, kprof_u32 thread, const char *name)
 {
-    struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.arena);
-    kprof_u32 stamp = KPROF_ADD(&names_given, 2) + 1, oldest_age = 0;
+    kprof_u32 stamp = KPROF_ADD(&names_given, 2) + 1, oldest_thread = 0;
     struct kprof_name *oldest = 0;
-    int is_named = 0;
+    int is_named = 0, oldest_age = 0;
 
-    if (!arena || !thread || !name)
-        return;
     for (unsigned step = 0; step < KPROF_THREAD_PROBES && step < arena->threads.count; step++) {
         struct kprof_name *slot =
             kprof_item(arena, &arena->threads,
                        (kprof_thread_home(thread) + step) & (arena->threads.count - 1));
-        kprof_u32 taken = KPROF_PEEK(&slot->is_taken), number = KPROF_PEEK(&slot->number);
+        kprof_u32 number = KPROF_ACQUIRE(&slot->number), taken = KPROF_PEEK(&slot->is_taken);
+        int age = (int)(stamp - taken); /* below zero for a name given since this call began */
 
         if (!taken && (is_named || KPROF_SWAP_IF(&slot->is_taken, &taken, stamp))) {
             if (!is_named)
                 kprof_name_write(slot, thread, name);
-            return;
+            return 1;
         }
         if (number == thread) {
             is_named |= replace_name(slot, thread, thread, stamp, name);
-        } else if (number && stamp - taken >= oldest_age) {
-            oldest_age = stamp - taken;
+        } else if (number && (!oldest || age >= oldest_age)) {
+            oldest_age = age;
+            oldest_thread = number;
             oldest = slot;
         }
     }
-    if (!is_named && oldest)
-        replace_name(oldest, KPROF_PEEK(&oldest->number), thread, stamp, name);
+    return is_named || !oldest || replace_name(oldest, oldest_thread, thread, stamp, name);
+}
+
+KPROF_UNTRACED void kprof_thread_name(unsigned thread, const char *name)
+{
+    struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.arena);
+
+    while (arena && thread && name && !try_to_name(arena, thread, name))
+        continue;
 }
 
 #endif

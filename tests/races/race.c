@@ -70,6 +70,13 @@ void maybe_quiesce(void)
     config.quiesce = choose(2) ? wait_for_hooks : NULL;
 }
 
+void take_back(void)
+{
+    dumped.count = 0;
+    assert_ok(kprof_dump_and_reset(append_bytes, &dumped));
+    assert_int_equal(read_bytes(dumped.items, dumped.count), READ_COMPLETE);
+}
+
 uint64_t all_ticks(void)
 {
     uint64_t sum = 0;

@@ -54,6 +54,9 @@ void maybe_quiesce(void);
         assert_ok(patient_error);                       \
     } while (0)
 
+/* As read_back, by kprof_dump_and_reset. */
+void take_back(void);
+
 /* Every tick in `profile`, wherever it went. */
 uint64_t all_ticks(void);
 

@@ -65,6 +65,23 @@ RACE(threads_that_grow_one_tree_count_each_stack_exactly)
         assert_int_equal(ticks_of_stack(stack / 2, stack % 2), sampled[stack / 2][stack % 2]);
 }
 
+static void take_often(void)
+{
+    for (unsigned n = 0; n < 2; n++) {
+        take_back();
+        for (unsigned stack = 0; stack < 4; stack++)
+            ADD(&sampled[stack / 2][stack % 2], 0 - (unsigned)ticks_of_stack(stack / 2, stack % 2));
+    }
+}
+
+RACE(dumps_that_reset_have_each_sample_once_under_its_own_stack)
+{
+    begin_stacks(64);
+    RUN_TOGETHER(take_often, sample_kernel, sample_kernel);
+    take_often();
+    assert_int_equal(sampled[0][0] | sampled[0][1] | sampled[1][0] | sampled[1][1], 0);
+}
+
 RACE(a_sample_that_finds_the_tree_full_is_kept_without_its_stack)
 {
     uint64_t with_stacks;

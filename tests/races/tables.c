@@ -110,6 +110,30 @@ RACE(a_dump_gives_counts_between_their_values_before_and_after)
     RUN_TOGETHER(dump_often, record, record, record);
 }
 
+static uint64_t ticks_taken, calls_taken;
+
+static void take_often(void)
+{
+    for (unsigned n = 0; n < 2; n++) {
+        take_back();
+        assert_counts_are_their_keys();
+        ticks_taken += all_ticks();
+        calls_taken += all_calls() + counted(KPROF_CALLS_DROPPED);
+    }
+}
+
+RACE(dumps_that_reset_have_each_count_once)
+{
+    ticks_taken = calls_taken = 0;
+    begin_tables(4);
+    RUN_TOGETHER(take_often, record, record, record);
+    take_often();
+    for (unsigned key = 0; key < KEYS; key++)
+        ticks_taken -= (uint64_t)recorded[key] * primes[key];
+    assert_int_equal(ticks_taken, 0);
+    assert_int_equal(calls_taken, RECORDERS * HOOKS);
+}
+
 static void reset_often(void)
 {
     for (unsigned n = 0; n < 3; n++) {

@@ -29,7 +29,7 @@ def test_races(width, case):
     assert result.returncode == 0, result.stdout
 
 
-@pytest.mark.parametrize("subject", ["modules", "profil", "stacks", "tables", "values"])
+@pytest.mark.parametrize("subject", ["modules", "names", "profil", "stacks", "tables", "values"])
 def test_a_core_without_acquire_and_release_is_reported(subject):
     result = run("narrow", subject, RACE_FAULT="unordered")
     assert result.returncode != 0 and "ThreadSanitizer: data race" in result.stdout, result.stdout
