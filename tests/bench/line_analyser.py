@@ -31,16 +31,27 @@ def link_large_program(folder):
     return folder / "large"
 
 
+def call_ends(elf, starts):
+    """The last byte of each direct call of a function. That is what a stack holds of a caller."""
+    text = re.search(r"\] \.text +PROGBITS +(\w+) (\w+) (\w+)", output_of("llvm-readelf", "-SW", elf))
+    address, offset, size = (int(number, 16) for number in text.groups())
+    with elf.open("rb") as file:
+        file.seek(offset)
+        calls = re.finditer(rb"(?s)\xe8(?=(....))", file.read(size))
+    return [address + call.end() + 3 for call in calls
+            if address + call.end() + 4 + int.from_bytes(call[1], "little", signed=True) in starts]
+
+
 def write_dump(path, elf):
-    """Every frame is a random byte of a random function."""
+    """A stack is random calls, and then a random byte of a random function."""
     symbols = re.findall(r"(\w+) +([1-9]\d*) FUNC", output_of("llvm-readelf", "-sW", elf))
     functions = sorted({(int(start, 16), int(size)) for start, size in symbols})
+    calls = call_ends(elf, {start for start, _ in functions})
     chance, first, items = random.Random(1), functions[0][0], [(THREAD, 0, 7)]
-    for _ in range(STACKS):
-        for depth, (start, size) in enumerate(chance.choices(functions, k=DEPTH)):
-            items.append(((SAMPLED if depth == DEPTH - 1 else RETURN) + EVERY_FIELD,
-                          1 if depth else len(items) + 1, 1,
-                          start - first + chance.randrange(size)))
+    for start, size in chance.choices(functions, k=STACKS):
+        for depth, call in enumerate(chance.choices(calls, k=DEPTH - 1)):
+            items.append((RETURN + EVERY_FIELD, 1 if depth else len(items) + 1, 1, call - first))
+        items.append((SAMPLED + EVERY_FIELD, 1, 1, start - first + chance.randrange(size)))
         items.append((COUNT + EVERY_FIELD, 1, 1, 1))
     image = (3, 0, 0, first, sum(functions[-1]) - first, 0, b"large", b"")
     path.write_bytes(make_dump((1, 62, 8, 0, 1, 0, 100), image,

@@ -3,67 +3,44 @@
 #include <dwarf.h>
 
 #define LAST_OPCODE 255
+#define ROWS_PER_BOOKMARK 16
+#define FIRST_ROW ((struct line_row){.file = 1, .line = 1})
 
 struct machine {
-    struct line_table *table;
-    struct cursor program, operand_counts;
-    unsigned step_bytes, line_range, opcode_base;
-    int line_base;
+    const struct line_table *table;
+    struct cursor program;
     struct line_row row;
-    struct sequence sequence;
 };
 
-static void begin_sequence(struct machine *machine)
-{
-    machine->row = (struct line_row){.file = 1, .line = 1};
-    machine->sequence = (struct sequence){.first = machine->table->rows.count};
-}
+enum outcome {
+    NOTHING,
+    NEW_ROW,
+    END_OF_SEQUENCE
+};
 
-/* Of several rows at one address, the last is about the instruction there. */
-static void add_row(struct machine *machine)
-{
-    struct line_table *table = machine->table;
-    struct sequence *sequence = &machine->sequence;
-
-    if (!sequence->count) {
-        sequence->head = machine->row;
-        sequence->start = machine->row.address;
-    } else if (table->rows.items[table->rows.count - 1].address == machine->row.address) {
-        table->rows.items[table->rows.count - 1] = machine->row;
-        return;
-    }
-    PUSH(table->rows, machine->row);
-    sequence->count++;
-}
-
-static void run_extended(struct machine *machine)
+static enum outcome run_extended(struct machine *machine)
 {
     struct cursor operation = take_bytes(&machine->program, take_leb128(&machine->program, false));
-    uint64_t opcode = take_number(&operation, 1);
+    uint64_t opcode = take_byte(&operation);
 
-    if (opcode == DW_LNE_set_address) {
+    if (opcode == DW_LNE_set_address)
         machine->row.address = take_number(&operation, (unsigned)operation.left);
-    } else if (opcode == DW_LNE_end_sequence) {
-        machine->sequence.end = machine->row.address;
-        if (machine->sequence.count && machine->sequence.start < machine->sequence.end)
-            PUSH(machine->table->sequences, machine->sequence);
-        begin_sequence(machine);
-    }
+    return opcode == DW_LNE_end_sequence ? END_OF_SEQUENCE : NOTHING;
 }
 
 static void advance(struct machine *machine, uint64_t steps)
 {
-    machine->row.address += steps * machine->step_bytes;
+    machine->row.address += steps * machine->table->step_bytes;
 }
 
-static void run_standard(struct machine *machine, unsigned opcode)
+static enum outcome run_standard(struct machine *machine, unsigned opcode)
 {
+    const struct line_table *table = machine->table;
     struct cursor *program = &machine->program;
 
     switch (opcode) {
     case DW_LNS_copy:
-        add_row(machine);
-        break;
+        return NEW_ROW;
     case DW_LNS_advance_pc:
         advance(machine, take_leb128(program, false));
         break;
@@ -74,78 +51,127 @@ static void run_standard(struct machine *machine, unsigned opcode)
         machine->row.file = (uint32_t)take_leb128(program, false);
         break;
     case DW_LNS_const_add_pc:
-        advance(machine, (LAST_OPCODE - machine->opcode_base) / machine->line_range);
+        advance(machine, (LAST_OPCODE - table->opcode_base) / table->line_range);
         break;
     case DW_LNS_fixed_advance_pc:
         machine->row.address += take_number(program, 2);
         break;
     default:
-        for (unsigned count = machine->operand_counts.at[opcode - 1]; count; count--)
+        for (unsigned count = table->operand_counts.at[opcode - 1]; count; count--)
             take_leb128(program, false);
     }
+    return NOTHING;
 }
 
-/* It skips the names of the files, which libdw reads. */
-static bool read_header(struct machine *machine, struct cursor *section)
+/* Gives NOTHING only at the end of the program. */
+static enum outcome run_to_next_row(struct machine *machine)
 {
-    unsigned offset_bytes;
-    struct cursor header;
-    uint64_t version, operations = 1;
+    const struct line_table *table = machine->table;
+    enum outcome outcome = NOTHING;
 
-    machine->program = take_unit(section, &offset_bytes);
-    version = take_number(&machine->program, 2);
-    if (version >= 5)
-        take_bytes(&machine->program, 2); /* the sizes of an address and a segment */
-    header = take_bytes(&machine->program, take_number(&machine->program, offset_bytes));
-    machine->step_bytes = (unsigned)take_number(&header, 1);
-    if (version >= 4)
-        operations = take_number(&header, 1); /* more than one only for VLIW */
-    take_bytes(&header, 1);                   /* default_is_stmt */
-    machine->line_base = (int)(take_number(&header, 1) ^ 0x80) - 0x80;
-    machine->line_range = (unsigned)take_number(&header, 1);
-    machine->opcode_base = (unsigned)take_number(&header, 1);
-    machine->operand_counts = take_bytes(&header, machine->opcode_base - 1ull);
-    return !header.has_failed && version >= 2 && version <= 5 && operations == 1 &&
-           machine->line_range;
+    while (outcome == NOTHING && machine->program.left) {
+        unsigned opcode = take_byte(&machine->program);
+
+        if (opcode >= table->opcode_base) {
+            opcode -= table->opcode_base;
+            advance(machine, opcode / table->line_range);
+            machine->row.line += (uint32_t)(table->line_base + (int)(opcode % table->line_range));
+            return NEW_ROW;
+        }
+        outcome = opcode ? run_standard(machine, opcode) : run_extended(machine);
+    }
+    return outcome;
 }
 
-bool read_line_program(struct line_table *table, struct cursor section, uint64_t offset)
+static bool read_header(struct line_table *table, struct cursor *section, struct file_lists *lists)
 {
+    struct cursor *header = &lists->bytes;
+    unsigned operations = 1;
+
+    table->program = take_unit(section, &lists->offset_bytes);
+    lists->version = (unsigned)take_number(&table->program, 2);
+    if (lists->version >= 5)
+        take_bytes(&table->program, 2); /* the sizes of an address and a segment */
+    *header = take_bytes(&table->program, take_number(&table->program, lists->offset_bytes));
+    table->step_bytes = take_byte(header);
+    if (lists->version >= 4)
+        operations = take_byte(header); /* more than one only for VLIW */
+    take_byte(header);                  /* default_is_stmt */
+    table->line_base = (take_byte(header) ^ 0x80) - 0x80;
+    table->line_range = take_byte(header);
+    table->opcode_base = take_byte(header);
+    table->operand_counts = take_bytes(header, table->opcode_base - 1ull);
+    return !header->has_failed && lists->version >= 2 && lists->version <= 5 && operations == 1 &&
+           table->line_range;
+}
+
+/* False if the program ends in the middle of it. */
+static bool read_sequence(struct line_table *table, struct machine *machine)
+{
+    struct sequence sequence = {.first = table->bookmarks.count};
+    enum outcome outcome;
+    size_t rows = 0;
+
+    machine->row = FIRST_ROW;
+    while ((outcome = run_to_next_row(machine)) == NEW_ROW)
+        if (rows++ % ROWS_PER_BOOKMARK == 0)
+            PUSH(table->bookmarks,
+                 (struct bookmark){machine->row, table->program.left - machine->program.left});
+    if (!rows || outcome != END_OF_SEQUENCE)
+        return !rows;
+    sequence.count = table->bookmarks.count - sequence.first;
+    sequence.head = table->bookmarks.items[sequence.first].row;
+    sequence.start = sequence.head.address;
+    sequence.end = machine->row.address;
+    if (sequence.start < sequence.end)
+        PUSH(table->sequences, sequence);
+    return true;
+}
+
+bool read_line_table(struct line_table *table, const struct line_sections *sections,
+                     uint64_t offset, const char *built_in)
+{
+    struct cursor section = sections->lines;
     struct machine machine = {.table = table};
+    struct file_lists lists;
+    bool ok = true;
 
     take_bytes(&section, offset);
-    if (!read_header(&machine, &section))
+    if (!read_header(table, &section, &lists) ||
+        !read_line_files(&table->files, lists, sections, built_in))
         return false;
-    begin_sequence(&machine);
-    while (machine.program.left) {
-        unsigned opcode = (unsigned)take_number(&machine.program, 1);
-
-        if (opcode >= machine.opcode_base) {
-            opcode -= machine.opcode_base;
-            advance(&machine, opcode / machine.line_range);
-            machine.row.line += (uint32_t)(machine.line_base + (int)(opcode % machine.line_range));
-            add_row(&machine);
-        } else if (opcode) {
-            run_standard(&machine, opcode);
-        } else {
-            run_extended(&machine);
-        }
-    }
-    return !machine.program.has_failed && !machine.sequence.count;
+    for (machine.program = table->program; machine.program.left;)
+        ok &= read_sequence(table, &machine);
+    return ok && !machine.program.has_failed;
 }
 
-const struct line_row *line_row_at(const struct line_table *table, const struct sequence *sequence,
-                                   uint64_t address)
+void free_line_table(struct line_table *table)
+{
+    free(table->bookmarks.items);
+    free(table->sequences.items);
+    free_line_files(&table->files);
+}
+
+/* Of several rows at one address, the last is about the instruction there. */
+struct line_row line_row_at(const struct line_table *table, const struct sequence *sequence,
+                            uint64_t address)
 {
     size_t low = sequence->first + 1, high = sequence->first + sequence->count;
+    struct machine machine = {.table = table, .program = table->program};
+    struct line_row found;
 
     while (low < high) {
         size_t middle = low + (high - low) / 2;
 
-        if (table->rows.items[middle].address <= address)
+        if (table->bookmarks.items[middle].row.address <= address)
             low = middle + 1;
         else
             high = middle;
     }
-    return &table->rows.items[low - 1];
+    machine.row = table->bookmarks.items[low - 1].row;
+    take_bytes(&machine.program, table->bookmarks.items[low - 1].offset);
+    do
+        found = machine.row;
+    while (run_to_next_row(&machine) == NEW_ROW && machine.row.address <= address);
+    return found;
 }

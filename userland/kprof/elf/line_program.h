@@ -5,30 +5,41 @@
 #ifndef LINE_PROGRAM_H
 #define LINE_PROGRAM_H
 
-#include "../../profile/memory.h"
-#include "sections.h"
+#include "line_files.h"
 
 struct line_row {
     uint64_t address;
     uint32_t file, line;
 };
 
+/* Rows are many, so only some are kept. The program runs on from one of them to find the rest. */
+struct bookmark {
+    struct line_row row;
+    uint64_t offset; /* in the program, just after that row */
+};
+
 struct sequence {
     uint64_t start, end;
-    size_t first, count;  /* of the rows, which have one for each address */
-    struct line_row head; /* the first that the program gave, though another may replace it */
+    size_t first, count; /* of the bookmarks */
+    struct line_row head;
 };
 
 struct line_table {
-    VECTOR(struct line_row) rows;
+    struct cursor program, operand_counts;
+    unsigned step_bytes, line_range, opcode_base;
+    int line_base;
+    VECTOR(struct bookmark) bookmarks;
     VECTOR(struct sequence) sequences;
+    struct line_files files;
 };
 
 /* From that offset in .debug_line. On failure, it keeps the sequences that were whole. */
-bool read_line_program(struct line_table *table, struct cursor section, uint64_t offset);
+bool read_line_table(struct line_table *table, const struct line_sections *sections,
+                     uint64_t offset, const char *built_in);
+void free_line_table(struct line_table *table);
 
 /* The address must lie in the sequence. */
-const struct line_row *line_row_at(const struct line_table *table, const struct sequence *sequence,
-                                   uint64_t address);
+struct line_row line_row_at(const struct line_table *table, const struct sequence *sequence,
+                            uint64_t address);
 
 #endif

@@ -4,13 +4,6 @@
 
 #define NESTING_MAX 1024
 
-struct walk {
-    struct scopes *scopes;
-    const struct split_unit *split;
-    const low_symbol_list *symbols;
-    bool enters_types, has_failed;
-};
-
 const char *scope_name(Dwarf_Die *die)
 {
     static const unsigned names[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
@@ -22,107 +15,156 @@ const char *scope_name(Dwarf_Die *die)
     return NULL;
 }
 
-/* Returns NO_SCOPE for one without code that was linked. */
-static uint32_t add_scope(struct walk *walk, Dwarf_Die *die, uint32_t parent)
+/* Leaves out one without code that was linked. */
+static void add_function(struct scopes *scopes, Dwarf_Die *die)
 {
-    struct scopes *scopes = walk->scopes;
-    span_list *spans = parent == NO_SCOPE ? &scopes->functions : &scopes->inlined;
-    uint32_t index = (uint32_t)scopes->list.count;
-    struct scope scope = {*die, parent, index, 0};
-    size_t before = spans->count;
+    uint32_t index = (uint32_t)scopes->functions.count;
+    size_t before = scopes->spans.count;
     Dwarf_Addr base, start, end;
     ptrdiff_t offset = 0;
 
-    while ((offset = entry_ranges(walk->split, die, offset, &base, &start, &end)) > 0) {
-        if (parent == NO_SCOPE && start <= TOMBSTONE_MAX &&
-            !is_linked(walk->symbols, start, end, scope_name(die) ?: ""))
+    if (!dwarf_hasattr(die, DW_AT_low_pc) && !dwarf_hasattr(die, DW_AT_ranges))
+        return;
+    while ((offset = entry_ranges(scopes->split, die, offset, &base, &start, &end)) > 0) {
+        if (start <= TOMBSTONE_MAX &&
+            !is_linked(scopes->symbols, start, end, scope_name(die) ?: ""))
             scopes->has_dropped_function = true;
         else if (start < end)
-            PUSH(*spans, (struct span){.start = start, .end = end, .item = index});
+            PUSH(scopes->spans, (struct span){.start = start, .end = end, .item = index});
     }
-    walk->has_failed |= offset < 0;
-    /* An inlined function with no code of its own may still hold one that has some. */
-    if (parent == NO_SCOPE && spans->count == before)
-        return NO_SCOPE;
-    if (parent != NO_SCOPE) {
-        scope.function = scopes->list.items[parent].function;
-        scope.depth = scopes->list.items[parent].depth + 1;
+    scopes->has_failed |= offset < 0;
+    if (scopes->spans.count != before)
+        PUSH(scopes->functions, (struct function_scope){.die = *die});
+}
+
+static bool is_block(int tag)
+{
+    return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
+}
+
+static bool may_hold_functions(const struct scopes *scopes, int tag)
+{
+    switch (tag) {
+    case DW_TAG_class_type:
+    case DW_TAG_structure_type:
+    case DW_TAG_union_type:
+    case DW_TAG_enumeration_type:
+        return scopes->has_methods;
+    default:
+        return tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine || is_block(tag);
     }
-    PUSH(scopes->list, scope);
-    return index;
 }
 
 /* Nested functions, lambdas and methods may be anywhere, even in a function that was dropped. */
-static void walk_children(struct walk *walk, Dwarf_Die *die, uint32_t scope, unsigned nesting)
+static void find_functions(struct scopes *scopes, Dwarf_Die *die, unsigned nesting)
 {
     Dwarf_Die child;
     int end = nesting < NESTING_MAX ? dwarf_child(die, &child) : -1;
 
     for (; !end; end = dwarf_siblingof(&child, &child)) {
-        switch (dwarf_tag(&child)) {
-        case DW_TAG_subprogram:
-            walk_children(walk, &child, add_scope(walk, &child, NO_SCOPE), nesting + 1);
-            break;
-        case DW_TAG_inlined_subroutine:
-            if (scope != NO_SCOPE)
-                walk_children(walk, &child, add_scope(walk, &child, scope), nesting + 1);
-            break;
-        case DW_TAG_class_type:
-        case DW_TAG_structure_type:
-        case DW_TAG_union_type:
-        case DW_TAG_enumeration_type:
-            if (walk->enters_types)
-                walk_children(walk, &child, NO_SCOPE, nesting + 1);
-            break;
-        case DW_TAG_namespace:
-        case DW_TAG_module:
-        case DW_TAG_lexical_block:
-        case DW_TAG_try_block:
-        case DW_TAG_catch_block:
-            walk_children(walk, &child, scope, nesting + 1);
-            break;
-        default:
-            break;
-        }
+        int tag = dwarf_tag(&child);
+
+        if (tag == DW_TAG_subprogram)
+            add_function(scopes, &child);
+        if (tag == DW_TAG_namespace || tag == DW_TAG_module ||
+            (scopes->has_nested && may_hold_functions(scopes, tag)))
+            find_functions(scopes, &child, nesting + 1);
     }
-    walk->has_failed |= end < 0;
+    scopes->has_failed |= end < 0;
 }
 
-bool read_scopes(struct scopes *scopes, Dwarf_Die *unit, const struct split_unit *split,
-                 const low_symbol_list *symbols)
+void list_outer_functions(struct scopes *scopes)
 {
-    int language = dwarf_srclang(unit);
-    /* Types are most of a unit of C, and hold no code. */
-    bool is_c = language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
-    struct walk walk = {scopes, split, symbols, .enters_types = !is_c};
+    find_functions(scopes, &scopes->unit, 0);
+    spans_sort(&scopes->spans);
+}
 
-    walk_children(&walk, unit, NO_SCOPE, 0);
-    spans_sort(&scopes->functions);
-    spans_sort(&scopes->inlined);
-    return !walk.has_failed;
+void list_all_functions(struct scopes *scopes)
+{
+    int language;
+
+    if (scopes->has_nested)
+        return;
+    language = dwarf_srclang(&scopes->unit);
+    free_scopes(scopes);
+    *scopes = (struct scopes){scopes->unit, scopes->split, scopes->symbols, .has_nested = true};
+    /* Types are most of a unit of C, and hold no code. */
+    scopes->has_methods =
+        language != DW_LANG_C89 && language != DW_LANG_C99 && language != DW_LANG_C11;
+    list_outer_functions(scopes);
 }
 
 void free_scopes(struct scopes *scopes)
 {
-    free(scopes->list.items);
+    EACH (function, scopes->functions) {
+        free(function->inlinings.items);
+        free(function->spans.items);
+    }
     free(scopes->functions.items);
-    free(scopes->inlined.items);
+    free(scopes->spans.items);
 }
 
-struct scope *innermost_scope(const struct scopes *scopes, uint64_t address, uint64_t symbol_start)
+struct function_scope *function_scope_at(const struct scopes *scopes, uint64_t address,
+                                         uint64_t symbol_start)
 {
-    struct scope *best = NULL;
+    struct function_scope *best = NULL;
 
-    EACH_SPAN_AT (span, &scopes->functions, address)
+    EACH_SPAN_AT (span, &scopes->spans, address)
         if (!best || span->start == symbol_start)
-            best = &scopes->list.items[span->item];
-    if (!best)
-        return NULL;
-    EACH_SPAN_AT (span, &scopes->inlined, address) {
-        struct scope *scope = &scopes->list.items[span->item];
+            best = &scopes->functions.items[span->item];
+    return best;
+}
 
-        if (scope->function == best->function && scope->depth > best->depth)
-            best = scope;
+/* One with no code of its own is kept too, as it may hold another that has some. */
+static uint32_t add_inlining(struct scopes *scopes, struct function_scope *function, Dwarf_Die *die,
+                             uint32_t caller)
+{
+    uint32_t index = (uint32_t)function->inlinings.count;
+    uint32_t depth = caller == NO_CALLER ? 1 : function->inlinings.items[caller].depth + 1;
+    Dwarf_Addr base, start, end;
+    ptrdiff_t offset = 0;
+
+    while ((offset = entry_ranges(scopes->split, die, offset, &base, &start, &end)) > 0)
+        if (start < end)
+            PUSH(function->spans, (struct span){.start = start, .end = end, .item = index});
+    scopes->has_failed |= offset < 0;
+    PUSH(function->inlinings, (struct inlining){*die, caller, depth});
+    return index;
+}
+
+static void find_inlinings(struct scopes *scopes, struct function_scope *function, Dwarf_Die *die,
+                           uint32_t caller, unsigned nesting)
+{
+    Dwarf_Die child;
+    int end = nesting < NESTING_MAX ? dwarf_child(die, &child) : -1;
+
+    for (; !end; end = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
+
+        if (tag == DW_TAG_inlined_subroutine)
+            find_inlinings(scopes, function, &child, add_inlining(scopes, function, &child, caller),
+                           nesting + 1);
+        else if (is_block(tag))
+            find_inlinings(scopes, function, &child, caller, nesting + 1);
+    }
+    scopes->has_failed |= end < 0;
+}
+
+struct inlining *innermost_inlining(struct scopes *scopes, struct function_scope *function,
+                                    uint64_t address)
+{
+    struct inlining *best = NULL;
+
+    if (!function->has_inlinings) {
+        function->has_inlinings = true;
+        find_inlinings(scopes, function, &function->die, NO_CALLER, 0);
+        spans_sort(&function->spans);
+    }
+    EACH_SPAN_AT (span, &function->spans, address) {
+        struct inlining *inlining = &function->inlinings.items[span->item];
+
+        if (!best || inlining->depth > best->depth)
+            best = inlining;
     }
     return best;
 }

@@ -80,7 +80,7 @@ uint64_t take_leb128(struct cursor *cursor, bool is_signed)
     uint64_t number = 0, byte, shift = 0;
 
     do {
-        byte = take_number(cursor, 1);
+        byte = take_byte(cursor);
         number |= shift < 64 ? (byte & 0x7f) << shift : 0;
         shift += 7;
     } while (byte & 0x80);

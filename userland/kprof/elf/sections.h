@@ -19,6 +19,16 @@ struct cursor {
 /* Over that section, decompressed. It has failed if there is none that can be read. */
 struct cursor open_section(Elf *file, const char *name, const char *suffix);
 
+static inline uint8_t take_byte(struct cursor *cursor)
+{
+    if (!cursor->left) {
+        cursor->has_failed = true;
+        return 0;
+    }
+    cursor->left--;
+    return *cursor->at++;
+}
+
 struct cursor take_bytes(struct cursor *cursor, uint64_t bytes);
 uint64_t take_number(struct cursor *cursor, unsigned bytes);
 uint64_t take_leb128(struct cursor *cursor, bool is_signed);

@@ -9,6 +9,7 @@ struct finding {
     struct unit *unit;
     const char *file;
     unsigned line;
+    uint64_t row_start;
     bool is_ambiguous;
 };
 
@@ -27,13 +28,15 @@ static void search_units(struct units *units, const span_list *spans, uint64_t a
 
         load_lines(units, unit);
         EACH_SPAN_AT (span, &unit->sequences, address) {
-            const struct line_row *row =
+            struct line_row row =
                 line_row_at(&unit->lines, &unit->lines.sequences.items[span->item], address);
-            struct finding found = {unit, unit_file(unit, row->file), row->line, false};
+            struct finding found = {unit, line_file_path(&unit->lines.files, row.file), row.line,
+                                    row.address, false};
 
             if (!finding->unit)
                 *finding = found;
-            finding->is_ambiguous |= !is_same_place(finding, &found);
+            else
+                finding->is_ambiguous |= !is_same_place(finding, &found);
         }
     }
 }
@@ -67,33 +70,52 @@ static Dwarf_Word number_of(Dwarf_Die *die, unsigned name, Dwarf_Word otherwise)
     return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) == 0 ? number : otherwise;
 }
 
-/* Beyond the limit, the innermost functions count as the line that calls them. */
-static unsigned add_inlined(const struct elf_image *elf, struct unit *unit, uint64_t address,
-                            struct source_place *places)
+/* Few units have nested functions. Padding is none, and has the row of the code before it. */
+static struct function_scope *find_function(const struct elf_image *elf,
+                                            const struct finding *finding, uint64_t address)
 {
     const struct symbol *symbol = elf_symbol_at(elf, address);
     struct units *units = elf->lazy->units;
+    struct scopes *scopes = &finding->unit->scopes;
+
+    load_scopes(units, finding->unit);
+    if (!spans_next(&scopes->spans, address + units->shift, NULL) &&
+        !spans_next(&scopes->spans, finding->row_start, NULL))
+        list_all_functions(scopes);
+    return function_scope_at(scopes, address + units->shift,
+                             (symbol ? symbol->address : address) + units->shift);
+}
+
+/* Beyond the limit, the innermost functions count as the line that calls them. */
+static unsigned add_inlined(const struct elf_image *elf, const struct finding *finding,
+                            uint64_t address, struct source_place *places)
+{
+    struct units *units = elf->lazy->units;
+    struct unit *unit = finding->unit;
+    struct function_scope *function = find_function(elf, finding, address);
+    struct inlining *inlining =
+        function ? innermost_inlining(&unit->scopes, function, address + units->shift) : NULL;
     struct source_place place = places[0];
-    struct scope *scope;
     unsigned count;
 
-    load_scopes(units, unit);
-    scope = innermost_scope(&unit->scopes, address + units->shift,
-                            (symbol ? symbol->address : address) + units->shift);
-    if (!scope)
+    check_scopes(units, unit);
+    if (!inlining)
         return 1;
-    count = scope->depth < INLINE_DEPTH_MAX ? scope->depth + 1 : INLINE_DEPTH_MAX;
-    for (; scope->depth; scope = &unit->scopes.list.items[scope->parent]) {
-        place.inlined = scope_name(&scope->die);
+    count = inlining->depth < INLINE_DEPTH_MAX ? inlining->depth + 1 : INLINE_DEPTH_MAX;
+    for (;; inlining = &function->inlinings.items[inlining->caller]) {
+        place.inlined = scope_name(&inlining->die);
         if (!place.inlined) {
             place.inlined = "[inlined]";
             note_unreadable(elf, "an inlined function's name is not there");
         }
-        if (scope->depth < count)
-            places[scope->depth] = place;
+        if (inlining->depth < count)
+            places[inlining->depth] = place;
         place = (struct source_place){
-            .file = unit_file(unit, number_of(&scope->die, DW_AT_call_file, UINT32_MAX)),
-            .line = (unsigned)number_of(&scope->die, DW_AT_call_line, 0)};
+            .file = line_file_path(&unit->lines.files,
+                                   number_of(&inlining->die, DW_AT_call_file, UINT64_MAX)),
+            .line = (unsigned)number_of(&inlining->die, DW_AT_call_line, 0)};
+        if (inlining->caller == NO_CALLER)
+            break;
     }
     places[0] = place;
     return count;
@@ -105,13 +127,12 @@ unsigned elf_source_at(const struct elf_image *elf, uint64_t address, bool inlin
     struct finding finding = elf ? find_line(elf, address) : (struct finding){0};
 
     places[0] = (struct source_place){.file = finding.file, .line = finding.line};
-    return finding.unit && inlines ? add_inlined(elf, finding.unit, address, places) : 1;
+    return finding.unit && inlines ? add_inlined(elf, &finding, address, places) : 1;
 }
 
 const char *elf_build_folder(const struct elf_image *elf, uint64_t address)
 {
     struct unit *unit = find_line(elf, address).unit;
-    Dwarf_Attribute attribute;
 
-    return unit ? dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &attribute)) : NULL;
+    return unit ? unit_folder(unit) : NULL;
 }

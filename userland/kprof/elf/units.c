@@ -114,7 +114,9 @@ struct units *open_units(const struct elf_image *elf)
     check_shared_dwarf(elf, dwarf);
     units->shift = elf->dwfl_bias - bias;
     units->low_symbols = find_low_symbols(elf, units->shift);
-    units->line_section = open_section(file, ".debug_line", "");
+    units->line_sections = (struct line_sections){open_section(file, ".debug_line", ""),
+                                                  open_section(file, ".debug_line_str", ""),
+                                                  open_section(file, ".debug_str", "")};
     list_units(units, dwarf);
     return units;
 }
@@ -126,14 +128,23 @@ void load_scopes(struct units *units, struct unit *unit)
     unit->has_scopes = true;
     if (unit->is_skeleton)
         unit->split = open_split_unit(units->elf, units->package, &unit->die);
-    if (!read_scopes(&unit->scopes, unit->split ? &unit->split->die : &unit->die, unit->split,
-                     &units->low_symbols))
+    unit->scopes = (struct scopes){.unit = unit->split ? unit->split->die : unit->die,
+                                   .split = unit->split,
+                                   .symbols = &units->low_symbols};
+    list_outer_functions(&unit->scopes);
+}
+
+void check_scopes(const struct units *units, const struct unit *unit)
+{
+    if (unit->scopes.has_failed)
         note_unreadable(units->elf, "a unit's entries are damaged");
 }
 
-const char *unit_file(const struct unit *unit, uint64_t number)
+const char *unit_folder(struct unit *unit)
 {
-    return unit->files ? dwarf_filesrc(unit->files, number, NULL, NULL) : NULL;
+    Dwarf_Attribute attribute;
+
+    return dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &attribute));
 }
 
 static void keep_sequence(struct unit *unit, const struct sequence *sequence)
@@ -155,7 +166,7 @@ static bool could_hold(const struct unit *unit, const struct sequence *sequence,
     EACH (other, unit->lines.sequences)
         if (other->start > TOMBSTONE_MAX && other->start < sequence->end)
             return false;
-    EACH (other, unit->scopes.functions)
+    EACH (other, unit->scopes.spans)
         ends_well |= other->end == sequence->end;
     return ends_well;
 }
@@ -176,7 +187,7 @@ static uint32_t distance_below(Dwarf_Die *function, const struct sequence *seque
  */
 static void keep_sequence_of(struct unit *unit, const struct span *function)
 {
-    Dwarf_Die *die = &unit->scopes.list.items[function->item].die;
+    Dwarf_Die *die = &unit->scopes.functions.items[function->item].die;
     const struct sequence *first = NULL;
     uint32_t least = UINT32_MAX;
     bool is_one_file = true;
@@ -207,7 +218,9 @@ static bool fills_the_start(const struct units *units, const struct sequence *se
 static void keep_low_sequences(struct units *units, struct unit *unit)
 {
     load_scopes(units, unit);
-    EACH (function, unit->scopes.functions)
+    list_all_functions(&unit->scopes);
+    check_scopes(units, unit);
+    EACH (function, unit->scopes.spans)
         if (function->start <= TOMBSTONE_MAX)
             keep_sequence_of(unit, function);
     if (unit->sequences.count || dwarf_srclang(&unit->die) != DW_LANG_Mips_Assembler)
@@ -231,10 +244,9 @@ void load_lines(struct units *units, struct unit *unit)
     unit->has_lines = true;
     if (!dwarf_attr(&unit->die, DW_AT_stmt_list, &attribute))
         return;
-    if (dwarf_formudata(&attribute, &offset) != 0 ||
-        dwarf_getsrcfiles(&unit->die, &unit->files, NULL) != 0)
+    if (dwarf_formudata(&attribute, &offset) != 0)
         note_unreadable(units->elf, dwarf_errmsg(-1));
-    else if (!read_line_program(&unit->lines, units->line_section, offset))
+    else if (!read_line_table(&unit->lines, &units->line_sections, offset, unit_folder(unit)))
         note_unreadable(units->elf, "a line table is damaged");
     EACH (sequence, unit->lines.sequences)
         has_low |= sequence->start <= TOMBSTONE_MAX;
@@ -250,8 +262,7 @@ void load_lines(struct units *units, struct unit *unit)
 void close_units(struct units *units)
 {
     EACH (unit, units->list) {
-        free(unit->lines.rows.items);
-        free(unit->lines.sequences.items);
+        free_line_table(&unit->lines);
         free(unit->sequences.items);
         free_scopes(&unit->scopes);
         close_split_unit(unit->split);

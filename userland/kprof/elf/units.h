@@ -8,7 +8,6 @@
 struct unit {
     Dwarf_Die die;
     bool is_skeleton, has_lines, has_scopes;
-    Dwarf_Files *files;
     struct line_table lines;
     span_list sequences; /* those of linked code; the items are indexes in `lines` */
     struct scopes scopes;
@@ -22,7 +21,7 @@ struct units {
     VECTOR(struct unit) list;
     span_list placed, doubtful; /* the second begin where dropped code does too */
     low_symbol_list low_symbols;
-    struct cursor line_section;
+    struct line_sections line_sections;
     Elf *package;
 };
 
@@ -30,10 +29,11 @@ struct units {
 struct units *open_units(const struct elf_image *elf);
 void load_lines(struct units *units, struct unit *unit);
 void load_scopes(struct units *units, struct unit *unit);
+void check_scopes(const struct units *units, const struct unit *unit); /* after they were used */
 void note_unreadable(const struct elf_image *elf, const char *cause);
 
 void close_units(struct units *units);
 
-const char *unit_file(const struct unit *unit, uint64_t number); /* null if unknown */
+const char *unit_folder(struct unit *unit); /* where it was compiled, or null */
 
 #endif
