@@ -29,6 +29,11 @@ MAKEFLAGS += --no-print-directory --no-builtin-rules
 Q := $(if $(V),,@)
 compile = $(Q)mkdir -p $(@D) && $(1) $(WARNINGS) -MMD -MP -c -o $@ $<
 
+# sh and zsh leave the ~ of PREFIX=~/.local alone, and our quotes would keep it. ~USER works too.
+tilde_of = $(patsubst @%,%,$(filter @~%,$(firstword $(subst /, ,@$(1)))))
+home_of = $(or $(if $(filter ~,$(1)),$(HOME),$(wildcard $(1))),$(error there is no home folder $(1)))
+at_home = $(if $(tilde_of),$(subst @@$(tilde_of),$(call home_of,$(tilde_of)),@@$(1)),$(1))
+
 # Builds on every core, and keeps two runs from building the same files at once.
 build = mkdir -p build && flock build/lock $(MAKE) $(if $(findstring -j,$(MAKEFLAGS)),,-j$$(nproc))
 

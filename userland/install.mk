@@ -11,7 +11,7 @@ LIBGMON_FILES := $(wildcard userland/libgmon/*.[ch] userland/libgmon/sys/*.h inc
 	userland/profile/gmon_encode.[ch] userland/profile/output.[ch] arch/*/hooks.[ch] arch/*/traits.h \
 	arch/*/cpu.h) arch/arch.h arch/cpu_table.h $(addprefix kern/,arc_table.c compiler.h count.h hook.h)
 
-installed = '$(DESTDIR)$(PREFIX)/$(1)'
+installed = '$(subst ','\'',$(call at_home,$(DESTDIR))$(call at_home,$(PREFIX)))/$(1)'
 
 .PHONY: dist install
 dist: two-files

@@ -42,7 +42,7 @@ EXAMPLE_CC = $($(COMPILER)_COMMAND) $($(ARCH)_FLAGS) -O2 -g -ffreestanding -fno-
 	-fno-stack-protector -fno-omit-frame-pointer -fno-optimize-sibling-calls \
 	-fno-asynchronous-unwind-tables -Wall -Wextra -Werror -I$(DIST) -DKPROF_WITH_CHECK=1
 EXAMPLE_SOURCES = qemu/examples/$(ARCH)/boot.S qemu/examples/main.c $(WORKLOAD) $(DIST)/kprof.c $(BOARD)
-EXAMPLE_OUT = $(or $(OUT),build/examples/$(ARCH))
+EXAMPLE_OUT = $(or $(call at_home,$(OUT)),build/examples/$(ARCH))
 
 .PHONY: example
 example: TIMEOUT ?= 120

@@ -3,10 +3,10 @@
 import os
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 from . import coverage, disk, emulator, link, results
+from .scratch import scratch_folder
 from .settings import RunError, Settings, read_settings, words
 
 
@@ -29,6 +29,7 @@ def run(settings: Settings, scratch: Path) -> None:
     order = emulator.byte_order(settings.arch)
     results.clear_results(settings.out)
     link.link_all(settings, scratch, stage)
+    results.spare_elf_files(stage, settings.out)
     files = {f"/bin/{path.name}": path.read_bytes() for path in sorted((stage / "bin").iterdir())}
     files["/etc/rc"] = os.fsencode(settings.commands) + b"\n"
     disk.create_memory(memory, order, settings.bootargs, files)
@@ -59,8 +60,8 @@ def main() -> int:
     try:
         settings = read_settings(interactive="--shell" in sys.argv[1:],
                                  wants_coverage="--coverage" in sys.argv[1:])
-        with tempfile.TemporaryDirectory(prefix="kprof-") as scratch:
-            run(settings, Path(scratch))
+        with scratch_folder() as scratch:
+            run(settings, scratch)
     except (RunError, OSError, subprocess.CalledProcessError) as error:
         print(f"kprof: {error}", file=sys.stderr)
         return 1

@@ -1,10 +1,13 @@
-"""The RAM file system of qemu/kernel/disk.c, inside the file that backs the guest's memory."""
+"""The RAM file system of qemu/kernel/disk.c, inside the file that backs the guest's memory.
 
-import mmap
+It is not mapped here, since a mapping turns a full disk into SIGBUS.
+"""
+
 import os
 import struct
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, BinaryIO
 
 from .settings import RunError
 
@@ -42,13 +45,25 @@ def blocks_for(length: int) -> int:
     return -(-length // BLOCK_BYTES)
 
 
+def write_at(memory: BinaryIO, offset: int, data: bytes) -> None:
+    memory.seek(offset)
+    memory.write(data)
+
+
+def read_at(memory: BinaryIO, offset: int, length: int) -> bytes:
+    memory.seek(offset)
+    return memory.read(length)
+
+
+def unpack_at(memory: BinaryIO, offset: int, layout: str) -> tuple[Any, ...]:
+    return struct.unpack(layout, read_at(memory, offset, struct.calcsize(layout)))
+
+
 def create_memory(path: Path, order: str, bootargs: str, files: dict[str, bytes]) -> None:
     if len(os.fsencode(bootargs)) >= BOOTARGS_BYTES:
         raise RunError(f"BOOTARGS is too long; it has room for about {BOOTARGS_BYTES} bytes")
-    with path.open("w+b") as file:
-        file.truncate(MEMORY_BYTES)
-        memory = mmap.mmap(file.fileno(), MEMORY_BYTES)
-    with memory:
+    with path.open("wb") as memory:
+        memory.truncate(MEMORY_BYTES)
         index = blocks_for(inode_offset(INODES) - DISK_START)
         for number, (name, data) in enumerate(files.items()):
             blocks = range(index + 1, index + 1 + blocks_for(len(data)))
@@ -56,31 +71,28 @@ def create_memory(path: Path, order: str, bootargs: str, files: dict[str, bytes]
                 raise RunError(f"{name}: a guest's file name has at most {PATH_BYTES - 1} bytes")
             if len(blocks) > FILE_BLOCKS or blocks.stop > BLOCKS:
                 raise RunError(f"{name} is too large for the guest's disk")
-            struct.pack_into(order + INODE, memory, inode_offset(number),
-                             len(data), 0, 0o755, 0, index, os.fsencode(name))
-            struct.pack_into(f"{order}{len(blocks)}I", memory, block_offset(index), *blocks)
-            memory.seek(block_offset(blocks.start))
-            memory.write(data)
+            write_at(memory, inode_offset(number),
+                     struct.pack(order + INODE, len(data), 0, 0o755, 0, index, os.fsencode(name)))
+            write_at(memory, block_offset(index), struct.pack(f"{order}{len(blocks)}I", *blocks))
+            write_at(memory, block_offset(blocks.start), data)
             index = blocks.stop
-        struct.pack_into(order + HEADER, memory, DISK_START,
-                         DISK_MAGIC, 0, 0, index, 0, os.fsencode(bootargs))
+        write_at(memory, DISK_START,
+                 struct.pack(order + HEADER, DISK_MAGIC, 0, 0, index, 0, os.fsencode(bootargs)))
 
 
-def read_file(memory: mmap.mmap, order: str, index: int, size: int) -> bytes:
+def read_file(memory: BinaryIO, order: str, index: int, size: int) -> bytes:
     count = min(blocks_for(size), FILE_BLOCKS)
-    blocks = struct.unpack_from(f"{order}{count}I", memory, block_offset(index))
-    return b"".join(memory[block_offset(block):block_offset(block + 1)] if block
+    blocks = unpack_at(memory, block_offset(index), f"{order}{count}I")
+    return b"".join(read_at(memory, block_offset(block), BLOCK_BYTES) if block
                     else bytes(BLOCK_BYTES) for block in blocks)[:size]
 
 
 def read_aftermath(path: Path, order: str) -> Aftermath:
-    with path.open("rb") as file:
-        memory = mmap.mmap(file.fileno(), MEMORY_BYTES, prot=mmap.PROT_READ)
-    with memory:
-        _, state, status, *_ = struct.unpack_from(order + HEADER, memory, DISK_START)
+    with path.open("rb") as memory:
+        _, state, status, *_ = unpack_at(memory, DISK_START, order + HEADER)
         files = {}
         for number in range(INODES):
-            size, *_, index, raw = struct.unpack_from(order + INODE, memory, inode_offset(number))
+            size, *_, index, raw = unpack_at(memory, inode_offset(number), order + INODE)
             name = os.fsdecode(raw.partition(b"\0")[0])
             if 0 < index < BLOCKS and "/" not in name and name not in ("", ".", ".."):
                 files[name] = read_file(memory, order, index, size)

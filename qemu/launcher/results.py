@@ -8,11 +8,12 @@ import sys
 from pathlib import Path
 
 from .emulator import byte_order
-from .settings import Settings, words
+from .settings import RunError, Settings, words
 
 # Names what the last run left, so that the next one removes that and nothing of the user's.
 MANIFEST = ".kprof-results"
 CORE = "core"
+ELF_MAGIC = b"\x7fELF"
 KPROF = "build/bin/kprof"
 TOP_FUNCTIONS = 15
 GPROF_HEADING_LINES = 5
@@ -28,6 +29,17 @@ def clear_results(out: Path) -> None:
             if (out / name).parent.resolve().is_relative_to(out.resolve()):
                 (out / name).unlink(missing_ok=True)
         manifest.unlink()
+
+
+def spare_elf_files(stage: Path, out: Path) -> None:
+    """After clear_results, an ELF file that is still in the way is the user's own."""
+    for path in sorted(stage.rglob("*")):
+        taken = out / path.relative_to(stage)
+        if taken.is_file():
+            with taken.open("rb") as file:
+                if file.read(len(ELF_MAGIC)) == ELF_MAGIC:
+                    raise RunError(f"will not replace {taken}: it is an ELF file that no earlier "
+                                   "run left there; choose another OUT, or remove the file")
 
 
 def add_guest_files(stage: Path, files: dict[str, bytes]) -> None:

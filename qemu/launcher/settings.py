@@ -31,10 +31,17 @@ def number(name: str, lowest: int, highest: int) -> int:
     return int(value)
 
 
+def at_home(name: str, path: str) -> Path:
+    try:
+        return Path(path).expanduser()
+    except RuntimeError as error:
+        raise RunError(f"{name}: there is no home folder {Path(path).parts[0]}") from error
+
+
 def source_files(name: str) -> list[Path]:
     """One file, whose name may hold blanks, or several between blanks."""
-    whole = Path(text(name)).expanduser()
-    files = [whole] if whole.is_file() else [Path(word).expanduser() for word in text(name).split()]
+    whole = at_home(name, text(name))
+    files = [whole] if whole.is_file() else [at_home(name, word) for word in text(name).split()]
     if not all(file.is_file() for file in files):
         raise RunError(f"{name}: no such file: {text(name)}")
     return files
@@ -76,7 +83,7 @@ def read_settings(interactive: bool, wants_coverage: bool) -> Settings:
         icount=icount == 1,
         saves_core=number("CORE", 0, 1) == 1,
         timeout=number("TIMEOUT", 1, 1_000_000),
-        out=Path(text("OUT") or f"build/{text('ARCH')}/out").expanduser(),
+        out=at_home("OUT", text("OUT") or f"build/{text('ARCH')}/out"),
         commands="sh" if interactive else guest_commands(wants_coverage),
         bootargs=" ".join([*text("BOOTARGS").split(), f"cpus={cpus}", f"icount={icount}"]),
         kernel_sources=source_files("KERNEL_SRC"),
