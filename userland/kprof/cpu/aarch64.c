@@ -50,10 +50,16 @@ static struct effect effect_at(const struct code_place *at)
     return effect;
 }
 
+static const char *const aarch64_targets[] = {"aarch64-linux-gnu", "aarch64-none-elf",
+                                              "aarch64-elf", "aarch64-zephyr-elf", NULL};
+
 const struct cpu_type aarch64_cpu = {
     .machine = EM_AARCH64,
     .name = "aarch64",
     .decoder = &(const struct decoder){.arch = CS_ARCH_ARM64},
+    /* Before version 15, llvm-objdump knows only Armv8.0 unless told. */
+    .objdump = {aarch64_targets, .package = "binutils-aarch64-linux-gnu",
+                .llvm_option = "--mattr=+v8.7a,+crypto,+mte,+sve2"},
     .alignment = 4,
     .effect_at = effect_at,
 };

@@ -22,6 +22,19 @@ struct decoder {
     bool has_both_byte_orders;
 };
 
+/* How to find and run an objdump. */
+struct objdump_setup {
+    const char *const *targets;           /* what toolchains put before "-objdump"; null ends it */
+    const char *package;                  /* Debian's */
+    const char *gnu_option, *llvm_option; /* for MODE_USUAL */
+};
+
+/* Each entry is the distance from the table's start to an instruction, in units of 2 bytes. */
+struct jump_table {
+    unsigned entry_bytes; /* 0 if there is no such table */
+    bool is_signed;
+};
+
 /* Any pointer but the name may be null. */
 struct cpu_type {
     unsigned machine; /* ELF's number */
@@ -29,8 +42,10 @@ struct cpu_type {
     unsigned symbol_mode_bits; /* of a function symbol's value: no part of its address */
 
     const struct decoder *decoder, *a32_decoder;
+    struct objdump_setup objdump;
     unsigned alignment; /* of its instructions */
     struct effect (*effect_at)(const struct code_place *at);
+    struct jump_table (*table_at)(const struct code_place *at); /* where data begin */
 
     /* Stores the hints that are callers, innermost first, and returns how many. */
     unsigned (*choose_hints)(const struct hinted_pc *at, const struct frame **chosen);

@@ -41,7 +41,7 @@ static char *spell_bytes(const uint8_t *code, size_t count)
     return text;
 }
 
-struct effect effect_of(const struct elf_image *elf, uint64_t address)
+struct effect written_effect_of(const struct elf_image *elf, uint64_t address)
 {
     const struct cpu_type *cpu = cpu_type_of(&elf->target);
     struct code_place at = {elf, elf_section_at(elf, address), address, elf_mode_at(elf, address)};
@@ -52,6 +52,13 @@ struct effect effect_of(const struct elf_image *elf, uint64_t address)
     effect = cpu->effect_at(&at);
     if (elf->target.word_bytes == 4)
         effect.target &= UINT32_MAX;
+    return effect;
+}
+
+struct effect effect_of(const struct elf_image *elf, uint64_t address)
+{
+    struct effect effect = written_effect_of(elf, address);
+
     effect.has_target &= !elf->is_relocatable || effect.role != ROLE_CALL;
     return effect;
 }

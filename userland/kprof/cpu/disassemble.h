@@ -27,4 +27,7 @@ unsigned successors_of(const instruction_list *instructions, const struct instru
 /* Of the bytes at an address, if an instruction begins there. Zeroed if nothing is known. */
 struct effect effect_of(const struct elf_image *elf, uint64_t address);
 
+/* The same, but a relocatable file's calls keep the targets that they hold, right or not. */
+struct effect written_effect_of(const struct elf_image *elf, uint64_t address);
+
 #endif

@@ -21,6 +21,7 @@ struct effect {
     uint8_t bytes;  /* on x86, 0 unless it is a call or names its target */
     uint8_t guards; /* how many instructions after it are made conditional */
     bool is_conditional, has_target;
+    bool is_second_half; /* the instruction before it holds part of the target */
     uint64_t target;
 };
 

@@ -218,10 +218,14 @@ static struct effect effect_at(const struct code_place *at)
     return effect;
 }
 
+static const char *const powerpc_targets[] = {"powerpc-linux-gnu", "powerpc-eabi", "powerpc-elf",
+                                              NULL};
+
 const struct cpu_type powerpc_cpu = {
     .machine = EM_PPC,
     .name = "powerpc",
     .decoder = &(const struct decoder){.arch = CS_ARCH_PPC, .has_both_byte_orders = true},
+    .objdump = {powerpc_targets, .package = "binutils-powerpc-linux-gnu"},
     .alignment = 4,
     .effect_at = effect_at,
     .choose_hints = choose_hints,

@@ -112,8 +112,10 @@ static struct effect of_jalr(const struct code_place *at, uint32_t word, enum ro
     uint32_t before = bits_at(at, -4, 4), base = field(word, 15, 5, 0);
 
     if ((before & OPCODE_AND_RD) == (base << 7 | AUIPC))
-        return goes_to(role, at->address - 4 + sign_extended(before & ~OPCODE_AND_RD, 32) +
-                                 sign_extended(word >> 20, 12));
+        return (struct effect){role, .has_target = true, .is_second_half = true,
+                               .target = at->address - 4 +
+                                         sign_extended(before & ~OPCODE_AND_RD, 32) +
+                                         sign_extended(word >> 20, 12)};
     return effect_is(role == ROLE_JUMP && base == RA ? ROLE_RETURN : role);
 }
 
@@ -174,9 +176,15 @@ static struct effect effect_at(const struct code_place *at)
     return effect;
 }
 
+static const char *const riscv_targets[] = {
+    "riscv64-linux-gnu",  "riscv64-unknown-elf", "riscv32-unknown-elf",
+    "riscv-none-elf",     "riscv64-elf",         "riscv64-unknown-linux-gnu",
+    "riscv64-zephyr-elf", "riscv32-esp-elf",     NULL};
+
 const struct cpu_type riscv_cpu = {
     .machine = EM_RISCV,
     .name = "riscv",
+    .objdump = {riscv_targets, .package = "binutils-riscv64-linux-gnu"},
     .alignment = 2,
     .effect_at = effect_at,
     .choose_hints = choose_hints,

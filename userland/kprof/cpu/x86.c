@@ -115,19 +115,26 @@ static struct effect effect_at(const struct code_place *at)
     return effect_is(roles[opcode]);
 }
 
+static const char *const amd64_targets[] = {"x86_64-linux-gnu", "x86_64-elf", NULL};
+
 const struct cpu_type amd64_cpu = {
     .machine = EM_X86_64,
     .name = "amd64",
     .decoder = &(const struct decoder){CS_ARCH_X86, CS_MODE_64, .syntax = CS_OPT_SYNTAX_ATT},
+    .objdump = {amd64_targets, .package = "binutils-x86-64-linux-gnu"},
     .alignment = 1,
     .effect_at = effect_at,
     .choose_hints = choose_hints,
 };
 
+static const char *const i386_targets[] = {"i686-linux-gnu",   "i686-elf",   "i386-elf",
+                                           "x86_64-linux-gnu", "x86_64-elf", NULL};
+
 const struct cpu_type i386_cpu = {
     .machine = EM_386,
     .name = "i386",
     .decoder = &(const struct decoder){CS_ARCH_X86, CS_MODE_32, .syntax = CS_OPT_SYNTAX_ATT},
+    .objdump = {i386_targets, .package = "binutils-i686-linux-gnu"},
     .alignment = 1,
     .effect_at = effect_at,
     .choose_hints = choose_hints,

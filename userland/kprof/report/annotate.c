@@ -6,7 +6,7 @@
 #include "../base/columns.h"
 #include "../base/statistics.h"
 #include "../base/text.h"
-#include "../cpu/disassemble.h"
+#include "../cpu/transcript.h"
 #include "../model/labels.h"
 #include "report.h"
 
@@ -25,7 +25,7 @@ struct listing {
     const struct analysis *analysis;
     const struct function *function;
     const struct elf_image *elf;
-    instruction_list code;
+    struct transcript code;
     char *unit;               /* printable */
     unsigned amount_width;    /* 0 if the measure knows the function, but not the instruction */
     struct source_line *rows; /* one for each instruction */
@@ -37,9 +37,9 @@ static struct tally *tally_at(const struct listing *listing, uint32_t image, uin
 
     if (image == listing->function->image &&
         address - listing->function->address < listing->function->bytes)
-        EACH (instruction, listing->code)
-            if (address - instruction->address < instruction->bytes)
-                return &listing->rows[instruction - listing->code.items].tally;
+        EACH (line, listing->code.lines)
+            if (address - line->address < line->bytes)
+                return &listing->rows[line - listing->code.lines.items].tally;
     return &elsewhere;
 }
 
@@ -47,11 +47,11 @@ static void fill_rows(struct listing *listing)
 {
     const struct analysis *analysis = listing->analysis;
 
-    listing->rows = allocate(listing->code.count, sizeof *listing->rows);
-    for (size_t index = 0; index < listing->code.count; index++) {
+    listing->rows = allocate(listing->code.lines.count, sizeof *listing->rows);
+    for (size_t index = 0; index < listing->code.lines.count; index++) {
         struct source_place places[INLINE_DEPTH_MAX];
 
-        elf_source_at(listing->elf, listing->code.items[index].address, false, places);
+        elf_source_at(listing->elf, listing->code.lines.items[index].address, false, places);
         listing->rows[index] = (struct source_line){.file = places->file, .line = places->line};
     }
     EACH (stack, analysis->shown->stacks) {
@@ -174,7 +174,7 @@ static void print_source(const struct listing *listing)
 {
     VECTOR(struct source_line) lines = {0};
 
-    for (size_t index = 0; index < listing->code.count; index++)
+    for (size_t index = 0; index < listing->code.lines.count; index++)
         if (listing->rows[index].file)
             PUSH(lines, listing->rows[index]);
     SORT(lines, compare_lines);
@@ -183,6 +183,60 @@ static void print_source(const struct listing *listing)
     for (const struct source_line *row = lines.items; row && row < lines.items + lines.count;)
         row = print_file(listing, row, lines.items + lines.count);
     free(lines.items);
+}
+
+/* As the reports call the function there, whether or not it is in the profile. */
+static void put_target(const struct listing *listing, struct namesakes *namesakes, uint64_t target)
+{
+    const struct elf_image *elf = listing->elf;
+    const struct symbol *symbol = elf_symbol_at(elf, target);
+    struct identity identity = identify(namesakes, symbol);
+    char *label = identity.doubt >= DOUBT_FOLDED ? label_of_choice(namesakes, &identity)
+                                                 : label_of_name(namesakes, identity.name);
+    uint64_t offset = target - elf->names.items[symbol->first_name].address;
+
+    fputs(" <", listing->file);
+    put_printable(listing->file, label, "");
+    if (offset)
+        fprintf(listing->file, "+0x%" PRIx64, offset);
+    fputc('>', listing->file);
+    free(identity.rivals.items);
+    free(label);
+}
+
+static void put_linked_name(FILE *file, const char *symbol)
+{
+    char *name = demangle(symbol);
+
+    fputs(" <", file);
+    put_printable(file, name, "");
+    fputc('>', file);
+    free(name);
+}
+
+static void print_code(const struct listing *listing)
+{
+    struct namesakes namesakes = {.definitions.elf = listing->elf};
+
+    if (listing->code.problem) {
+        fputs("\n! ", listing->file);
+        put_printable(listing->file, listing->code.problem, "");
+        fputc('\n', listing->file);
+    }
+    put_heading(listing, " line  instruction");
+    EACH (line, listing->code.lines) {
+        const struct source_line *row = &listing->rows[line - listing->code.lines.items];
+
+        put_tally(listing, &row->tally);
+        put_count(listing->file, row->line, 7);
+        fprintf(listing->file, "  %" PRIx64 ":  %s", line->address, line->text);
+        if (line->linked_name)
+            put_linked_name(listing->file, line->linked_name);
+        else if (line->has_target)
+            put_target(listing, &namesakes, line->target);
+        fputc('\n', listing->file);
+    }
+    namesakes_free(&namesakes);
 }
 
 static unsigned amount_width(const struct listing *listing)
@@ -205,7 +259,7 @@ static void print_function(FILE *file, const struct analysis *analysis,
                               .unit = printable(analysis->shown->measure->unit, "")};
 
     listing.amount_width = amount_width(&listing);
-    listing.code = disassemble(listing.elf, function->address, function->bytes);
+    listing.code = transcribe(listing.elf, function->address, function->bytes);
     fill_rows(&listing);
     put_printable(file, function->label, "");
     fputs(" in ", file);
@@ -214,15 +268,9 @@ static void print_function(FILE *file, const struct analysis *analysis,
             listing.unit, 100 * share_of((double)function->self, (double)analysis->shown->total),
             function->calls + function->recursive_calls);
     print_source(&listing);
-    put_heading(&listing, " line  instruction");
-    for (size_t index = 0; index < listing.code.count; index++) {
-        put_tally(&listing, &listing.rows[index].tally);
-        put_count(file, listing.rows[index].line, 7);
-        fprintf(file, "  %" PRIx64 ":  %s\n", listing.code.items[index].address,
-                listing.code.items[index].text);
-    }
+    print_code(&listing);
     fputc('\n', file);
-    instructions_free(&listing.code);
+    transcript_free(&listing.code);
     free(listing.rows);
     free(listing.unit);
 }
