@@ -53,6 +53,17 @@ def as_utf16(order, mark):
     return (mark + "PS> Größe 䁀 😀\r\n" + log(LINES, after=b"\r\n").decode()).encode(order)
 
 
+def screen(data, width=80, returns=True, before=b"", after=b"\n"):
+    """The rows that show it. Without returns, each line begins under the end of the last."""
+    rows, column = [], 0
+    for line in data.splitlines():
+        line = b" " * column + line
+        rows += [line[at:at + width] for at in range(0, len(line), width)]
+        column = 0 if returns else len(line) % width
+    return log(rows, before, after)
+
+
+STAMPED = log(LINES, before=b"[   12.345678] ")
 NOISE = random.Random(1).randbytes(5000)
 CAPTURES = {
     "clean": log(LINES),
@@ -79,6 +90,17 @@ CAPTURES = {
     "junk straight after": log(LINES, after=b"Abc+123 login:\n"),
     "each line twice": log(line for line in LINES for _ in range(2)),
     "a line again, later": log([*LINES[:6], LINES[3], *LINES[6:]]),
+    "wrapped": screen(STAMPED),
+    "wrapped, with no last line end": screen(STAMPED)[:-1],
+    "wrapped, with no line ends": screen(log(LINES, after=b"")),
+    "wrapped in a staircase": screen(log(LINES), returns=False),
+    "wrapped and padded": screen(STAMPED, after=b" " * 300 + b"\r\n"),
+    "wrapped and marked": screen(STAMPED, 79, after=b"\\\n"),
+    "wrapped by a line editor": screen(STAMPED, after=b" \r"),
+    "wrapped in a frame": screen(STAMPED, 40, before="│".encode(), after="│\n".encode()),
+    "wrapped and coloured": screen(STAMPED, before=b"\x1b[32m", after=b"\x1b[0m\n"),
+    "wrapped, then stamped": screen(STAMPED, 30, before=b"2024-01-02T03:04:05.678Z me@host: "),
+    "wrapped, in UTF-16": screen(STAMPED, after=b"\r\n").decode().encode("utf-16"),
 }
 
 
@@ -89,6 +111,28 @@ def test_a_capture_reads_as_the_dump_itself_from_a_pipe_or_a_file(tmp_path, capt
     assert report == read(DUMP)[1]
     (tmp_path / "log").write_bytes(CAPTURES[capture])
     assert json.loads(kprof("report", "--json", tmp_path / "log").stdout) == report
+
+
+def test_a_line_may_be_wrapped_at_any_character():
+    for width in range(1, 94):
+        status, report, _ = read(screen(STAMPED, width, returns=width % 2))
+        assert (status, report["ticks"]) == (0, ALL), width
+
+
+def test_a_lost_row_costs_only_its_line():
+    rows = screen(STAMPED, 40).splitlines()
+    for number in range(3 * 3, 3 * 6):
+        status, report, _ = read(log(rows[:number] + rows[number + 1:]))
+        first = number // 3 * 51
+        assert (status, report["ticks"]) == (3, ticks_outside(DUMP, first, first + 51))
+
+
+@pytest.mark.parametrize("lines, message", [
+    ([line[:80] for line in STAMPED.splitlines()], "the longest has 65 of its 78 characters"),
+    ([line.lower() for line in LINES], "those of full length fail their check")])
+def test_a_log_whose_lines_are_all_broken_says_how(lines, message):
+    status, _, complaints = read(log(lines))
+    assert status == 1 and message in complaints
 
 
 def test_line_numbers_wrap_even_across_a_lost_line():

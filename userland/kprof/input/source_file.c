@@ -70,6 +70,30 @@ static char *read_dump(struct stream *stream, struct dump_source *source)
     return spool_close(&spool, source);
 }
 
+static bool is_elf(const struct stream *stream)
+{
+    return stream->length >= SELFMAG && memcmp(stream->block, ELFMAG, SELFMAG) == 0;
+}
+
+static bool is_core(const struct stream *stream)
+{
+    const uint8_t *type = stream->block + offsetof(Elf32_Ehdr, e_type);
+
+    return is_elf(stream) && stream->length >= sizeof(Elf32_Ehdr) &&
+           memcmp(type, stream->block[EI_DATA] == ELFDATA2MSB ? "\0\4" : "\4\0", 2) == 0;
+}
+
+static char *explain_broken_lines(unsigned longest)
+{
+    if (longest == TEXT_LINE_CHARACTERS)
+        return format_text("it has no intact " KPROF_TEXT_PREFIX " line: those of full length fail "
+                           "their check; capture the console again, with nothing that edits it");
+    return format_text("it has no intact " KPROF_TEXT_PREFIX " line: the longest has %u of its %d "
+                       "characters; capture the console so that long lines are kept or wrapped",
+                       longest, TEXT_LINE_CHARACTERS);
+}
+
+/* If it finds no dump, any problem says what it found instead. */
 static char *read_console(struct stream *stream, struct input_file *input, size_t wanted,
                           bool *is_found)
 {
@@ -87,21 +111,10 @@ static char *read_console(struct stream *stream, struct input_file *input, size_
     *is_found = problem || console.dumps.count;
     if (!problem && !stream->problem && *is_found)
         problem = choose_dump(input, &console.dumps, wanted);
+    if (!*is_found && console.finder.longest && !is_core(stream))
+        problem = explain_broken_lines(console.finder.longest);
     free(console.dumps.items);
     return problem;
-}
-
-static bool is_elf(const struct stream *stream)
-{
-    return stream->length >= SELFMAG && memcmp(stream->block, ELFMAG, SELFMAG) == 0;
-}
-
-static bool is_core(const struct stream *stream)
-{
-    const uint8_t *type = stream->block + offsetof(Elf32_Ehdr, e_type);
-
-    return is_elf(stream) && stream->length >= sizeof(Elf32_Ehdr) &&
-           memcmp(type, stream->block[EI_DATA] == ELFDATA2MSB ? "\0\4" : "\4\0", 2) == 0;
 }
 
 /* Memory may also hold lines that the kernel once printed, so its arenas come first. */
@@ -123,8 +136,12 @@ static char *search(struct stream *stream, struct input_file *input, size_t want
                                           &arena_problem))
         return arena_problem;
     problem = read_console(stream, input, wanted, &is_found);
-    if (!is_found)
-        return arena_problem ? arena_problem : format_text("%s", nothing);
+    if (!is_found && !arena_problem)
+        return problem ? problem : format_text("%s", nothing);
+    if (!is_found) {
+        free(problem);
+        return arena_problem;
+    }
     if (arena_problem)
         warn("%s: %s; reading it as a console log", input->path, arena_problem);
     free(arena_problem);

@@ -107,6 +107,7 @@ void console_read(struct console *console, const uint8_t *bytes, size_t length)
 
 void console_finish(struct console *console)
 {
+    console_read(console, (const uint8_t *)"\n", 1); /* the last row may lack its end */
     if (console->newer_lines && !console->dumps.count)
         add_newer_dump(console);
 }

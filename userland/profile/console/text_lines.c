@@ -1,6 +1,9 @@
 /*
  * A line has a fixed length and its own check, so what surrounds it does not matter. NULs and ANSI
  * sequences may also lie inside it. Without its NULs, UTF-16 of either order is ASCII.
+ *
+ * A screen wraps a long line into rows. So a line that stops at the end of a row is held, and goes
+ * on with a word of the next. Its check shows whether that was right, and its records' CRCs again.
  */
 #include "text_lines.h"
 
@@ -105,6 +108,117 @@ static bool is_part_of_escape(struct line_finder *finder, uint8_t character)
     return true;
 }
 
+/* Returns whether that completed an intact line. A character that does not fit empties it. */
+static bool extend(struct line_finder *finder, struct partial_line *partial, uint8_t character,
+                   struct text_line *line)
+{
+    partial->text[partial->used] = character;
+    partial->used = fits_at(partial->used, character) ? partial->used + 1 : 0;
+    if (partial->used == PIECE_AT && partial->text[VERSION_AT] != '0' + KPROF_DUMP_VERSION) {
+        *line = (struct text_line){.version = (unsigned)(partial->text[VERSION_AT] - '0')};
+        partial->used = 0;
+        return true;
+    }
+    if (partial->used < TEXT_LINE_CHARACTERS)
+        return false;
+    partial->used = 0;
+    finder->longest = TEXT_LINE_CHARACTERS;
+    return decode(partial->text, line);
+}
+
+static bool extend_by(struct line_finder *finder, struct partial_line *partial, const uint8_t *word,
+                      const uint8_t *end, struct text_line *line)
+{
+    while (word < end && partial->used)
+        if (extend(finder, partial, *word++, line))
+            return true;
+    return false;
+}
+
+/*
+ * A logger may have put a timestamp before the row, so its last word is tried first. If the line
+ * is still not whole, the screen was so narrow that there are more rows.
+ */
+static bool join_row(struct line_finder *finder, struct text_line *line)
+{
+    const uint8_t *row = finder->row, *end = row + finder->row_used, *last;
+    struct partial_line by_last = finder->held, by_first = finder->held;
+    size_t needed = TEXT_LINE_CHARACTERS - finder->held.used;
+
+    finder->row_used = 0;
+    if (end == row)
+        return false;
+    end -= end[-1] == ' ';
+    for (last = end; last > row && last[-1] != ' ' && (size_t)(end - last) < needed;)
+        last--;
+    finder->held.used = 0;
+    if (extend_by(finder, &by_last, last, end, line) ||
+        extend_by(finder, &by_first, row, end, line))
+        return true;
+    finder->held = by_last;
+    return false;
+}
+
+static bool is_in_word(uint8_t character)
+{
+    return digits_plus_one[character] || character == ':' || character == '.';
+}
+
+/* Keeps the row's words, with a blank after each. */
+static void add_to_row(struct line_finder *finder, uint8_t character)
+{
+    if (finder->row_used == sizeof finder->row)
+        return;
+    if (is_in_word(character))
+        finder->row[finder->row_used++] = character;
+    else if (finder->row_used && finder->row[finder->row_used - 1] != ' ')
+        finder->row[finder->row_used++] = ' ';
+}
+
+static bool end_row(struct line_finder *finder, struct text_line *line)
+{
+    bool is_found = finder->held.used && join_row(finder, line);
+
+    if (finder->current.used)
+        finder->held = finder->current;
+    finder->current.used = 0;
+    return is_found;
+}
+
+static bool take_character(struct line_finder *finder, uint8_t character, struct text_line *line)
+{
+    struct partial_line *current = &finder->current;
+    bool is_found = false;
+
+    /* Noise may end in half an escape sequence, which must not swallow the line's start. */
+    if (character == KPROF_TEXT_PREFIX[0]) {
+        current->used = 0;
+        finder->escape = ESCAPE_NONE;
+        finder->is_in_margin = false;
+    }
+    if (!character || is_part_of_escape(finder, character))
+        return false;
+    if (character == '\n' || character == '\r')
+        return end_row(finder, line);
+    if (finder->held.used)
+        add_to_row(finder, character);
+    /* Blanks, a frame or a mark such as \ may stand between a row's text and its end. */
+    if (current->used && !is_in_word(character))
+        finder->is_in_margin = true;
+    else if (finder->is_in_margin)
+        current->used = 0;
+    else
+        is_found = extend(finder, current, character, line);
+    if (current->used >= PIECE_AT && current->used > finder->longest)
+        finder->longest = current->used;
+    /* Where another line begins, the held one has had all that it will get. */
+    if (finder->held.used && current->used == NUMBER_AT) {
+        is_found = join_row(finder, line);
+        finder->held.used = 0;
+    }
+    return is_found;
+}
+
 bool find_text_line(struct line_finder *finder, const uint8_t **next, const uint8_t *end,
                     struct text_line *line)
 {
@@ -114,28 +228,10 @@ bool find_text_line(struct line_finder *finder, const uint8_t **next, const uint
     if (!check_table[255])
         fill_tables();
     while (!is_found && at < end) {
-        uint8_t character;
-
-        if (!finder->used && !(at = memchr(at, KPROF_TEXT_PREFIX[0], (size_t)(end - at))))
+        if (!finder->current.used && !finder->held.used &&
+            !(at = memchr(at, KPROF_TEXT_PREFIX[0], (size_t)(end - at))))
             break;
-        character = *at++;
-        /* Noise may end in half an escape sequence, which must not swallow the line's start. */
-        if (character == KPROF_TEXT_PREFIX[0]) {
-            finder->used = 0;
-            finder->escape = ESCAPE_NONE;
-        }
-        if (!character || is_part_of_escape(finder, character))
-            continue;
-        finder->text[finder->used] = character;
-        finder->used = fits_at(finder->used, character) ? finder->used + 1 : 0;
-        if (finder->used == PIECE_AT && finder->text[VERSION_AT] != '0' + KPROF_DUMP_VERSION) {
-            *line = (struct text_line){.version = (unsigned)(finder->text[VERSION_AT] - '0')};
-            finder->used = 0;
-            is_found = true;
-        } else if (finder->used == TEXT_LINE_CHARACTERS) {
-            finder->used = 0;
-            is_found = decode(finder->text, line);
-        }
+        is_found = take_character(finder, *at++, line);
     }
     *next = at ? at : end;
     return is_found;

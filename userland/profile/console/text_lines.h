@@ -22,11 +22,21 @@ enum escape {
     ESCAPE_PARAMETERS
 };
 
+struct partial_line {
+    unsigned used; /* 0 if there is none */
+    uint8_t text[TEXT_LINE_CHARACTERS];
+};
+
 /* Zeroed at the start of a log. */
 struct line_finder {
+    unsigned longest; /* characters of any line, intact or not, that got beyond its number */
+
     enum escape escape;
-    unsigned used; /* 0 between lines */
-    uint8_t text[TEXT_LINE_CHARACTERS];
+    struct partial_line current; /* began in this row */
+    bool is_in_margin;           /* and something else has followed it */
+    struct partial_line held;    /* reached the end of an earlier row */
+    unsigned row_used;
+    uint8_t row[256]; /* while one is held */
 };
 
 /* Advances *next past the next intact line. Returns false if it reached `end` first. */
