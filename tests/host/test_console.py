@@ -242,11 +242,56 @@ TWICE, THRICE = text_lines(bit_dump(2)), text_lines(bit_dump(3))
     (LINES[:4] + TWICE[:-1] + THRICE[6:], [], 3, 2 * ALL, "none is complete; using number 2"),
     (LINES + TWICE, ["--dump", "3"], 1, None, "there is no dump 3: it holds only 2"),
     (LINES, ["--dump", "0"], 2, None, "--dump takes a number from 1"),
-], ids=range(9))
+    (LINES + TWICE + THRICE, ["--dump", "all"], 0, 6 * ALL, "summing 3 of its 3 dumps"),
+    (LINES + LINES, ["--dump", "all"], 0, 2 * ALL, "a count that was not reset between them"),
+    (LINES, ["--dump", "all"], 0, ALL, ""),
+    (LINES + TWICE[:-1] + THRICE, ["--dump=all"], 3, 6 * ALL, "dump 2: the dump is cut short"),
+    (LINES[2:-3] + TWICE + THRICE, ["--dump=all"], 3, 5 * ALL, "dump 1: too little of it"),
+    (LINES[2:-3] + TWICE[1:-3], ["--dump=all"], 1, None, "dump 2: too little of it"),
+    (LINES + TWICE + THRICE, ["--dump=3", "--dump=1"], 0, 4 * ALL, "summing 2 of its 3 dumps"),
+    (LINES + TWICE, ["--dump=2", "--dump=2"], 0, 2 * ALL, ""),
+    (LINES + TWICE, ["--dump=1", "--dump=3"], 1, None, "there is no dump 3: it holds only 2"),
+    (LINES + TWICE, ["--dump=1", "--dump=all"], 2, None, "goes with no other"),
+], ids=range(19))
 def test_of_several_dumps_it_says_which_it_uses(lines, options, status, ticks, message):
     result, report, complaints = read(log(lines), *options)
     assert (result, report and report["ticks"]) == (status, ticks)
     assert message in complaints
+    assert not report or report["complete"] == (status == 0)
+
+
+@pytest.fixture
+def logs(tmp_path):
+    (tmp_path / "a").write_bytes(log(LINES + TWICE + THRICE))
+    (tmp_path / "b").write_bytes(log(THRICE + TWICE))
+    (tmp_path / "dump").write_bytes(DUMP)
+    return tmp_path
+
+
+def test_all_dumps_of_every_file_are_merged(logs):
+    assert kprof(*"merge --dump all -o sum a dump b".split(), cwd=logs).returncode == 0
+    assert read((logs / "sum").read_bytes())[1]["ticks"] == 12 * ALL
+    result = kprof(*"report --dump 1 a --dump 2 b".split(), cwd=logs)
+    assert result.returncode == 2 and "which each --dump is for" in result.stderr
+
+
+@pytest.mark.parametrize("arguments, old, new", [
+    ("--dump 3 --dump 1 a", 3, 1), ("--dump 2 a --dump 1 b", 2, 3), ("--dump 1 a b", 1, 3),
+    ("--dump all a b", 6, 5), ("--dump all dump a", 1, 6), ("--dump 1 --dump all a", 1, 6)])
+def test_diff_takes_a_dump_for_each_side(logs, arguments, old, new):
+    for name, scale in ("old", old), ("new", new):
+        (logs / name).write_bytes(bit_dump(scale))
+    result = kprof("diff", "--absolute", *arguments.split(), cwd=logs)
+    assert result.returncode == 0
+    assert result.stdout == kprof("diff", "--absolute", "old", "new", cwd=logs).stdout
+
+
+def test_traces_too_large_to_hold_are_summed():
+    calls = [(time, ("enter", "exit")[time % 2], 0x100004) for time in range(400)]
+    pieces = [events_record(0, max(400 * n - 1, 0), 1, [(400 * n + time, *rest) for time, *rest
+                                                        in calls], [0x100000]) for n in range(200)]
+    status, report, _ = read(log(text_lines(make_dump(*START, *pieces)) * 2), "--dump", "all")
+    assert (status, report["trace"]["events"]) == (0, 2 * 200 * 400)
 
 
 def test_a_newer_version_is_refused_by_name_and_no_older_dump_stands_in():
@@ -255,6 +300,8 @@ def test_a_newer_version_is_refused_by_name_and_no_older_dump_stands_in():
         status, _, complaints = read(data)
         assert status == 1 and "format version 2" in complaints
     assert read(log(LINES) + newer, "--dump", "1")[0] == read(newer + log(LINES))[0] == 0
+    status, _, complaints = read(log(LINES) + newer, "--dump", "all")
+    assert status == 1 and "dump 2: the dump has format version 2" in complaints
 
 
 def test_damage_shows_in_every_result_and_outlasts_merging(tmp_path):

@@ -82,13 +82,15 @@ static _Noreturn void verb_help(enum verb verb)
            verbs[verb].arguments, verbs[verb].summary, about_files, verbs[verb].options);
     for (size_t index = 0; verb == VERB_EXPORT && export_formats[index]; index++)
         printf("      %-16s%s\n", export_formats[index]->name, export_formats[index]->summary);
-    fputs("  --measure NAME      what to weigh, such as time or blocked; `kprof info` lists them\n"
-          "  --focus PATTERN     only stacks with a function that matches this regular expression\n"
-          "  --ignore PATTERN    only stacks without one\n"
-          "  -I, --search DIR    look for ELF files there too, not just beside the profile\n"
-          "  --dump N            of several dumps in a log or memory image, the Nth from 1\n"
-          "  --use PART          counts or trace, of profiles that hold both\n",
-          stdout);
+    fputs(
+        "  --measure NAME      what to weigh, such as time or blocked; `kprof info` lists them\n"
+        "  --focus PATTERN     only stacks with a function that matches this regular expression\n"
+        "  --ignore PATTERN    only stacks without one\n"
+        "  -I, --search DIR    look for ELF files there too, not just beside the profile\n"
+        "  --dump N            of several dumps in a log or memory image, the Nth from 1, or all\n"
+        "                      summed; repeat it to sum some, or in diff for OLD and then NEW\n"
+        "  --use PART          counts or trace, of profiles that hold both\n",
+        stdout);
     exit(EXIT_COMPLETE);
 }
 
@@ -146,6 +148,24 @@ static void add_pattern(struct command *command, unsigned kind)
 
     if (problem)
         misuse(command->verb, problem, "");
+}
+
+/* A sum takes each dump once. Those of diff are one for each side. */
+static void add_dump_number(enum verb verb, struct inputs *inputs)
+{
+    size_t number = strcmp(optarg, "all") == 0
+                        ? ALL_DUMPS
+                        : parse_count(verb, optarg, "--dump takes a number from 1, or all, not ");
+
+    if (verb == VERB_DIFF && inputs->wanted_dumps.count == 2)
+        misuse(verb, "diff takes one --dump for OLD and one for NEW, and was also given ", optarg);
+    for (size_t index = 0; verb != VERB_DIFF && index < inputs->wanted_dumps.count; index++) {
+        if (inputs->wanted_dumps.items[index] == number)
+            return;
+        if (inputs->wanted_dumps.items[index] == ALL_DUMPS || number == ALL_DUMPS)
+            misuse(verb, "--dump all goes with no other --dump", "");
+    }
+    PUSH(inputs->wanted_dumps, number);
 }
 
 static void apply_option(struct command *command, int letter)
@@ -286,8 +306,7 @@ struct command parse_command(int argc, char **argv, struct inputs *inputs)
         else if (letter == 'I')
             PUSH(inputs->search, optarg);
         else if (letter == 'd')
-            inputs->wanted_dump =
-                (size_t)parse_count(command.verb, optarg, "--dump takes a number from 1, not ");
+            add_dump_number(command.verb, inputs);
         else if (letter == '?' || letter == ':')
             misuse(command.verb, letter == '?' ? "unknown option " : "a value is missing after ",
                    argv[optind]);

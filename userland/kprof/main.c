@@ -128,9 +128,10 @@ static enum exit_status run_diff(const struct command *command, struct inputs *i
     struct analysis analyses[2] = {0};
     struct comparison comparison = {0};
     enum exit_status status = EXIT_FAILED;
+    size_t old = split_for_diff(inputs);
 
-    if (prepare(command, inputs, 0, 1, &sides[0], &analyses[0]) &&
-        prepare(command, inputs, 1, 1, &sides[1], &analyses[1]) &&
+    if (old && prepare(command, inputs, 0, old, &sides[0], &analyses[0]) &&
+        prepare(command, inputs, old, inputs->profiles.count - old, &sides[1], &analyses[1]) &&
         compare_profiles(&comparison, &analyses[0], &analyses[1], command->diff)) {
         (command->json ? print_json_diff : print_diff)(stdout, &comparison, command->report.top);
         status = judge(&comparison);
@@ -143,12 +144,30 @@ static enum exit_status run_diff(const struct command *command, struct inputs *i
     return status;
 }
 
-static bool has_found_dump(const struct inputs *inputs)
+static bool are_profiles_usable(const struct command *command, const struct inputs *inputs)
 {
+    bool is_diff = command->verb == VERB_DIFF;
+    size_t count = inputs->profiles.count, wanted = inputs->wanted_dumps.count, logs = 0;
+
     EACH (input, inputs->profiles)
-        if (input->kind == SOURCE_FOUND_DUMP)
-            return true;
-    return false;
+        logs += input->kind == SOURCE_FOUND_DUMP;
+    if (is_diff ? count != 2 && (count != 1 || wanted != 2) : count == 0) {
+        warn("give %s: a dump, as from `kgmon -P`, a console log, a memory image or a gmon.out",
+             is_diff ? "two profiles" : "a profile");
+        return false;
+    }
+    EACH (number, inputs->wanted_dumps) {
+        if (!logs && *number > 1 && *number != ALL_DUMPS) {
+            warn("--dump needs a console log or a memory image; other files hold one profile each");
+            return false;
+        }
+    }
+    if (!is_diff && wanted > 1 && logs > 1) {
+        warn("with more than one log, it is not clear which each --dump is for; save each log's "
+             "dumps with `kprof merge` first");
+        return false;
+    }
+    return true;
 }
 
 static enum exit_status run(const struct command *command, struct inputs *inputs)
@@ -156,15 +175,10 @@ static enum exit_status run(const struct command *command, struct inputs *inputs
     for (char **path = command->files; *path; path++)
         if (!inputs_add(inputs, *path))
             return EXIT_FAILED;
-    if (command->verb == VERB_DIFF ? inputs->profiles.count != 2 : inputs->profiles.count == 0) {
-        warn("give %s: a dump, as from `kgmon -P`, a console log, a memory image or a gmon.out",
-             command->verb == VERB_DIFF ? "two profiles" : "a profile");
+    if (!are_profiles_usable(command, inputs))
         return EXIT_USAGE;
-    }
-    if (inputs->wanted_dump > 1 && !has_found_dump(inputs)) {
-        warn("--dump needs a console log or a memory image; other files hold one profile each");
-        return EXIT_USAGE;
-    }
+    if (command->verb != VERB_DIFF && !split_for_sum(inputs))
+        return EXIT_FAILED;
     if (command->format && command->format->write_folder)
         return run_for_folder(command, inputs);
     if (command->format && !may_replace(command))

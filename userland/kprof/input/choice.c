@@ -3,20 +3,20 @@
 #include "../../profile/dump/dump.h"
 #include "../base/text.h"
 
-static void narrow(struct dump_source *source, const struct found_dump *dump)
+void narrow_to_dump(struct dump_source *source, const struct found_dump *dump)
 {
     source->start = dump->offset;
     source->length = dump->length;
     source->lost_lines = dump->lost_lines;
 }
 
-static enum read_result try_reading(struct dump_source source, const struct found_dump *dump)
+enum read_result try_reading(struct dump_source source, const struct found_dump *dump)
 {
     struct profile profile = {0};
     char *problem = NULL;
     enum read_result result;
 
-    narrow(&source, dump);
+    narrow_to_dump(&source, dump);
     result = profile_read_source(&profile, &source, &problem);
     free(problem);
     profile_free(&profile);
@@ -64,10 +64,15 @@ char *choose_dump(struct input_file *input, const found_dumps *dumps, size_t wan
     if (dumps->count > DUMPS_MAX)
         return format_text("it holds more than %d dumps, the limit; cut out the part that you want",
                            DUMPS_MAX);
+    if (input->lists_dumps) {
+        EACH (dump, *dumps)
+            PUSH(input->dumps, *dump);
+        return NULL;
+    }
     if (wanted > dumps->count)
         return format_text("there is no dump %zu: it holds only %zu", wanted, dumps->count);
     if (!wanted && dumps->count > 1)
         index = find_best(input, dumps);
-    narrow(&input->source, &dumps->items[index]);
+    narrow_to_dump(&input->source, &dumps->items[index]);
     return NULL;
 }

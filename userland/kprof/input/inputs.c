@@ -19,19 +19,39 @@ static bool add_elf(struct inputs *inputs, const char *path)
 
 bool inputs_add(struct inputs *inputs, const char *path)
 {
-    struct input_file input = {.path = path};
-    char *problem = source_open(&input, inputs->wanted_dump);
+    struct input_file input = {.path = path, .lists_dumps = wants_several_dumps(inputs)};
+    char *problem = source_open(
+        &input, inputs->wanted_dumps.count && !input.lists_dumps ? *inputs->wanted_dumps.items : 0);
 
     if (problem) {
         warn("%s: %s", path, problem);
         free(problem);
         source_close(&input.source);
+        free(input.dumps.items);
         return false;
     }
     if (input.kind == SOURCE_ELF)
         return add_elf(inputs, path);
     PUSH(inputs->profiles, input);
     return true;
+}
+
+static void warn_about(const struct input_file *input, const char *problem, const char *amount)
+{
+    char number[32] = "";
+
+    if (input->number)
+        snprintf(number, sizeof number, ", dump %zu", input->number);
+    warn("%s%s: %s%s%s", input->path, number, problem, amount ? "; using what is intact: " : "",
+         amount ? amount : "");
+}
+
+static void close_input(struct input_file *input)
+{
+    if (!input->is_borrowed)
+        source_close(&input->source);
+    free(input->dumps.items);
+    input->dumps = (found_dumps){0};
 }
 
 static bool read_profile(struct inputs *inputs, size_t index, struct profile *profile,
@@ -48,29 +68,31 @@ static bool read_profile(struct inputs *inputs, size_t index, struct profile *pr
     if (result == READ_DAMAGED) {
         char *amount = describe_damage(&profile->damage);
 
-        warn("%s: %s; using what is intact: %s", input->path, problem, amount);
+        warn_about(input, problem, amount);
         free(amount);
     } else if (result != READ_COMPLETE) {
-        warn("%s: %s", input->path, problem);
+        warn_about(input, problem, NULL);
     }
-    inputs->is_damaged |= result == READ_DAMAGED;
+    damage_add(&profile->damage, &input->lost_beside);
+    inputs->is_damaged |= result == READ_DAMAGED || input->lost_beside.inputs;
     free(problem);
     if (!from_kernel && result <= READ_DAMAGED)
         fit_probe_samples(profile, &input->source, inputs->elves.items, inputs->named_elves);
     if (!profile->recordings.count)
-        source_close(&input->source);
+        close_input(input);
     return result <= READ_DAMAGED &&
            (from_kernel || bind_gmon(inputs, input->path, profile, prefer_last));
 }
 
-static bool add_profile(struct inputs *inputs, size_t index, struct profile *sum)
+static bool add_profile(struct inputs *inputs, size_t index, struct profile *sum, bool prefer_last)
 {
     struct profile part = {0};
     char *problem = NULL;
-    bool ok = read_profile(inputs, index, &part, false) && !(problem = profile_add(sum, &part));
+    bool ok =
+        read_profile(inputs, index, &part, prefer_last) && !(problem = profile_add(sum, &part));
 
     if (problem)
-        warn("%s: %s", inputs->profiles.items[index].path, problem);
+        warn_about(&inputs->profiles.items[index], problem, NULL);
     free(problem);
     profile_free(&part);
     return ok;
@@ -84,7 +106,7 @@ bool inputs_load(struct inputs *inputs, size_t first, size_t count, struct subje
     join_debug_files(inputs);
     for (size_t index = first; ok && index < first + count; index++) {
         ok = index == first ? read_profile(inputs, first, &subject->profile, first > 0)
-                            : add_profile(inputs, index, &subject->profile);
+                            : add_profile(inputs, index, &subject->profile, first > 0);
         while (paths.count < subject->profile.images.count)
             PUSH(paths, inputs->profiles.items[index].path);
     }
@@ -110,7 +132,11 @@ void inputs_free(struct inputs *inputs)
     EACH (elf, inputs->elves)
         elf_close(*elf);
     EACH (input, inputs->profiles)
-        source_close(&input->source);
+        close_input(input);
+    EACH (input, inputs->split_files)
+        close_input(input);
+    free(inputs->split_files.items);
+    free(inputs->wanted_dumps.items);
     free(inputs->elves.items);
     free(inputs->profiles.items);
     free(inputs->search.items);

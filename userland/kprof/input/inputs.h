@@ -5,12 +5,15 @@
 #include "../elf/elf_image.h"
 #include "source_file.h"
 
+#define ALL_DUMPS SIZE_MAX
+
 struct inputs {
     VECTOR(const char *) search; /* folders that may hold ELF files */
     VECTOR(struct input_file) profiles;
     VECTOR(struct elf_image *) elves; /* first those that were named, then those that were found */
     size_t named_elves;
-    size_t wanted_dump; /* of each log or memory image, from 1; 0 for the best */
+    VECTOR(size_t) wanted_dumps;           /* of a log or memory image, from 1; none for the best */
+    VECTOR(struct input_file) split_files; /* whose dumps have taken their place in `profiles` */
     bool is_damaged, has_joined_debug_files;
 };
 
@@ -27,6 +30,14 @@ bool inputs_add(struct inputs *inputs, const char *path);
 /* Sums `count` profiles from `first` on. Where several ELF files fit, a later profile takes a
  * later. */
 bool inputs_load(struct inputs *inputs, size_t first, size_t count, struct subject *subject);
+
+/*
+ * several_dumps.c. Once all are added, call one of the last two. For diff, the first --dump is the
+ * first file's and the last the last's; it returns how many profiles are the old side, or 0.
+ */
+bool wants_several_dumps(const struct inputs *inputs);
+bool split_for_sum(struct inputs *inputs);
+size_t split_for_diff(struct inputs *inputs);
 
 /* debug_files.c. Once all are added, gives each named ELF file its debug file. */
 void join_debug_files(struct inputs *inputs);

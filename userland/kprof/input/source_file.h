@@ -2,7 +2,7 @@
 #ifndef SOURCE_FILE_H
 #define SOURCE_FILE_H
 
-#include "../../profile/profile.h"
+#include "../../profile/console/console.h"
 
 enum source_kind {
     SOURCE_DUMP,
@@ -15,6 +15,14 @@ struct input_file {
     const char *path; /* standard input is "-" */
     enum source_kind kind;
     struct dump_source source;
+
+    bool lists_dumps;  /* set before opening: choose none of a log's dumps */
+    found_dumps dumps; /* but list them here, to free */
+
+    /* For one of those dumps. */
+    bool is_borrowed;          /* the source stays its file's */
+    size_t number;             /* from 1; 0 if it is the only one */
+    struct damage lost_beside; /* other dumps of its file, which could not be read */
 };
 
 /*
