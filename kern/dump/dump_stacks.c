@@ -57,7 +57,7 @@ static void dump_tree(struct kprof_stream *stream, struct kprof_arena *arena, un
     kprof_u32 used = KPROF_ACQUIRE(&tree->used), contexts[CONTEXTS];
 
     for (kprof_u32 index = 0; index < used; index++) {
-        if (index == 0 || stream->used + NODE_BYTES_MAX > KPROF_PAYLOAD_MAX) {
+        if (index == 0 || !kprof_stream_has_room(stream, NODE_BYTES_MAX)) {
             kprof_stream_record(stream, KPROF_RECORD_STACKS);
             kprof_stream_number(stream, cpu);
             kprof_stream_number(stream, index + 1);

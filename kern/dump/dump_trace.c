@@ -33,8 +33,7 @@ static kprof_u64 begin_event(struct ring_writer *writer, kprof_u64 time)
     kprof_u32 unreported = writer->reader.unfinished - writer->reported;
     int is_plain = !unreported && time - before < 1u << 14;
 
-    if (!writer->has_events ||
-        stream->used + (is_plain ? 13 : EVENT_BYTES_MAX) > KPROF_PAYLOAD_MAX) {
+    if (!writer->has_events || !kprof_stream_has_room(stream, is_plain ? 13 : EVENT_BYTES_MAX)) {
         kprof_stream_record(stream, KPROF_RECORD_EVENTS);
         kprof_stream_number(stream, writer->reader.timeline->cpu);
         kprof_stream_number(stream, before);

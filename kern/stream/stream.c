@@ -30,6 +30,7 @@ static void stream_write(struct kprof_stream *stream, const void *bytes, unsigne
         stream->error = KPROF_EWRITE;
 }
 
+/* Writes the open record. The caller then opens another, or is done. */
 static void stream_flush(struct kprof_stream *stream)
 {
     unsigned length = KPROF_RECORD_HEAD_BYTES + stream->used;
@@ -40,7 +41,6 @@ static void stream_flush(struct kprof_stream *stream)
     stream_store32(stream->record + length, stream_checksum(stream->record, length));
     stream_write(stream, stream->record, length + KPROF_RECORD_CHECK_BYTES);
     stream->records++;
-    stream->kind = 0;
 }
 
 void kprof_stream_open(struct kprof_stream *stream, kprof_write_fn *write, void *context)
@@ -65,8 +65,7 @@ void kprof_stream_record(struct kprof_stream *stream, unsigned kind)
 
 void kprof_stream_item(struct kprof_stream *stream, unsigned kind, unsigned subject, unsigned bytes)
 {
-    if (stream->kind == kind && stream->subject == subject &&
-        stream->used + bytes <= KPROF_PAYLOAD_MAX)
+    if (stream->kind == kind && stream->subject == subject && kprof_stream_has_room(stream, bytes))
         return;
     kprof_stream_record(stream, kind);
     stream->subject = subject;

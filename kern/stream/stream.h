@@ -30,6 +30,15 @@ void kprof_stream_open(struct kprof_stream *stream, kprof_write_fn *write, void 
 void kprof_stream_record(struct kprof_stream *stream, unsigned kind);
 
 /*
+ * Whether the open record should take another item of at most that many bytes. Damage costs whole
+ * records, so they begin short and grow with the dump: each is a small share of it, however small.
+ */
+KPROF_INLINE int kprof_stream_has_room(const struct kprof_stream *stream, unsigned bytes)
+{
+    return stream->used <= stream->records && stream->used + bytes <= KPROF_PAYLOAD_MAX;
+}
+
+/*
  * Makes room for an item of at most that many bytes in a list about `subject`, a CPU or an image.
  * It continues the open record if it can.
  */

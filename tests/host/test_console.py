@@ -315,3 +315,13 @@ def test_damage_shows_in_every_result_and_outlasts_merging(tmp_path):
     for verb in ("report", "info", "flame -o -", "diff whole"):
         result = kprof(*verb.split(), "twice", cwd=tmp_path)
         assert result.returncode == 3 and "Incomplete: the input was damaged" in result.stdout
+
+
+def test_a_flipped_bit_costs_a_merged_dump_few_of_its_samples(tmp_path):
+    (tmp_path / "dump").write_bytes(make_dump(*START, *((6, 0, 0, 16 * n, 1) for n in range(50))))
+    assert kprof("merge", "-o", "sum", "dump", cwd=tmp_path).returncode == 0
+    merged = (tmp_path / "sum").read_bytes()
+    for kind, low, high in record_spans(merged):
+        if kind == 6:
+            status, report, _ = read(merged[:low] + b"\7" + merged[low + 1:])
+            assert status == 3 and 45 <= report["ticks"] < 50

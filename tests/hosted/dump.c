@@ -137,6 +137,22 @@ TEST(no_flipped_byte_reads_as_complete)
     }
 }
 
+/* Wherever a line's worth of bytes is spoilt, the rest of a small dump's samples are kept. */
+TEST(one_bad_line_costs_less_than_half_of_thirty_samples)
+{
+    begin(KPROF_SAMPLES);
+    for (unsigned n = 1; n <= 30; n++)
+        profclock(1, 0, TEXT + 200 * n);
+    read_back();
+    for (size_t first = 8; first + KPROF_TEXT_LINE_BYTES <= dump.count; first++) {
+        built.count = 0;
+        append_bytes(&built, dump.items, dump.count);
+        memset(built.items + first, 0xff, KPROF_TEXT_LINE_BYTES);
+        assert_int_equal(read_bytes(built.items, built.count), READ_DAMAGED);
+        assert_in_range(profile.samples.count, 16, 30);
+    }
+}
+
 TEST(dump_without_its_end_keeps_what_was_intact)
 {
     build_system_and_kernel();

@@ -66,10 +66,11 @@ static void begin_record(struct dump_writer *writer, unsigned kind)
     writer->used = KPROF_RECORD_HEAD_BYTES;
 }
 
-/* Returns whether it had to begin a record. */
+/* Returns whether it had to begin a record. As in the kernel, records grow with the dump. */
 static bool begin_item(struct dump_writer *writer, unsigned kind, uint64_t subject)
 {
     if (writer->kind == kind && writer->subject == subject &&
+        writer->used - KPROF_RECORD_HEAD_BYTES <= writer->records &&
         writer->used + ITEM_BYTES_MAX < PAYLOAD_BYTES)
         return false;
     begin_record(writer, kind);
