@@ -6,6 +6,7 @@
 
 #define SEARCHED_FUNCTIONS 256
 #define STUB_PIECES 4
+#define REACH_ANY (REACH_UNKNOWN | REACH_POINTER)
 
 enum trait {
     TRAIT_HOOKED = 1,
@@ -282,6 +283,14 @@ static bool is_same_stem(const char *a, const char *b)
     return strcspn(a, ".") == strcspn(b, ".") && strncmp(a, b, strcspn(a, ".")) == 0;
 }
 
+/* C libraries put more before and after these names. */
+static unsigned jump_reach(const char *name)
+{
+    if (strstr(name, "longjmp"))
+        return REACH_LONGJMP | REACH_UNKNOWN;
+    return strstr(name, "setjmp") ? REACH_SETJMP : 0;
+}
+
 /* A traced callee's calls come after its own entry. Its tail calls come after its exit. */
 static void descend(struct descent *descent, const struct symbol *function, bool follows_calls)
 {
@@ -292,8 +301,13 @@ static void descend(struct descent *descent, const struct symbol *function, bool
     if (map_get(&descent->seen, function->address, follows_calls) != MAP_ABSENT)
         return;
     *map_at(&descent->seen, function->address, follows_calls) = true;
+    if (follows_calls && jump_reach(function->name)) {
+        descent->reach |= jump_reach(function->name);
+        if (descent->seen.count > 1)
+            return;
+    }
     if (!code->count || descent->seen.count > SEARCHED_FUNCTIONS) {
-        descent->reach |= REACH_UNKNOWN;
+        descent->reach |= REACH_ANY;
         return;
     }
     EACH (instruction, *code) {
@@ -308,7 +322,9 @@ static void descend(struct descent *descent, const struct symbol *function, bool
         /* A call into its own middle reads the pc, or is a thunk for a call through a pointer. */
         if (!callee && (!is_local || (effect->role == ROLE_CALL &&
                                       effect->target != instruction->address + instruction->bytes)))
-            descent->reach |= REACH_UNKNOWN;
+            descent->reach |= effect->role == ROLE_CALL && (is_local || !effect->has_target)
+                                  ? REACH_ANY
+                                  : REACH_UNKNOWN;
         else if (callee && is_same_stem(callee->name, descent->wanted))
             descent->reach |= REACH_NAMED;
         else if (callee && is_recorder(callee->name))
@@ -319,7 +335,7 @@ static void descend(struct descent *descent, const struct symbol *function, bool
     /* -finstrument-functions also hooks what it inlines. And assembly may run on past a label. */
     if (entry_hooks > 1 ||
         (function->rank < RANK_FUNCTION && code->items[code->count - 1].effect.role < ROLE_CALL))
-        descent->reach |= REACH_UNKNOWN;
+        descent->reach |= REACH_ANY;
 }
 
 unsigned reach_of(struct entrances *entrances, const struct function *from,
@@ -330,7 +346,7 @@ unsigned reach_of(struct entrances *entrances, const struct function *from,
     uint32_t *reach;
 
     if (!caller || !callee)
-        return REACH_UNKNOWN;
+        return REACH_ANY;
     reach = map_at(&entrances->reaches, caller->address,
                    (uint32_t)symbol_index(&entrances->program, callee));
     if (*reach == MAP_ABSENT) {

@@ -28,8 +28,11 @@ struct entrance {
 /* What a function can do before the next event of a trace. These are bits. */
 enum reach {
     REACH_NAMED = 1,   /* call the function in question by name */
-    REACH_UNKNOWN = 2, /* call something that cannot be told, as through a pointer */
-    REACH_TRAP_RETURN = 4
+    REACH_UNKNOWN = 2, /* go somewhere that cannot be told */
+    REACH_POINTER = 4, /* the same, by what may be a call of any function, and no mere jump */
+    REACH_TRAP_RETURN = 8,
+    REACH_SETJMP = 16,
+    REACH_LONGJMP = 32
 };
 
 struct entrances {

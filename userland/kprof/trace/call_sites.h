@@ -16,9 +16,11 @@
 #define KEY_IMPLIED 2  /* a trap that its handler's entry implies, and its exit closes */
 #define KEY_DOOMED 3   /* the same, but the handler never returns */
 #define KEY_FIRST 4
-#define KEY_WATCHED                                                               \
-    (1u << 31) /* added to an open call's key, to keep its exit off the fast path \
-                */
+
+/* These are added to an open call's key. Either keeps its exit off the fast path. */
+#define KEY_WATCHED (1u << 31)  /* the first survey must learn whether it returns */
+#define KEY_DEAD_END (1u << 30) /* it never returns, and may be left by a jump */
+#define KEY_FLAGS (KEY_WATCHED | KEY_DEAD_END)
 
 #define CHECKS_FOR_EVER UINT32_MAX
 

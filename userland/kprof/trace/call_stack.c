@@ -6,6 +6,7 @@
  * calls, so every replay decides alike.
  */
 #include "calls.h"
+#include "jumps.h"
 #include "unannounced.h"
 
 static void mask_clock(const struct timeline *timeline, struct thread *thread)
@@ -103,6 +104,7 @@ void stack_begin(struct timeline *timeline, struct thread *thread)
 
 void stack_end(struct timeline *timeline, struct thread *thread)
 {
+    note_open_calls(timeline, thread);
     while (thread->calls.count) {
         timeline->totals.repairs[REPAIR_NO_EXIT] +=
             top_call(thread)->has_entry && !thread->has_ended;
@@ -137,6 +139,7 @@ static void abandon_above(struct timeline *timeline, struct thread *thread, size
 {
     while (thread->calls.count > depth + 1) {
         timeline->totals.repairs[REPAIR_ABANDONED]++;
+        note_skipped_call(timeline, top_call(thread));
         pop(timeline, thread, false);
     }
 }
@@ -164,12 +167,37 @@ static void enter_implied_trap(struct timeline *timeline, struct thread *thread,
         thread->doomed = (uint16_t)(thread->calls.count - 1);
 }
 
+/* The time since the last event stays with the calls that were left: they ran up to the jump. */
+static void follow_jump(struct timeline *timeline, struct thread *thread, uint32_t function,
+                        uint64_t now)
+{
+    const struct call *catcher = running_call(timeline, thread, function);
+
+    while (top_call(thread) != catcher) {
+        timeline->totals.repairs[REPAIR_JUMP]++;
+        thread_run_until(thread, now);
+        pop(timeline, thread, false);
+    }
+}
+
+static void number_call(struct timeline *timeline, struct call *call, uint64_t number)
+{
+    if (!timeline->are_doubts_settled) {
+        call->entry_event = number;
+    } else if (number == next_dead_end(timeline)) {
+        call->key |= KEY_DEAD_END;
+        timeline->dead_ends_met++;
+    }
+}
+
 static void enter_function(struct timeline *timeline, struct thread *thread, struct call_site site,
                            uint64_t number, uint64_t now)
 {
-    struct preamble preamble = explain_entry(timeline, thread, site.function, number);
+    struct preamble preamble;
     struct call *call;
 
+    follow_jump(timeline, thread, site.function, now);
+    preamble = explain_entry(timeline, thread, site.function, number);
     if (preamble.begins_thread) {
         timeline->totals.repairs[REPAIR_NEW_THREAD]++;
         thread->has_ended = true;
@@ -221,7 +249,7 @@ static void exit_function(struct timeline *timeline, struct thread *thread,
 {
     size_t depth = thread->calls.count - 1;
 
-    while (depth > thread->inferred && (thread->calls.items[depth].key & ~KEY_WATCHED) != key)
+    while (depth > thread->inferred && (thread->calls.items[depth].key & ~KEY_FLAGS) != key)
         depth--;
     if (depth > thread->inferred)
         return_from(timeline, thread, depth, now);
@@ -237,27 +265,41 @@ static void leave_trap(struct timeline *timeline, struct thread *thread, uint64_
         close_orphan(timeline, thread, &(struct event){.kind = EVENT_LEAVE}, now);
 }
 
+static void play_event(struct timeline *timeline, struct thread *thread, const struct event *event,
+                       uint64_t number)
+{
+    uint64_t now = time_in_order(timeline, thread, event);
+
+    timeline->totals.announced_traps += event->kind > EVENT_EXIT;
+    if (event->kind == EVENT_EXIT) {
+        exit_function(timeline, thread, event, call_site_of(&timeline->sites, event).key, now);
+    } else if (event->kind == EVENT_LEAVE) {
+        leave_trap(timeline, thread, now);
+    } else {
+        struct call_site site = call_site_of(&timeline->sites, event);
+
+        if (event->kind == EVENT_ENTER)
+            enter_function(timeline, thread, site, number, now);
+        else
+            enter(timeline, thread, site,
+                  event->kind == EVENT_INTERRUPT ? CALL_INTERRUPT : CALL_TRAP, now);
+        number_call(timeline, top_call(thread), number);
+    }
+}
+
 size_t stack_play(struct timeline *timeline, struct thread *thread, const struct event *events,
                   const struct event *end)
 {
-    const struct event *event = events;
+    uint64_t first = timeline->totals.events;
 
-    for (; (event = play_plain_calls(timeline, thread, event, end)) < end &&
-           event->kind <= EVENT_LEAVE;
-         event++) {
-        uint64_t now = time_in_order(timeline, thread, event);
+    for (const struct event *event = events;; event++) {
+        uint64_t plain = next_dead_end(timeline) - first;
 
-        timeline->totals.announced_traps += event->kind > EVENT_EXIT;
-        if (event->kind == EVENT_ENTER)
-            enter_function(timeline, thread, call_site_of(&timeline->sites, event),
-                           timeline->totals.events + (size_t)(event - events), now);
-        else if (event->kind == EVENT_EXIT)
-            exit_function(timeline, thread, event, call_site_of(&timeline->sites, event).key, now);
-        else if (event->kind == EVENT_LEAVE)
-            leave_trap(timeline, thread, now);
-        else
-            enter(timeline, thread, call_site_of(&timeline->sites, event),
-                  event->kind == EVENT_INTERRUPT ? CALL_INTERRUPT : CALL_TRAP, now);
+        event = play_plain_calls(timeline, thread, event,
+                                 plain < (size_t)(end - events) ? events + plain : end,
+                                 first + (size_t)(event - events));
+        if (event == end || event->kind > EVENT_LEAVE)
+            return (size_t)(event - events);
+        play_event(timeline, thread, event, first + (size_t)(event - events));
     }
-    return (size_t)(event - events);
 }

@@ -54,8 +54,12 @@ static inline void finish_call(struct thread *thread, struct call *call, enum ca
     }
 }
 
-/* plain_calls.c. Plays what events it can, perhaps none, and returns the first that it cannot. */
+/*
+ * plain_calls.c. Plays what events it can, perhaps none, and returns the first that it cannot.
+ * `number` is that of `event` in the replay.
+ */
 const struct event *play_plain_calls(struct timeline *timeline, struct thread *thread,
-                                     const struct event *event, const struct event *end);
+                                     const struct event *event, const struct event *end,
+                                     uint64_t number);
 
 #endif

@@ -15,31 +15,34 @@ static const struct call *last_call(const struct thread *thread)
 static inline bool is_plain_entry(struct timeline *timeline, const struct call *top,
                                   const struct call *last, uint32_t function, bool has_tail_calls)
 {
-    return top < last && !(has_tail_calls && top->has_entry &&
-                           is_tail_call(&timeline->sites, top->function, function));
+    return top < last && !(top->key & KEY_DEAD_END) &&
+           !(has_tail_calls && top->has_entry &&
+             is_tail_call(&timeline->sites, top->function, function));
 }
 
 /* The survey needs only the latest time, to order the CPUs' turns. */
 static inline __attribute__((always_inline)) const struct event *
 survey(struct timeline *timeline, struct thread *thread, const struct event *event,
-       const struct event *end, bool has_tail_calls)
+       const struct event *end, uint64_t number, bool has_tail_calls)
 {
     const struct call *last = last_call(thread);
     struct call *top = top_call(thread);
     uint64_t latest = 0;
 
-    for (; event < end; event++) {
+    for (; event < end; event++, number++) {
         const struct call_site *site = recent_site(&timeline->sites, event);
 
         if (!site)
             break;
-        if (event->kind == EVENT_EXIT && top->key == site->key)
+        if (event->kind == EVENT_EXIT && top->key == site->key) {
             top--;
-        else if (event->kind == EVENT_ENTER &&
-                 is_plain_entry(timeline, top, last, site->function, has_tail_calls))
+        } else if (event->kind == EVENT_ENTER &&
+                   is_plain_entry(timeline, top, last, site->function, has_tail_calls)) {
             name_call(++top, 0, *site, CALL_FUNCTION, true);
-        else
+            top->entry_event = number;
+        } else {
             break;
+        }
         latest = event->time > latest ? event->time : latest;
     }
     thread->calls.count = (size_t)(top - thread->calls.items) + 1;
@@ -85,15 +88,16 @@ play(struct timeline *timeline, struct thread *thread, const struct event *event
 }
 
 const struct event *play_plain_calls(struct timeline *timeline, struct thread *thread,
-                                     const struct event *event, const struct event *end)
+                                     const struct event *event, const struct event *end,
+                                     uint64_t number)
 {
     bool has_tail_calls = timeline->sites.cpu->only_jumps_to;
 
     if (thread->doomed)
         return event;
     if (!timeline->is_surveyed)
-        return has_tail_calls ? survey(timeline, thread, event, end, true)
-                              : survey(timeline, thread, event, end, false);
+        return has_tail_calls ? survey(timeline, thread, event, end, number, true)
+                              : survey(timeline, thread, event, end, number, false);
     if (timeline->filter || !timeline->listener.leave)
         return event;
     return has_tail_calls ? play(timeline, thread, event, end, true)

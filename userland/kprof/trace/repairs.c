@@ -20,6 +20,7 @@ const char *const repair_names[REPAIRS] = {
     [REPAIR_IMPLIED_TRAP] = "implied_traps",
     [REPAIR_DOOMED_TRAP] = "traps_without_return",
     [REPAIR_NEW_THREAD] = "new_threads",
+    [REPAIR_JUMP] = "jumped_out",
 };
 
 /* A noun, and what follows it in both numbers. */
@@ -49,6 +50,8 @@ static const char *const explanations[REPAIRS][2] = {
     [REPAIR_DOOMED_TRAP] = {"trap", "whose handler never returned, ended at the last event inside"},
     [REPAIR_NEW_THREAD] = {"thread",
                            "begun under calls that cannot have started it; those were closed"},
+    [REPAIR_JUMP] = {"call",
+                     "left without an exit, as by a longjmp, ended at the next call of a caller"},
 };
 
 void note_repairs(struct analysis *analysis)

@@ -1,13 +1,14 @@
 /* Surveys a trace, and replays it. */
 #include "timeline.h"
 
+#include "jumps.h"
 #include "unannounced.h"
 
 void timeline_replay(struct timeline *timeline, struct listener listener)
 {
     timeline->listener = listener;
     timeline->totals = (struct replay_totals){0};
-    timeline->next_orphan = 0;
+    timeline->next_orphan = timeline->dead_ends_met = 0;
     EACH (thread, timeline->threads)
         (*thread)->now = (*thread)->running = (*thread)->in_interrupts = (*thread)->blocked = 0;
     for (uint32_t run = 0; run < timeline->profile->recordings.count && !timeline->refusal; run++) {
@@ -37,7 +38,8 @@ struct timeline *timeline_open(struct analysis *analysis)
     timeline->profile = analysis->profile;
     call_sites_init(&timeline->sites, analysis->resolver);
     timeline_replay(timeline, (struct listener){0});
-    if (settle_doubts(timeline)) {
+    timeline->are_doubts_settled = true;
+    if (settle_jumps(timeline) || timeline->needs_second_survey) {
         timeline->orphans.count = 0;
         timeline_replay(timeline, (struct listener){0});
     }
@@ -60,6 +62,7 @@ void timeline_close(struct timeline *timeline)
     }
     free(timeline->threads.items);
     free(timeline->orphans.items);
+    free(timeline->dead_ends.items);
     map_free(&timeline->thread_indexes);
     map_free(&timeline->unreturned);
     call_sites_free(&timeline->sites);

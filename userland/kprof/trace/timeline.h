@@ -29,7 +29,11 @@ enum call_kind {
  * stand still until it ends. Fields of 16 bits are depths, where 0 stands for none.
  */
 struct call {
-    uint64_t began, blocked; /* the thread's clocks at its entry */
+    union {
+        uint64_t began;
+        uint64_t entry_event; /* in the first survey: the number of that event */
+    };
+    uint64_t blocked; /* the thread's clock at its entry */
     union {
         uint64_t in_callees;
         uint64_t watched_event; /* in the first survey: the entry that its return would explain */
@@ -106,6 +110,7 @@ enum repair {
     REPAIR_IMPLIED_TRAP,
     REPAIR_DOOMED_TRAP,
     REPAIR_NEW_THREAD,
+    REPAIR_JUMP,
     REPAIRS
 };
 
@@ -140,6 +145,7 @@ struct timeline {
     struct map thread_indexes;
     VECTOR(struct orphan) orphans; /* after the survey: by life, outermost first */
     struct map unreturned;         /* the numbers of the events whose watched call never returns */
+    VECTOR(uint64_t) dead_ends;    /* likewise, of calls that a jump may have left */
     bool needs_second_survey, are_doubts_settled, is_surveyed;
     const char *refusal; /* why it cannot be replayed */
 
@@ -147,7 +153,7 @@ struct timeline {
     struct listener listener;
     struct clock clock; /* of its current run */
     struct replay_totals totals;
-    size_t next_orphan;
+    size_t next_orphan, dead_ends_met;
 };
 
 /* timeline.c. Opening it surveys it, and adds its functions to the analysis. Check `refusal`. */

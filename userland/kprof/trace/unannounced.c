@@ -108,9 +108,3 @@ void note_unreturned(struct timeline *timeline, const struct thread *thread,
     if (open == PILE && watch_of(&timeline->sites, call->function))
         timeline->needs_second_survey = watch_of(&timeline->sites, call->function)->piles_up = true;
 }
-
-bool settle_doubts(struct timeline *timeline)
-{
-    timeline->are_doubts_settled = true;
-    return timeline->needs_second_survey;
-}

@@ -24,7 +24,4 @@ struct preamble explain_entry(struct timeline *timeline, struct thread *thread, 
 void note_unreturned(struct timeline *timeline, const struct thread *thread,
                      const struct call *call);
 
-/* After the first survey. Returns whether what it learnt calls for another. */
-bool settle_doubts(struct timeline *timeline);
-
 #endif
