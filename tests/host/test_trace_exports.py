@@ -158,3 +158,14 @@ def test_a_verb_that_does_not_fit_says_why(tmp_path, files, arguments, has_trace
     result = kprof(*arguments.split(), *inputs, cwd=tmp_path)
     assert (result.returncode, message in result.stderr) == (status, True), result.stderr
     assert not (tmp_path / "x").exists()
+
+
+def test_chrome_puts_a_caller_before_a_callee_that_begins_with_it(files):
+    """Viewers nest slices of equal times in the order of the file."""
+    run = ("0 +f0; 0 +f1; 0 +f2; 5 -f2; 5 -f1; 5 +f3; 5 +f2; 5 -f2; 5 +f1; 9 -f1; 9 -f3; 9 -f0;"
+           "9 +f1; 9 -f1")
+    events = json.loads(export("chrome", *files([(1, script(run))])))["traceEvents"]
+    slices = [(round(1000 * event["ts"]), event["name"]) for event in events
+              if event["ph"] == "X" and event["pid"] == 2]
+    assert sorted(slices, key=lambda pair: pair[0]) == [
+        (0, "f0"), (0, "f1"), (0, "f2"), (5, "f3"), (5, "f2"), (5, "f1"), (9, "f1")]

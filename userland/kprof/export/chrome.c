@@ -8,10 +8,18 @@
 #include "../trace/account.h"
 #include "format.h"
 
+struct slice {
+    uint64_t begin, end;
+    uint32_t function;
+    bool has_entry, has_exit, is_kept;
+};
+typedef VECTOR(struct slice) slice_list;
+
 struct writer {
     struct json json;
     const struct analysis *analysis;
-    bool *has_track; /* for each run and CPU */
+    bool *has_track;       /* for each run and CPU */
+    slice_list *unwritten; /* for each thread, in the order of entry */
 };
 
 struct track {
@@ -62,25 +70,49 @@ static void begin_slice(struct json *json, struct track track, uint64_t begin, u
     json_thousandths(json, "dur", end - begin);
 }
 
-static void on_leave(void *self, const struct thread *thread, const struct call *call,
-                     bool has_exit)
+static void put_call(struct writer *writer, const struct thread *thread, const struct slice *slice)
 {
-    struct writer *writer = self;
     struct json *json = &writer->json;
 
-    if (call->kind == CALL_TOPLEVEL || !call->is_kept)
-        return;
-    begin_slice(json, thread_track(thread), call->began, thread->now,
-                writer->analysis->functions.items[call->function].label);
-    if (!call->has_entry || !has_exit) {
+    begin_slice(json, thread_track(thread), slice->begin, slice->end,
+                writer->analysis->functions.items[slice->function].label);
+    if (!slice->has_entry || !slice->has_exit) {
         json_object(json, "args");
-        if (!call->has_entry)
+        if (!slice->has_entry)
             json_string(json, "entry", "missing");
-        if (!has_exit)
+        if (!slice->has_exit)
             json_string(json, "exit", "missing");
         json_end(json);
     }
     json_end(json);
+}
+
+static void on_enter(void *self, const struct thread *thread, struct call *call)
+{
+    slice_list *slices = &((struct writer *)self)->unwritten[thread->index];
+
+    call->node = (uint32_t)slices->count;
+    PUSH(*slices, (struct slice){0});
+}
+
+/* Viewers nest slices that begin together in the file's order, so such a call waits for its caller.
+ */
+static void on_leave(void *self, const struct thread *thread, const struct call *call,
+                     bool has_exit)
+{
+    struct writer *writer = self;
+    slice_list *slices = &writer->unwritten[thread->index];
+    bool is_call = call->kind != CALL_TOPLEVEL;
+
+    slices->items[call->node] =
+        (struct slice){call->began,     thread->now, call->function,
+                       call->has_entry, has_exit,    is_call && call->is_kept};
+    if (is_call && call[-1].kind != CALL_TOPLEVEL && call[-1].began == call->began)
+        return;
+    for (size_t index = call->node; index < slices->count; index++)
+        if (slices->items[index].is_kept)
+            put_call(writer, thread, &slices->items[index]);
+    slices->count = call->node;
 }
 
 static void on_ran(void *self, const struct thread *thread, uint64_t since)
@@ -143,13 +175,15 @@ static const char *write_chrome(FILE *file, const struct analysis *analysis,
     if (problem)
         return problem;
     writer.has_track = allocate(profile->recordings.count * profile->cpus, sizeof(bool));
+    writer.unwritten = allocate(analysis->account->timeline->threads.count, sizeof(slice_list));
     json_object(json, NULL);
     json_string(json, "displayTimeUnit", "ns");
     json_array(json, "traceEvents");
     put_names(json, analysis->account->timeline);
     timeline_replay(
         analysis->account->timeline,
-        (struct listener){.leave = on_leave, .ran = on_ran, .mark = on_mark, .self = &writer});
+        (struct listener){
+            .enter = on_enter, .leave = on_leave, .ran = on_ran, .mark = on_mark, .self = &writer});
     json_end(json);
     json_object(json, "otherData");
     json_array(json, "notes");
@@ -158,6 +192,9 @@ static const char *write_chrome(FILE *file, const struct analysis *analysis,
     json_end(json);
     json_end(json);
     json_end(json);
+    EACH (thread, analysis->account->timeline->threads)
+        free(writer.unwritten[(*thread)->index].items);
+    free(writer.unwritten);
     free(writer.has_track);
     return analysis->account->timeline->refusal;
 }
