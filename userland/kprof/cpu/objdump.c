@@ -22,6 +22,7 @@ const char *chosen_objdump(void)
     return getenv("OBJDUMP");
 }
 
+/* In a section that is not marked as code, `wanted` may be only a part. */
 static const char *section_name(const struct elf_image *elf, const struct code_section *wanted)
 {
     Elf_Scn *section = NULL;
@@ -30,11 +31,11 @@ static const char *section_name(const struct elf_image *elf, const struct code_s
 
     elf_getshdrstrndx(elf->file, &names);
     while ((section = elf_nextscn(elf->file, section))) {
-        const Elf_Data *data = gelf_getshdr(section, &header) && header.sh_size == wanted->bytes
+        const Elf_Data *data = gelf_getshdr(section, &header) && header.sh_flags & SHF_ALLOC
                                    ? elf_getdata(section, NULL)
                                    : NULL;
 
-        if (data && data->d_buf == wanted->code)
+        if (data && data->d_buf && (uintptr_t)wanted->code - (uintptr_t)data->d_buf < data->d_size)
             return elf_strptr(elf->file, names, header.sh_name);
     }
     return NULL;
@@ -113,7 +114,7 @@ static instruction_list ask_program(const char *program, const struct request *r
     char *start = format_text("--start-address=0x%" PRIx64, request->address);
     char *stop = format_text("--stop-address=0x%" PRIx64, request->end);
     const char *option = option_for(program, request);
-    const char *words[] = {program, "-d", "-z",   "-C", "--no-show-raw-insn", section, start,
+    const char *words[] = {program, "-D", "-z",   "-C", "--no-show-raw-insn", section, start,
                            stop,    path, option, NULL};
     instruction_list list = {0};
     pid_t child;
