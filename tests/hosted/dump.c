@@ -144,9 +144,9 @@ TEST(one_bad_line_costs_less_than_half_of_thirty_samples)
     for (unsigned n = 1; n <= 30; n++)
         profclock(1, 0, TEXT + 200 * n);
     read_back();
-    for (size_t first = 8; first + KPROF_TEXT_LINE_BYTES <= dump.count; first++) {
+    for (size_t first = 8; first + KPROF_TEXT_LINE_BYTES <= dumped.count; first++) {
         built.count = 0;
-        append_bytes(&built, dump.items, dump.count);
+        append_bytes(&built, dumped.items, dumped.count);
         memset(built.items + first, 0xff, KPROF_TEXT_LINE_BYTES);
         assert_int_equal(read_bytes(built.items, built.count), READ_DAMAGED);
         assert_in_range(profile.samples.count, 16, 30);
