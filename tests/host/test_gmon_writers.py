@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from assembled import assemble
+from dump_spec import make_dump
 from harness import kprof, kprof_json, output_of
 from readers import folded
 from synthetic import BASE, STEP, link_program
@@ -165,3 +166,21 @@ def test_glibcs_bins_follow_profils_scale_and_not_its_padded_buffer(tmp_path):
     bins = binned(samples, count, lambda pc: (pc - BASE) // 2 * scale // 65536)
     path = save(tmp_path, gmon(histogram(BASE, BASE + span, bins, 100, word="Q")))
     assert scale == 32770 and shares(path, elf) == {"f4000": 50}
+
+
+def test_samples_that_functions_share_are_noted_and_others_are_not(tmp_path):
+    elf = link_apart(tmp_path, "thumbv7m-none-eabi", 0x1000, 0x1400)
+    wide = save(tmp_path, gmon(histogram(0x1000, 0x1800, [100], 1000)))
+    assert "100 samples are in bins that hold several functions" in notes(wide, elf)
+    narrow = save(tmp_path, gmon(histogram(0x1000, 0x1800, [60, 40], 1000)))
+    assert "several functions" not in notes(narrow, elf)
+
+
+@pytest.mark.parametrize("cpu", ["cortex-m", "amd64", "powerpc", "riscv64"])
+def test_a_slot_of_a_small_kernel_is_noted_likewise(tmp_path, cpu):
+    program = assemble(tmp_path, cpu, FUNCTIONS)
+    dump = tmp_path / "dump"
+    dump.write_bytes(make_dump((1, *program.system, 1, 0, 100, 0, 0, 64),
+                               (3, 0, 0, program.labels["first"], 64, 0, b"kernel", b""),
+                               (6, 0, 0, 0, 30)))
+    assert "30 samples are in bins that hold several functions" in notes(dump, program.elf)
