@@ -107,7 +107,7 @@ static void write_coverage(const struct profile *profile)
     free(sum.items);
 }
 
-static void print(const struct analysis *analysis, enum verb verb, unsigned choice)
+static void print(struct analysis *analysis, enum verb verb, unsigned choice)
 {
     struct report_options options = {.by = verb == GROUPS ? choice % GROUPINGS : BY_FUNCTION,
                                      .top = SIZE_MAX};
