@@ -5,8 +5,8 @@
 #ifdef __clang__
 #define KPROF_HOOK_CALLS_C 1
 #elif defined(__OPTIMIZE_SIZE__)
-/* At -Os, GCC restores registers through libgcc. */
-#pragma GCC optimize("O2")
+/* At -Os, GCC restores registers through libgcc. The pragma would let it call memcpy again. */
+#pragma GCC optimize("O2", "no-tree-loop-distribute-patterns")
 #endif
 
 /*

@@ -13,7 +13,7 @@ static void dump_system(struct kprof_stream *stream, struct kprof_arena *arena)
     kprof_stream_word(stream, kprof_cpu_count(arena));
     kprof_stream_word(stream, arena->mode);
     kprof_stream_word(stream, KPROF_PEEK(&arena->rate_hz));
-    if (KPROF_HAS_EVENTS || KPROF_SAMPLE_BYTES > 1) {
+    if (KPROF_HAS_COUNTER || KPROF_SAMPLE_BYTES > 1) {
         kprof_stream_number(stream, arena->cycles_hz);
         kprof_stream_word(stream, arena->is_timed);
         kprof_stream_word(stream, arena->sample_span);
