@@ -12,6 +12,7 @@ volatile unsigned profclock_interrupts; /* on CPU 0 */
 
 static unsigned wanted_hz, running_hz;
 static unsigned periods;
+static uint64_t driven_at;
 static struct kprof_pacer pacer;
 
 unsigned profclock_set_rate(unsigned hz)
@@ -48,8 +49,17 @@ static KPROF_UNTRACED void profclock_drive(void)
     __atomic_store_n(&periods, periods + passed, __ATOMIC_RELEASE);
     if (passed && cpu_count > 1)
         proftimer_signal_other_cpus();
-    now = cycles();
+    driven_at = now = cycles();
     proftimer_arm(pacer.due > now ? pacer.due - now : 0);
+}
+
+/* A deep stack can take a period to sample. The same stack would then be sampled for ever. */
+static KPROF_UNTRACED void profclock_let_work_go_on(void)
+{
+    uint64_t now = cycles(), spent = now - driven_at;
+
+    if (running_hz && spent > pacer.period - pacer.period / 4 && pacer.due < now + pacer.period)
+        proftimer_arm(pacer.period);
 }
 
 KPROF_UNTRACED void profclock_interrupt(struct frame *frame)
@@ -89,6 +99,8 @@ KPROF_UNTRACED void profclock_interrupt(struct frame *frame)
     if (frame->pc >= (uintptr_t)context_switch && frame->pc < (uintptr_t)context_switch_end)
         registers.fp = 0;
     kprof_sample(&tick);
+    if (cpu->id == 0)
+        profclock_let_work_go_on();
     /* This handler may be an NMI's, so an ordinary interrupt has to apply the queued tick. */
     if (tick.state == KPROF_IN_USER && tick.process && kprof_process_is_profiled(tick.process))
         interrupt_self();
