@@ -7,7 +7,7 @@ OTHER_CPUS = r"(?!.*(stored|release_answers|release_arenas)).*(i386|powerpc|risc
 
 # Each needs a build of its own, a browser, several CPUs or a long run.
 SLOW_FILES = ["coverage", "examples", "flame", "fuzz", "instructions", "libgmon", "memory_images",
-              "models", "patching", "races", "smp", "survival", "sweep", "syscall_nmi",
+              "models", "patching", "races", "smp", "spin_models", "survival", "sweep", "syscall_nmi",
               "trustzone", "two_files"]
 SLOW_TESTS = [
     "a_big_graph", "a_core_holds.*timing", "a_deadlock_yields_its_profile", "a_kernel_stopped_at",

@@ -75,7 +75,8 @@ def test_the_exports_are_filtered(tmp_path, dump, elf):
     assert callgrind_values(out, "Samples") == {"copy": 30, "write": 4}
     assert callgrind_values(out, "alloc") == {"write": 300}
     assert pprof_values(export("pprof", out, *inputs), "-sample_index=samples")["main"] == (0, 34)
-    assert gprof_flat(elf, export("gmon", out, *inputs)) == ("seconds", {"copy": .3, "write": .04})
+    assert gprof_flat(elf, export("gmon", tmp_path / "gmon.out", *inputs)) == (
+        "seconds", {"copy": .3, "write": .04})
     assert re.findall(r'label="(\w+)\\n', export("dot", out, *inputs).read_text()) == [
         "write", "main", "copy"]
     page = kprof("flame", "-o", "-", *inputs).stdout

@@ -112,8 +112,8 @@ def test_a_wide_bin_goes_to_its_one_function_in_every_verb(tmp_path, far):
     assert shares(path, elf) == {"near": 800, "far": 200}
     assert "bytes wide, so they do not tell lines" in notes(path, elf)
     for verb in ["merge"], ["export", "--format", "gmon"]:
-        assert kprof(*verb, "-o", tmp_path / "out", path, elf).returncode == 0
-        assert shares(tmp_path / "out", elf) == {"near": 800, "far": 200}
+        assert kprof(*verb, "-o", tmp_path / verb[0], path, elf).returncode == 0
+        assert shares(tmp_path / verb[0], elf) == {"near": 800, "far": 200}
 
 
 def test_a_shared_bin_gives_nothing_to_data_or_gaps(tmp_path):

@@ -154,6 +154,10 @@ def test_measures_are_summed_by_name_and_survive_a_merge(tmp_path, dump, elf):
     for name, total in {"time": 200, "alloc": 1600, "lock": 2500, "misses": 200}.items():
         apart, merged = (kprof_json("--measure", name, *files, elf)
                          for files in (dumps, [tmp_path / "sum"]))
+        for row in *apart["functions"], *merged["functions"]:
+            del row["id"]  # these, and the order of the edges, go by the order of the stacks
+            for side in "callers", "callees":
+                row[side] = {edge["name"]: (edge["calls"], edge["ticks"]) for edge in row[side]}
         assert apart["ticks"] == total and merged == apart
     by_key = kprof_json("--measure", "alloc", "--by", "key", tmp_path / "sum")
     assert by_key["named"]["16"]["self"] == 64

@@ -138,7 +138,7 @@ TEST(jitter_is_uniform_around_its_period)
     const double draws = 100000;
 
     for (size_t index = 0; index < sizeof periods / sizeof *periods; index++) {
-        double period = periods[index], half = periods[index] / 2, sum = 0, squares = 0, pairs = 0;
+        double period = periods[index], half = periods[index] >> 1, sum = 0, squares = 0, pairs = 0;
         double variance = half * (half + 1) / 3, last = 0;
 
         for (int draw = 0; draw < draws; draw++) {

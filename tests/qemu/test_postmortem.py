@@ -167,7 +167,7 @@ def test_core_is_saved_when_time_runs_out_and_bad_images_are_refused(guest, tmp_
     assert kprof_json(run.out / "core")["named"]["leaf"]["calls"] == 8000
     with (run.out / "core").open("rb") as core:
         start = core.read(8 << 20)
-    arena = start.index(bytes.fromhex("6f72706ba1e7a466" "01000000"))
+    arena = start.index(bytes.fromhex("6f72706ba1e7a466" "02000000"))
     (tmp_path / "cut").write_bytes(start[arena:arena + 5000])
     (tmp_path / "newer").write_bytes(start[arena:arena + 8] + bytes([200]) + start[arena + 9:])
     for arguments, cause in [

@@ -134,8 +134,10 @@ def test_stacks_name_their_cpu_process_and_thread(guest, icount):
                  SMP=4, ICOUNT=icount)
     dump = run.out / "kprof.out"
     assert set(kprof_json("--by", "cpu", dump)["named"]) == {"0", "1", "2", "3"}
-    threads = [name for name in kprof_json("--by", "thread", dump)["named"] if "kbench" in name]
-    assert sorted(threads) == [f"kbench {pid}/{pid}" for pid in range(3, 9)]
+    threads = {name for name in kprof_json("--by", "thread", dump)["named"] if "kbench" in name}
+    # A thread runs on for a moment after its process has exited.
+    assert threads - {f"kbench {pid}" for pid in range(3, 9)} == {
+        f"kbench {pid}/{pid}" for pid in range(3, 9)}
     assert {names[-3:] for names in stacks(run) if names[-1] == "seventy"} == {
         ("kbench_extra", "run_split", "seventy")}
 

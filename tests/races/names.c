@@ -30,7 +30,7 @@ static unsigned read_names(void)
         assert_int_equal((length - 1) / 2, thread);
         for (unsigned index = 0; index < length; index++)
             assert_int_equal(text[index], 'a' + length - 1);
-        found |= 1u << (length - 1);
+        found |= 1u << length >> 1;
     }
     return found;
 }

@@ -37,6 +37,7 @@ def test_a_core_without_acquire_and_release_is_reported(subject):
 
 @pytest.mark.parametrize("subject", ["counts", "modules", "rings", "tables"])
 def test_a_core_whose_additions_and_swaps_can_be_interrupted_gets_a_total_wrong(subject):
-    result = run("narrow", subject, RACE_FAULT="divided")
+    """The fault also makes true data races, which must not be what fails the run."""
+    result = run("narrow", subject, RACE_FAULT="divided", TSAN_OPTIONS="report_bugs=0")
     assert result.returncode != 0 and f"{subject}.c:" in result.stdout, result.stdout
     assert "ThreadSanitizer" not in result.stdout

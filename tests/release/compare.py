@@ -83,8 +83,9 @@ def table(old, new):
 
 def annotation(old, new):
     """The rows that have counts, up to the text of the instruction, which may get better."""
+    heading = re.search(rb"(?m)^ .*calls( +runs)?(?=  )", old)
     table(b"\n".join(re.sub(rb"(?<=[0-9a-f]:)  .*", b"", line) for line in old.splitlines()
-                     if line[:27].strip()), new)
+                     if line[:len(heading[0]) if heading else None].strip()), new)
 
 
 def options(old, new):

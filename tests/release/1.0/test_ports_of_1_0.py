@@ -69,8 +69,10 @@ def test_the_header_keeps_its_constants_fields_and_functions(tmp_path, cpu, feat
     output_of(*compiler(cpu, "gcc"), "-ffreestanding", "-fno-pie", "-Wall", "-Wundef", "-Werror",
               f"-I{ROOT / 'build/dist'}", *features, "-c", RELEASES["1.0"] / "ports/interface.c",
               cwd=tmp_path)
-    needed = output_of("readelf", "-sW", tmp_path / "interface.o")
-    assert len(re.findall(r"UND kprof_", needed)) == 6 * bool(features)
+    needed = re.findall(r"UND (kprof_\w+)", output_of("readelf", "-sW", tmp_path / "interface.o"))
+    # Samples have use for a thread's name too, except in Cortex-M's default build.
+    unfeatured = [] if cpu == "cortex-m3" else ["kprof_thread_name"]
+    assert len(needed) == 6 if features else needed == unfeatured
 
 
 @pytest.mark.parametrize("port", [f"{cpu}-smallest" for cpu in CPUS])

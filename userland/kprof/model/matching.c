@@ -219,9 +219,13 @@ void match_functions(struct analysis *old, struct analysis *new)
     name_sets(&matching);
     note_unclear(&matching);
     for (int side = 0; side < 2; side++) {
-        for (size_t index = 0; index < matching.sides[side]->functions.count; index++)
-            matching.sides[side]->functions.items[index].match_name = format_text(
-                "%s", matching.keys.items[leader_of(&matching, keys[side][index])].shown);
+        EACH (function, matching.sides[side]->functions) {
+            uint32_t key = keys[side][function - matching.sides[side]->functions.items];
+
+            free(function->match_name);
+            function->match_name =
+                format_text("%s", matching.keys.items[leader_of(&matching, key)].shown);
+        }
         free(keys[side]);
         free(matching.partners[side]);
         free(matching.is_same_build[side]);
