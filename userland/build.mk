@@ -6,7 +6,8 @@ DUMP_TO_GMON_SOURCES := $(patsubst %,userland/profile/%.c,dump/dump dump/gcda du
 	dump/records dump/run_record dump/stacks dump/subjects dump/threads \
 	gmon/gmon_write gmon_encode measure memory output profile run)
 POSTMORTEM_SOURCES := $(wildcard userland/postmortem/*.c) $(KERN_SOURCES)
-ANALYSER_SOURCES := $(wildcard userland/kprof/*.c userland/kprof/*/*.c)
+INSTRUCTION_SOURCES := $(wildcard userland/instructions/*.c)
+ANALYSER_SOURCES := $(wildcard userland/kprof/*.c userland/kprof/*/*.c) $(INSTRUCTION_SOURCES)
 
 host_objects = $(patsubst %,build/host/%.o,$(wildcard $(1)))
 SHARED_OBJECTS := $(call host_objects,$(PROFILE_SOURCES) $(POSTMORTEM_SOURCES))

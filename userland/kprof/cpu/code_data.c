@@ -44,8 +44,8 @@ struct code_line data_line(const struct elf_image *elf, uint64_t start, uint64_t
                            uint64_t end)
 {
     const struct cpu_type *cpu = cpu_type_of(&elf->target);
-    struct code_place at = {elf, elf_section_at(elf, start), start, MODE_DATA};
-    struct jump_table table = cpu->table_at ? cpu->table_at(&at) : (struct jump_table){0};
+    struct code_place at = {&elf->target, elf_section_at(elf, start), start, MODE_DATA};
+    struct jump_table table = cpu->table_at ? cpu->table_at(elf, &at) : (struct jump_table){0};
     unsigned word = elf->target.word_bytes;
     struct code_line line;
     uint64_t target;

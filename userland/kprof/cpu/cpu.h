@@ -4,7 +4,7 @@
 
 #include <capstone/capstone.h>
 
-#include "effect.h"
+#include "../elf/elf_image.h"
 
 /* An interrupted PC, with the words that may be return addresses which frame pointers miss. */
 struct hinted_pc {
@@ -45,7 +45,7 @@ struct cpu_type {
     struct objdump_setup objdump;
     unsigned alignment; /* of its instructions */
     struct effect (*effect_at)(const struct code_place *at);
-    struct jump_table (*table_at)(const struct code_place *at); /* where data begin */
+    struct jump_table (*table_at)(const struct elf_image *elf, const struct code_place *data);
 
     /* Stores the hints that are callers, innermost first, and returns how many. */
     unsigned (*choose_hints)(const struct hinted_pc *at, const struct frame **chosen);

@@ -44,7 +44,8 @@ static char *spell_bytes(const uint8_t *code, size_t count)
 struct effect written_effect_of(const struct elf_image *elf, uint64_t address)
 {
     const struct cpu_type *cpu = cpu_type_of(&elf->target);
-    struct code_place at = {elf, elf_section_at(elf, address), address, elf_mode_at(elf, address)};
+    struct code_place at = {&elf->target, elf_section_at(elf, address), address,
+                            elf_mode_at(elf, address)};
     struct effect effect;
 
     if (!cpu->effect_at || !at.section || !at.section->code || at.mode == MODE_DATA)

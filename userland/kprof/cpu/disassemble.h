@@ -2,7 +2,7 @@
 #ifndef DISASSEMBLE_H
 #define DISASSEMBLE_H
 
-#include "effect.h"
+#include "../elf/elf_image.h"
 
 struct instruction {
     uint64_t address;

@@ -1,28 +1,11 @@
 /* 32-bit powerpc. Where the unwind tables are silent or late, the code near the PC decides. */
+#include "../../instructions/powerpc.h"
 #include "../elf/frame_rules.h"
 #include "cpu.h"
 
 #define DWARF_CTR 66
 
 #define REACH 64 /* instructions: more than a prologue that saves every register */
-#define BC 16
-#define B 18
-#define BRANCH_TO_REGISTER 19 /* and a few others, such as isync */
-#define ORIS 25u
-#define EXTENDED 31
-#define STWU 37
-#define ALL_BUT_OFFSET 0xffff0000u
-#define STWU_R1_R1 0x94210000u
-#define ALL_BUT_INDEX 0xffff07ffu
-#define STWUX_R1_R1 0x7c21016eu
-#define ALL_BUT_CONDITION 0xfc0007ffu
-#define BCLR 0x4c000020u
-#define B_LINKS 0x1u
-#define B_IS_ABSOLUTE 0x2u
-#define B_OFFSET 0x03fffffcu
-#define B_SIGN 0x02000000u
-#define BC_OFFSET 0xfffcu
-#define BC_ALWAYS 0x02800000u
 #define SEARCHED_BYTES_MAX 65536
 
 enum hint {
@@ -143,81 +126,6 @@ static unsigned choose_hints(const struct hinted_pc *at, const struct frame **ch
     return count;
 }
 
-static uint32_t word_near(const struct code_place *at, int offset)
-{
-    uint32_t word = bits_at(at, offset, 4);
-
-    return at->elf->target.big_endian ? __builtin_bswap32(word) : word;
-}
-
-/* An older CPU halts when mtmsr sets the bit POW or WE, which an oris has just put there. */
-static bool sets_wait_bit(const struct code_place *at, unsigned source)
-{
-    for (int offset = -4; offset >= -16; offset -= 4)
-        if ((word_near(at, offset) & 0xfc1f0004) == (ORIS << 26 | source << 16 | 4))
-            return true;
-    return false;
-}
-
-static enum role role_of_extended(const struct code_place *at, uint32_t word)
-{
-    switch (field(word, 1, 10, 0)) {
-    case 146: /* mtmsr */
-        return sets_wait_bit(at, field(word, 21, 5, 0)) ? ROLE_HALT : ROLE_UNMASK;
-    case 131: /* wrtee */
-        return ROLE_UNMASK;
-    case 163: /* wrteei */
-        return word & 0x8000 ? ROLE_UNMASK : ROLE_MASK;
-    case 467: /* mtspr: the decrementer replays an interrupt that software masked */
-        return field(word, 11, 10, 0) == 22 << 5 ? ROLE_UNMASK : ROLE_PLAIN;
-    case 30: /* wait, in both encodings */
-    case 62:
-        return ROLE_HALT;
-    case 598: /* sync */
-        return ROLE_BARRIER;
-    default:
-        return ROLE_PLAIN;
-    }
-}
-
-static enum role role_of_register_branch(uint32_t word)
-{
-    switch (field(word, 1, 10, 0)) {
-    case 16: /* to lr */
-        return word & B_LINKS ? ROLE_CALL : ROLE_RETURN;
-    case 528: /* to ctr */
-        return word & B_LINKS ? ROLE_CALL : ROLE_JUMP;
-    case 38: /* rfmci, rfi, rfci */
-    case 50:
-    case 51:
-        return ROLE_TRAP_RETURN;
-    case 150: /* isync */
-        return ROLE_BARRIER;
-    default:
-        return ROLE_PLAIN;
-    }
-}
-
-static struct effect effect_at(const struct code_place *at)
-{
-    uint32_t word = word_near(at, 0), opcode = word >> 26;
-    uint64_t base = word & B_IS_ABSOLUTE ? 0 : at->address;
-    struct effect effect = {0};
-
-    if (opcode == B || opcode == BC)
-        effect = goes_to(word & B_LINKS ? ROLE_CALL : ROLE_JUMP,
-                         base + (opcode == B ? sign_extended(word & B_OFFSET, 26)
-                                             : sign_extended(word & BC_OFFSET, 16)));
-    else if (opcode == BRANCH_TO_REGISTER)
-        effect.role = role_of_register_branch(word);
-    else if (opcode == EXTENDED)
-        effect.role = role_of_extended(at, word);
-    effect.is_conditional = opcode != B && (word & BC_ALWAYS) != BC_ALWAYS &&
-                            effect.role >= ROLE_CALL && effect.role <= ROLE_RETURN;
-    effect.bytes = 4;
-    return effect;
-}
-
 static const char *const powerpc_targets[] = {"powerpc-linux-gnu", "powerpc-eabi", "powerpc-elf",
                                               NULL};
 
@@ -227,7 +135,7 @@ const struct cpu_type powerpc_cpu = {
     .decoder = &(const struct decoder){.arch = CS_ARCH_PPC, .has_both_byte_orders = true},
     .objdump = {powerpc_targets, .package = "binutils-powerpc-linux-gnu"},
     .alignment = 4,
-    .effect_at = effect_at,
+    .effect_at = powerpc_effect_at,
     .choose_hints = choose_hints,
     .only_jumps_to = only_jumps_to,
 };

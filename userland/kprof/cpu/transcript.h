@@ -2,7 +2,7 @@
 #ifndef TRANSCRIPT_H
 #define TRANSCRIPT_H
 
-#include "effect.h"
+#include "../elf/elf_image.h"
 
 struct code_line {
     uint64_t address;

@@ -4,7 +4,7 @@
 
 #include <elfutils/libdwfl.h>
 
-#include "../../profile/profile.h"
+#include "../../instructions/effect.h"
 #include "spelling.h"
 
 #define RANK_FUNCTION 4 /* a typed symbol's rank; a label's is 0 */
@@ -32,18 +32,6 @@ struct symbol {
     uint32_t first_name,
         name_count;   /* a function that another interrupts has a symbol for each part */
     uint32_t overlay; /* the first, counted from 1; 0 for none */
-};
-
-struct code_section {
-    uint64_t address, bytes;
-    const uint8_t *code; /* null in a file of debugging information only */
-};
-
-/* 32-bit Arm mixes two instruction sets. It, AArch64 and RISC-V mark the data in their code. */
-enum code_mode {
-    MODE_USUAL,
-    MODE_A32,
-    MODE_DATA
 };
 
 struct mode_change {

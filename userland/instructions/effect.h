@@ -2,7 +2,19 @@
 #ifndef EFFECT_H
 #define EFFECT_H
 
-#include "../elf/elf_image.h"
+#include "../profile/profile.h"
+
+struct code_section {
+    uint64_t address, bytes;
+    const uint8_t *code; /* null in a file of debugging information only */
+};
+
+/* 32-bit Arm mixes two instruction sets. It, AArch64 and RISC-V mark the data in their code. */
+enum code_mode {
+    MODE_USUAL,
+    MODE_A32,
+    MODE_DATA
+};
 
 enum role {
     ROLE_PLAIN,
@@ -27,11 +39,18 @@ struct effect {
 
 /* An instruction's place in its section, which holds code. */
 struct code_place {
-    const struct elf_image *elf;
+    const struct target *target;
     const struct code_section *section;
     uint64_t address;
     enum code_mode mode;
 };
+
+/* Each CPU has a file here. */
+struct effect x86_effect_at(const struct code_place *at);
+struct effect powerpc_effect_at(const struct code_place *at);
+struct effect riscv_effect_at(const struct code_place *at);
+struct effect arm_effect_at(const struct code_place *at);
+struct effect aarch64_effect_at(const struct code_place *at);
 
 /* Up to 4 bytes, lowest first, from `offset` on. Those outside the section are 0. */
 static inline uint32_t bits_at(const struct code_place *at, int offset, unsigned bytes)
