@@ -53,3 +53,15 @@ void gmon_put_arc(const struct gmon_stream *stream, uint64_t site, uint64_t call
         calls -= part;
     }
 }
+
+void gmon_put_blocks(const struct gmon_stream *stream, uint32_t count)
+{
+    put_number(stream, GMON_TAG_BLOCKS, 1);
+    put_number(stream, count, 4);
+}
+
+void gmon_put_block(const struct gmon_stream *stream, uint64_t address, uint64_t runs)
+{
+    put_number(stream, address, stream->word_bytes);
+    put_number(stream, runs, stream->word_bytes);
+}

@@ -31,4 +31,8 @@ void gmon_put_bin(const struct gmon_stream *stream, uint16_t ticks);
 /* A count beyond 32 bits becomes several records, which gprof sums. */
 void gmon_put_arc(const struct gmon_stream *stream, uint64_t site, uint64_t callee, uint64_t calls);
 
+/* Follow it with gmon_put_block that many times. */
+void gmon_put_blocks(const struct gmon_stream *stream, uint32_t count);
+void gmon_put_block(const struct gmon_stream *stream, uint64_t address, uint64_t runs);
+
 #endif

@@ -159,7 +159,7 @@ static const struct source_line *print_file(const struct listing *listing,
 
         for (; row < end && compare_lines(row, first) == 0; row++)
             sum = (struct tally){sum.amount + row->tally.amount, sum.calls + row->tally.calls,
-                                 sum.runs + row->tally.runs};
+                                 sum.runs > row->tally.runs ? sum.runs : row->tally.runs};
         put_tally(listing, &sum);
         fprintf(listing->file, "  %5u  ", first->line);
         put_source_text(listing->file, source, &at, first->line);

@@ -133,13 +133,15 @@ static void read_histogram(struct gmon_reader *reader)
               2);
 }
 
+/* Our own export may fill its record up with the first block again, and counts of 0. */
 static void read_block_counts(struct gmon_reader *reader)
 {
     for (uint64_t left = take(reader, 4); left && !reader->problem; left--) {
         struct block block = {.address = take_word(reader)};
 
         block.runs = take_word(reader);
-        if (!reader->problem)
+        if (!reader->problem && (block.runs || !reader->profile->blocks.count ||
+                                 block.address != reader->profile->blocks.items->address))
             PUSH(reader->profile->blocks, block);
     }
 }

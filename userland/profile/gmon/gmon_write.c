@@ -10,6 +10,8 @@
 #define EMPTY_BINS_MAX 128     /* a longer gap starts a new histogram */
 #define CALLS_MAX (1ull << 48) /* 65,536 records for one arc */
 
+#define MIRRORED_LENGTH 0x00010100u
+
 #define TIMED_BIN_WANTED (1u << 24) /* 256 records */
 #define TIMED_BIN_MAX (1u << 28)    /* 4,096, if the time per call needs them */
 #define TIMED_HZ_MIN 1000           /* gprof prints hundredths of a second */
@@ -279,6 +281,36 @@ static bool put_arcs(struct writer *writer)
     return true;
 }
 
+/*
+ * gprof swaps the bytes of a big-endian record's length twice, so there we give lengths that read
+ * the same both ways, and fill them up with counts of 0. A count beyond a word is given in parts.
+ */
+static bool put_blocks(struct writer *writer)
+{
+    uint64_t part_max = writer->stream.word_bytes == 4 ? UINT32_MAX : UINT64_MAX;
+    bin_list parts = {0};
+    uint32_t length;
+
+    EACH (block, writer->profile->blocks) {
+        if (block->runs > CALLS_MAX && block->runs > part_max) {
+            free(parts.items);
+            return false;
+        }
+        for (uint64_t left = block->image == writer->choice.image ? block->runs : 0; left;)
+            left -=
+                PUSH(parts, (struct bin){block->address, left < part_max ? left : part_max}).ticks;
+    }
+    length = writer->stream.big_endian ? MIRRORED_LENGTH : (uint32_t)parts.count;
+    for (size_t index = 0; index < parts.count || (index && index % length); index++) {
+        if (index % length == 0)
+            gmon_put_blocks(&writer->stream, length);
+        gmon_put_block(&writer->stream, parts.items[index < parts.count ? index : 0].address,
+                       index < parts.count ? parts.items[index].ticks : 0);
+    }
+    free(parts.items);
+    return true;
+}
+
 const char *gmon_write(FILE *file, const struct profile *profile, struct gmon_choice choice,
                        struct gmon_omissions *omitted)
 {
@@ -315,6 +347,8 @@ const char *gmon_write(FILE *file, const struct profile *profile, struct gmon_ch
         put_histograms(&writer);
         if (!put_arcs(&writer))
             problem = "a call count is too large for gprof";
+        else if (!put_blocks(&writer))
+            problem = "a block's count is too large for gprof";
     }
     free(writer.bins.items);
     return problem;
