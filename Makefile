@@ -63,6 +63,7 @@ help:
 
 include kern/build.mk
 include userland/build.mk
+include qemu/plugin/build.mk
 include userland/install.mk
 include qemu/build.mk
 include qemu/examples/build.mk

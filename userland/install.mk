@@ -23,6 +23,7 @@ dist: two-files
 install:
 	@+$(build) host two-files
 	$(Q)install -D -t $(call installed,bin) build/bin/kprof build/bin/kgmon
+	$(Q)install -D -m 644 -t $(call installed,lib/kprof) $(RECORD_PLUGIN)
 	$(Q)install -D -m 644 -t $(call installed,share/kprof) $(DIST)/kprof.h $(DIST)/kprof.c LICENSE
 	$(Q)install -D -m 644 -t $(call installed,share/doc/kprof) docs/*.md
 	$(Q)for page in docs/man/*; do \

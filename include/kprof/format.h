@@ -55,15 +55,22 @@ enum kprof_run_item {
     KPROF_RUN_CYCLES = 2,
     KPROF_RUN_CYCLES_HZ = 3,
     KPROF_RUN_CYCLES_MAX = 4,
-    KPROF_RUN_TICKS_DUE = 5, /* from here on, only `kprof merge` writes them */
+    KPROF_RUN_TICKS_DUE = 5, /* from here on, only the host writes them */
     KPROF_RUN_TICKS_SHORT = 6,
     KPROF_RUN_TICKS_OVER = 7,
+    KPROF_RUN_RETURNS = 8,
+    KPROF_RUN_UNMATCHED_RETURNS = 9,
+    KPROF_RUN_GUESSED_THREADS = 10,
     KPROF_RUN_ITEMS
 };
 #define KPROF_RUN_KNOWN 0x80u /* so a flag that is clear means "no" */
 #define KPROF_RUN_FROZEN 0x100u
 #define KPROF_RUN_INDEPENDENT 0x200u
 #define KPROF_RUN_CPUS_APART 0x400u
+#define KPROF_RUN_EMULATED 0x800u /* by `kprof record`, which alone sets the next three */
+#define KPROF_RUN_FLAT 0x1000u
+#define KPROF_RUN_OTHER_CODE 0x2000u
+#define KPROF_RUN_FILLED_UP 0x4000u
 
 /* A MEASURE record's number lies below this, and it has these flags. */
 #define KPROF_MEASURES_MAX 250
@@ -105,8 +112,10 @@ enum kprof_frame {
     KPROF_FRAME_PC = 4,
     KPROF_FRAME_IDLE_PC = 5,
     KPROF_FRAME_COUNT = 6,
-    KPROF_FRAME_HINT = 8, /* plus its index */
-    KPROF_FRAME_USER = 16 /* a flag */
+    KPROF_FRAME_MARKER = 7, /* its value is an origin */
+    KPROF_FRAME_HINT = 8,   /* plus its index */
+    KPROF_FRAME_CALL = 12,  /* an instruction that was seen to call or trap */
+    KPROF_FRAME_USER = 16   /* a flag */
 };
 #define KPROF_FRAME_HINTS 4
 

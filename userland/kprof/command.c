@@ -11,8 +11,8 @@
 #define HELP_TOP "  --top N             only the first N rows\n"
 
 static const char *const verb_names[VERBS] = {"report", "flame", "annotate", "diff",
-                                              "merge",  "info",  "export"};
-#define COMMON_LETTERS "umFG" /* beyond those that set the inputs */
+                                              "merge",  "info",  "export",   "record"};
+#define COMMON_LETTERS "umFGd" /* for the verbs that read profiles */
 
 static const struct verb_help {
     const char *arguments, *summary;
@@ -37,6 +37,14 @@ static const struct verb_help {
      "  --tick NS           for dmtrace: the unit of its times, instead of 1000 nanoseconds\n"
      "  --image NAME        for gmon: this module or program, not the kernel\n" HELP_OUTPUT
          HELP_INLINE "  --format FORMAT     one of these:\n"},
+    {"[ELF...] -- QEMU ARGUMENT...", "count every instruction of a kernel under QEMU", "olBUsq",
+     "  -o, --output FILE   where to write, instead of kprof.out\n"
+     "  --from FUNCTION     begin when that is first entered\n"
+     "  --until FUNCTION    stop, and end QEMU, when that is next entered\n"
+     "  --seconds N         end QEMU after so long\n"
+     "  --flat              count instructions only, with no calls or stacks; it is faster\n"
+     "  --quiet             say nothing of a run that went well\n"
+     "  -I, --search DIR    look for debug files there too\n"},
 };
 
 static const struct option long_options[] = {
@@ -60,12 +68,20 @@ static const struct option long_options[] = {
     {"measure", required_argument, NULL, 'm'},
     {"focus", required_argument, NULL, 'F'},
     {"ignore", required_argument, NULL, 'G'},
+    {"from", required_argument, NULL, 'B'},
+    {"until", required_argument, NULL, 'U'},
+    {"seconds", required_argument, NULL, 's'},
+    {"quiet", no_argument, NULL, 'q'},
     {NULL, 0, NULL, 0},
 };
 
 static const char about_files[] =
     "FILE... are dumps, console logs, memory images, gmon.out files and ELF files, in any order.\n"
     "Profiles are summed.\n";
+
+static const char about_guest[] =
+    "The first ELF file is the kernel; without any, it is the one after QEMU's -kernel.\n"
+    "Others may be firmware or user programs.\n";
 
 static _Noreturn void general_help(FILE *file, int status)
 {
@@ -79,7 +95,10 @@ static _Noreturn void general_help(FILE *file, int status)
 static _Noreturn void verb_help(enum verb verb)
 {
     printf("usage: kprof %s [OPTION...] %s\n\nTo %s.\n%s\n%s", verb_names[verb],
-           verbs[verb].arguments, verbs[verb].summary, about_files, verbs[verb].options);
+           verbs[verb].arguments, verbs[verb].summary,
+           verb == VERB_RECORD ? about_guest : about_files, verbs[verb].options);
+    if (verb == VERB_RECORD)
+        exit(EXIT_COMPLETE);
     for (size_t index = 0; verb == VERB_EXPORT && export_formats[index]; index++)
         printf("      %-16s%s\n", export_formats[index]->name, export_formats[index]->summary);
     fputs(
@@ -198,7 +217,19 @@ static void apply_option(struct command *command, int letter)
             parse_count(command->verb, optarg, "--tick takes a whole number of nanoseconds, not ");
         break;
     case 'l':
-        command->report.flat = true;
+        command->report.flat = command->record.is_flat = true;
+        break;
+    case 'B':
+    case 'U':
+        *(letter == 'B' ? &command->record.from : &command->record.until) = optarg;
+        break;
+    case 'q':
+        command->record.is_quiet = true;
+        break;
+    case 's':
+        command->record.seconds = parse_amount(command->verb, optarg);
+        if (command->record.seconds == 0)
+            misuse(command->verb, "--seconds takes a number above 0, not ", optarg);
         break;
     case 'j':
         command->json = true;
@@ -258,6 +289,37 @@ static void check_format(struct command *command)
         command->selection.part = format->part;
 }
 
+static void check_record(struct command *command)
+{
+    if (!command->record.qemu || !*command->record.qemu)
+        misuse(command->verb, "QEMU's command line is missing; put it after --", "");
+    if (!*command->files && !kernel_of_qemu(command->record.qemu))
+        misuse(command->verb, "QEMU has no -kernel, so name the kernel's ELF file before --", "");
+    if (command->output && strcmp(command->output, "-") == 0)
+        misuse(command->verb, "standard output is the guest's console; give -o a file", "");
+    command->output = command->output ? command->output : "kprof.out";
+    command->format = &dump_format;
+}
+
+/* Returns how many words are kprof's own. */
+static int split_off_qemu(struct command *command, int argc, char **argv)
+{
+    for (int index = 2; index < argc; index++) {
+        if (strcmp(argv[index], "--") == 0) {
+            command->record.qemu = &argv[index + 1];
+            argv[index] = NULL;
+            return index;
+        }
+    }
+    return argc;
+}
+
+static bool takes_option(enum verb verb, int letter)
+{
+    return strchr(verbs[verb].letters, letter) ||
+           (verb != VERB_RECORD && strchr(COMMON_LETTERS, letter));
+}
+
 static void check_complete(struct command *command)
 {
     if (command->verb == VERB_ANNOTATE && *command->files)
@@ -298,6 +360,8 @@ struct command parse_command(int argc, char **argv, struct inputs *inputs)
         warn("unknown verb %s", argv[1]);
         general_help(stderr, EXIT_USAGE);
     }
+    if (command.verb == VERB_RECORD)
+        argc = split_off_qemu(&command, argc, argv);
     while ((letter = getopt_long(argc - 1, argv + 1, ":o:I:h", long_options, NULL)) != -1) {
         if (letter == 'h')
             verb_help(command.verb);
@@ -305,17 +369,17 @@ struct command parse_command(int argc, char **argv, struct inputs *inputs)
             print_version();
         else if (letter == 'I')
             PUSH(inputs->search, optarg);
-        else if (letter == 'd')
-            add_dump_number(command.verb, inputs);
         else if (letter == '?' || letter == ':')
             misuse(command.verb, letter == '?' ? "unknown option " : "a value is missing after ",
                    argv[optind]);
-        else if (!strchr(COMMON_LETTERS, letter) && !strchr(verbs[command.verb].letters, letter))
+        else if (!takes_option(command.verb, letter))
             misuse(command.verb, "this verb takes no --", long_name(letter));
+        else if (letter == 'd')
+            add_dump_number(command.verb, inputs);
         else
             apply_option(&command, letter);
     }
     command.files = argv + 1 + optind;
-    check_complete(&command);
+    (command.verb == VERB_RECORD ? check_record : check_complete)(&command);
     return command;
 }

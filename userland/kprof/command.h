@@ -4,6 +4,7 @@
 
 #include "export/format.h"
 #include "input/inputs.h"
+#include "record/record.h"
 #include "report/diff.h"
 #include "report/report.h"
 
@@ -23,6 +24,7 @@ enum verb {
     VERB_MERGE,
     VERB_INFO,
     VERB_EXPORT,
+    VERB_RECORD,
     VERBS
 };
 
@@ -34,6 +36,7 @@ struct command {
     struct report_options report;
     struct diff_options diff;
     struct export_options export;
+    struct record_options record;
     bool json, inlines;
     const char *output, *function;
     char **files; /* ends with null */

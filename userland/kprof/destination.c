@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "../profile/host_output.h"
 #include "base/text.h"
@@ -50,6 +51,22 @@ bool may_replace(const struct command *command)
         warn("will not replace %s: it is %s; give -o another name, or remove the file first",
              command->output, kind);
     return !kind;
+}
+
+/* Opening a pipe would wait for its reader, and closing it end that. */
+bool can_write(const struct command *command)
+{
+    struct output output;
+    const char *problem;
+
+    if (access(command->output, F_OK) == 0 && !would_replace(command->output))
+        return true;
+    problem = host_output_open(&output, command->output, 0666);
+    if (problem)
+        warn("cannot write %s: %s", command->output, problem);
+    else
+        output_discard(&output);
+    return !problem;
 }
 
 static const char *write_file(const struct command *command, const struct analysis *analysis)

@@ -9,6 +9,7 @@
 #include "counts/false_callers.h"
 #include "destination.h"
 #include "input/combine.h"
+#include "input/content.h"
 
 static struct analysis_options options_for(const struct command *command)
 {
@@ -170,11 +171,40 @@ static bool are_profiles_usable(const struct command *command, const struct inpu
     return true;
 }
 
+/* A long run must not end in finding that its profile cannot be saved. */
+static enum exit_status run_record(const struct command *command, struct inputs *inputs)
+{
+    const char *kernel = *command->files ? NULL : kernel_of_qemu(command->record.qemu);
+    struct profile profile = {0};
+    bool ok;
+
+    if (kernel && content_of(kernel) == CONTENT_OTHER) {
+        warn("%s is not an ELF file; name the kernel's ELF file before --", kernel);
+        return EXIT_FAILED;
+    }
+    if (kernel && !inputs_add(inputs, kernel))
+        return EXIT_FAILED;
+    if (inputs->profiles.count) {
+        warn("%s is a profile; record takes only ELF files", inputs->profiles.items->path);
+        return EXIT_USAGE;
+    }
+    ok = may_replace(command) && can_write(command) &&
+         record_profile(&command->record, inputs, &profile) &&
+         save_result(command, &(struct analysis){.profile = &profile});
+    if (ok && !command->record.is_quiet)
+        warn("wrote %s; next: kprof report %s %s", command->output, command->output,
+             inputs->elves.items[0]->path);
+    profile_free(&profile);
+    return ok ? EXIT_COMPLETE : EXIT_FAILED;
+}
+
 static enum exit_status run(const struct command *command, struct inputs *inputs)
 {
     for (char **path = command->files; *path; path++)
         if (!inputs_add(inputs, *path))
             return EXIT_FAILED;
+    if (command->verb == VERB_RECORD)
+        return run_record(command, inputs);
     if (!are_profiles_usable(command, inputs))
         return EXIT_USAGE;
     if (command->verb != VERB_DIFF && !split_for_sum(inputs))

@@ -129,7 +129,8 @@ enum kprof_counter sample_counter(const struct profile *profile, const struct sa
 {
     uint32_t kind = sample->frame ? frame_at(profile, sample->frame)->kind : KPROF_FRAME_PC;
 
-    if (kind & KPROF_FRAME_USER)
+    if (kind & KPROF_FRAME_USER ||
+        (kind == KPROF_FRAME_MARKER && sample->address == KPROF_FROM_USER))
         return KPROF_TICKS_USER;
     if (kind == KPROF_FRAME_IDLE_PC)
         return KPROF_TICKS_IDLE;

@@ -45,6 +45,9 @@ void run_add(struct run *sum, bool sum_has_ticks, const struct run *part, bool p
     sum->ticks_due = add_counts(sum->ticks_due, part->ticks_due);
     sum->ticks_short = add_counts(sum->ticks_short, part->ticks_short);
     sum->ticks_over = add_counts(sum->ticks_over, part->ticks_over);
+    sum->returns = add_counts(sum->returns, part->returns);
+    sum->unmatched_returns = add_counts(sum->unmatched_returns, part->unmatched_returns);
+    sum->guessed_threads = add_counts(sum->guessed_threads, part->guessed_threads);
 }
 
 char *explain_short_ticks(const struct run *run)

@@ -11,6 +11,7 @@ struct run {
     uint64_t lap_ns;      /* of a cycle counter that wraps; 0 if it is not known to */
     /* The samples that those times call for, and by how many the clock clearly missed that. */
     uint64_t ticks_due, ticks_short, ticks_over;
+    uint64_t returns, unmatched_returns, guessed_threads; /* that `kprof record` met */
 };
 
 /* What a kernel knows of its sampling. */

@@ -51,4 +51,7 @@ void suspect_masking(struct analysis *analysis, const struct weights *weights);
 void explain_no_samples(struct analysis *analysis, bool has_calls);
 void doubt_clocks(struct analysis *analysis);
 
+/* emulation.c */
+void describe_emulation(struct analysis *analysis);
+
 #endif

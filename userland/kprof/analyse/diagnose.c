@@ -45,8 +45,9 @@ static struct census take_census(const struct profile *profile, const struct wei
         else
             census.unstacked += sample->amount;
         census.coarse += sample->coarse_bytes && !sample->is_bin ? sample->amount : 0;
-        census.outside +=
-            sample_counter(profile, sample) == KPROF_TICKS_OUTSIDE ? sample->amount : 0;
+        if (sample_counter(profile, sample) == KPROF_TICKS_OUTSIDE &&
+            !(sample->frame && frame_at(profile, sample->frame)->kind == KPROF_FRAME_MARKER))
+            census.outside += sample->amount;
     }
     return census;
 }
@@ -280,6 +281,9 @@ void diagnose(struct analysis *analysis)
         if (weights == analysis->shown)
             doubt_clocks(analysis);
     }
+    if (analysis->profile->run.flags & KPROF_RUN_EMULATED &&
+        analysis->shown->measure->source == MEASURE_DECLARED)
+        describe_emulation(analysis);
     note_shared_addresses(analysis);
     note_images(analysis);
     if (is_from_trace(analysis->shown->measure))

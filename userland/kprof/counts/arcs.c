@@ -1,17 +1,25 @@
 /* Which functions an arc joins, and whether a filter keeps it. */
 #include "counts.h"
 
+const char *origin_name(uint64_t origin, bool has_stubs)
+{
+    if (origin == KPROF_FROM_USER)
+        return has_stubs ? "user" : "[user]";
+    return origin == KPROF_FROM_TRAP        ? "btrap"
+           : origin == KPROF_FROM_INTERRUPT ? "bintr"
+                                            : "[outside]";
+}
+
 static uint32_t caller_of(struct resolver *resolver, const struct arc *arc)
 {
-    static const char *const markers[KPROF_ORIGINS] = {[KPROF_FROM_USER] = "user",
-                                                       [KPROF_FROM_TRAP] = "btrap",
-                                                       [KPROF_FROM_INTERRUPT] = "bintr",
-                                                       [KPROF_FROM_UNKNOWN] = "[outside]"};
+    const struct profile *profile = resolver->analysis->profile;
+    bool has_stubs = !(profile->run.flags & KPROF_RUN_EMULATED) ||
+                     profile->images.items->markers[KPROF_MARKER_EINTR];
     unsigned count;
     uint32_t first;
 
     if (arc->origin != KPROF_FROM_SITE)
-        return resolve_marker(resolver, markers[arc->origin]);
+        return resolve_marker(resolver, origin_name(arc->origin, has_stubs));
     if (!resolver->analysis->options.inlines)
         return resolve_function(resolver, arc->site_image, arc->site);
     first = resolve_locations(resolver, arc->site_image, arc->site, &count);

@@ -26,4 +26,7 @@ bool is_pair_kept(const struct analysis *analysis, const struct map *pairs, stru
 /* narrow.c. Takes out of the analysed profile what the filter left out. */
 void narrow_profile(struct profile *profile, struct analysis *analysis);
 
+/* arcs.c. `user` is a marker among a kernel's stubs, and `[user]` is user mode itself. */
+const char *origin_name(uint64_t origin, bool has_stubs);
+
 #endif

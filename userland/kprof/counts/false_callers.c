@@ -116,8 +116,9 @@ char *disown_false_calls(struct profile *profile, struct elf_image *const *elves
     char *note = NULL;
 
     EACH (arc, profile->arcs) {
+        bool is_seen = profile->run.flags & KPROF_RUN_EMULATED; /* and not a return address */
         enum verdict verdict =
-            arc->origin == KPROF_FROM_SITE ? judge_arc(programs, arc) : VERDICT_CALL;
+            arc->origin == KPROF_FROM_SITE && !is_seen ? judge_arc(programs, arc) : VERDICT_CALL;
 
         if (is_timed && arc->origin == KPROF_FROM_SITE)
             *map_at(&sites, arc->site, arc->site_image) &= verdict == VERDICT_NO_CALL;

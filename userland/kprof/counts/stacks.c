@@ -137,6 +137,8 @@ static void add_frames(struct resolver *resolver, struct frame_judge *judge,
         add_caller(resolver, judge, outer, chain[hints], chain[hints - 1]);
     if (kind == KPROF_FRAME_CUT)
         add_marker_step(resolver, "[cut]");
+    else if (kind == KPROF_FRAME_MARKER)
+        add_marker_step(resolver, origin_name(frame->address, false));
     else if (kind == KPROF_FRAME_RETURN && callee)
         add_caller(resolver, judge, outer, frame, callee);
     else

@@ -107,8 +107,15 @@ enum likeness compare_build(const struct elf_image *elf, const struct image *ima
     struct landmarks found;
     enum likeness by_checksum;
 
-    if (!marker)
-        return LIKE_UNKNOWN;
+    /* `kprof record` gives no marker, and sums the file's own code. */
+    if (!marker) {
+        by_checksum = compare_checksum(elf, &image->checksum);
+        *reason = "code differs";
+        return by_checksum != LIKE_THE_SAME && image->checksum.bytes && elf->sections.count &&
+                       elf->sections.items->code
+                   ? LIKE_ANOTHER_BUILD
+                   : by_checksum;
+    }
     found = find_landmarks(elf, image);
     *reason = "functions lie at other addresses";
     if (found.has_marker ? !found.has_marker_there : !elf_section_at(elf, marker))

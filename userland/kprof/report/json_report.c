@@ -188,6 +188,10 @@ void put_json_summary(struct json *json, const struct analysis *analysis)
     json_end(json);
     json_count_or_null(json, "duration_ns", analysis->profile->run.nanoseconds,
                        analysis->profile->run.nanoseconds);
+    if (analysis->profile->run.flags & KPROF_RUN_EMULATED) {
+        json_count(json, "returns", analysis->profile->run.returns);
+        json_count(json, "unmatched_returns", analysis->profile->run.unmatched_returns);
+    }
     put_damage(json, analysis);
     put_measure(json, analysis->shown);
 }

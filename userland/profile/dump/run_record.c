@@ -54,6 +54,9 @@ void finish_run(struct dump_reader *reader, bool is_whole)
     run->ticks_due = add_counts(run->ticks_due, items[KPROF_RUN_TICKS_DUE]);
     run->ticks_short = add_counts(run->ticks_short, items[KPROF_RUN_TICKS_SHORT]);
     run->ticks_over = add_counts(run->ticks_over, items[KPROF_RUN_TICKS_OVER]);
+    run->returns = items[KPROF_RUN_RETURNS];
+    run->unmatched_returns = items[KPROF_RUN_UNMATCHED_RETURNS];
+    run->guessed_threads = items[KPROF_RUN_GUESSED_THREADS];
     run->flags = (uint32_t)items[KPROF_RUN_FLAGS];
     if (items[KPROF_RUN_CYCLES_MAX] && cycles_hz)
         run->lap_ns =

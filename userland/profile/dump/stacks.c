@@ -119,13 +119,13 @@ static void resolve_frame(struct resolver *resolver, struct raw_node *node, unsi
     node->resolved = add_frame(resolver->profile, frame);
 }
 
-/* Time is billed to an interrupted PC. Other measures may also be billed to a call. */
+/* Time is billed to an interrupted PC. Other measures may also be billed to a call or a marker. */
 static bool can_be_innermost(const struct raw_node *node, uint32_t measure)
 {
     uint32_t kind = node->kind & ~(uint32_t)KPROF_FRAME_USER;
 
     return kind == KPROF_FRAME_PC || kind == KPROF_FRAME_IDLE_PC ||
-           (kind == KPROF_FRAME_RETURN && measure != TIME_MEASURE);
+           ((kind == KPROF_FRAME_RETURN || kind == KPROF_FRAME_MARKER) && measure != TIME_MEASURE);
 }
 
 static void resolve_weight(struct resolver *resolver, const struct raw_weight *weight)

@@ -343,6 +343,9 @@ static void put_run(struct dump_writer *writer, const struct run *run)
         [KPROF_RUN_TICKS_DUE] = run->ticks_due,
         [KPROF_RUN_TICKS_SHORT] = run->ticks_short,
         [KPROF_RUN_TICKS_OVER] = run->ticks_over,
+        [KPROF_RUN_RETURNS] = run->returns,
+        [KPROF_RUN_UNMATCHED_RETURNS] = run->unmatched_returns,
+        [KPROF_RUN_GUESSED_THREADS] = run->guessed_threads,
     };
 
     for (unsigned id = 0; id < KPROF_RUN_ITEMS; id++) {
