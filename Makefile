@@ -1,13 +1,15 @@
 # kprof. `make help` lists the commands and their variables.
 
 ARCH ?= amd64
-PROFILE ?= $(if $(filter coverage,$(MAKECMDGOALS)),coverage,arcs)
+PROFILE ?= $(or $(filter coverage,$(MAKECMDGOALS)),$(if $(filter record,$(MAKECMDGOALS)),none,arcs))
 export PROFILE
 HOOKS ?= native
 CORE ?= 0
 SMP ?= 1
 ICOUNT ?= 1
-ifeq ($(PROFILE),timing)
+ifeq ($(LAUNCH_OPTIONS),--record)
+CMD ?= kbench
+else ifeq ($(PROFILE),timing)
 CMD ?= kgmon -B; kbench; kgmon -h -p -P
 else ifneq ($(filter coverage values,$(PROFILE)),)
 CMD ?= kbench; kgmon -P
@@ -37,15 +39,16 @@ at_home = $(if $(tilde_of),$(subst @@$(tilde_of),$(call home_of,$(tilde_of)),@@$
 # Builds on every core, and keeps two runs from building the same files at once.
 build = mkdir -p build && flock build/lock $(MAKE) $(if $(findstring -j,$(MAKEFLAGS)),,-j$$(nproc))
 
-.PHONY: all run shell coverage pgo clean help
+.PHONY: all run record shell coverage pgo clean help
 
 all: host
 
-run coverage: TIMEOUT ?= 120
+run record coverage: TIMEOUT ?= 120
 shell: TIMEOUT ?= 3600
 shell: LAUNCH_OPTIONS := --shell
 coverage: LAUNCH_OPTIONS := --coverage
-run shell coverage:
+record: LAUNCH_OPTIONS := --record
+run record shell coverage:
 	@qemu/packages.sh host run $(ARCH) $(filter coverage,$@)
 	@+$(build) host guest
 	@$(MAKE) launch TIMEOUT='$(TIMEOUT)' LAUNCH_OPTIONS=$(LAUNCH_OPTIONS)

@@ -7,17 +7,20 @@ from pathlib import Path
 
 from . import coverage, disk, emulator, link, results
 from .scratch import scratch_folder
-from .settings import RunError, Settings, read_settings, words
+from .settings import KPROF, RunError, Settings, read_settings, words
 
 
 def check_ending(settings: Settings, in_time: bool, aftermath: disk.Aftermath) -> None:
     log = f"the console log is {settings.out / 'console.log'}"
     if settings.saves_core:
-        log += f", and `{results.KPROF} report {settings.out / results.CORE}` reads the memory"
+        log += f", and `{KPROF} report {settings.out / results.CORE}` reads the memory"
     if aftermath.state == disk.PANICKED:
         raise RunError(f"the kernel panicked; {log}")
     if aftermath.state != disk.HALTED and not in_time:
         raise RunError(f"time ran out after {settings.timeout} s; raise TIMEOUT if need be; {log}")
+    if aftermath.state != disk.HALTED and settings.records and any(
+            word.startswith(("--until", "--seconds")) for word in words("RECORD_FLAGS")):
+        return
     if aftermath.state != disk.HALTED:
         raise RunError(f"QEMU ended before the kernel halted; {log}")
     if aftermath.wait_status != 0:
@@ -59,7 +62,8 @@ def run(settings: Settings, scratch: Path) -> None:
 def main() -> int:
     try:
         settings = read_settings(interactive="--shell" in sys.argv[1:],
-                                 wants_coverage="--coverage" in sys.argv[1:])
+                                 wants_coverage="--coverage" in sys.argv[1:],
+                                 records="--record" in sys.argv[1:])
         with scratch_folder() as scratch:
             run(settings, scratch)
     except (RunError, OSError, subprocess.CalledProcessError) as error:

@@ -3,8 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from .results import KPROF
-from .settings import RunError, Settings
+from .settings import KPROF, RunError, Settings
 
 GCDA = "gcda"
 INFO = "coverage.info"

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from .disk import MEMORY_BYTES
-from .settings import RunError, Settings, words
+from .settings import KPROF, RunError, Settings, words
 
 PC = ["-M", "pc", "-device", "isa-debug-exit,iobase=0xf4,iosize=4", "-rtc", "clock=vm"]
 MACHINES = {
@@ -25,16 +25,16 @@ def byte_order(arch: str) -> str:
     return ">" if arch == "powerpc" else "<"
 
 
-def command_line(settings: Settings, kernel: Path, memory: Path) -> list[str]:
+def machine_line(arch: str, cpus: int, icount: bool, kernel: Path, memory: Path) -> list[str]:
     backend = str(memory).replace(",", ",,")
-    timing = (["-accel", "tcg,thread=single", "-icount", "shift=0,sleep=off"] if settings.icount
+    timing = (["-accel", "tcg,thread=single", "-icount", "shift=0,sleep=off"] if icount
               else ["-accel", "tcg,thread=multi"])
     return [
-        *MACHINES[settings.arch], *timing, "-smp", str(settings.cpus),
+        *MACHINES[arch], *timing, "-smp", str(cpus),
         "-nodefaults", "-nic", "none", "-display", "none", "-no-reboot", "-serial", "stdio",
         "-m", f"{MEMORY_BYTES}B", "-machine", "memory-backend=ram", "-object",
         f"memory-backend-file,id=ram,size={MEMORY_BYTES},share=on,mem-path={backend}",
-        "-kernel", str(kernel), *words("QEMU_FLAGS"),
+        "-kernel", str(kernel),
     ]
 
 
@@ -66,9 +66,13 @@ def copy_console(console: int, log: IO[bytes], deadline: float) -> bool:
 
 def run_qemu(settings: Settings, kernel: Path, memory: Path, log_path: Path) -> bool:
     """Returns false if time ran out."""
+    recorder = [KPROF, "record", "--quiet", "-o", str(kernel.with_name("kprof.out")),
+                *words("RECORD_FLAGS"), "--"] if settings.records else []
     # timeout(1) ends QEMU even if this process is killed first.
     command = ["timeout", "--foreground", "--signal=KILL", str(settings.timeout + 5),
-               *command_line(settings, kernel, memory)]
+               *recorder,
+               *machine_line(settings.arch, settings.cpus, settings.icount, kernel, memory),
+               *words("QEMU_FLAGS")]
     with log_path.open("wb") as log, subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as qemu:
         assert qemu.stdin and qemu.stdout
@@ -81,6 +85,8 @@ def run_qemu(settings: Settings, kernel: Path, memory: Path, log_path: Path) -> 
         finally:
             if not ended:
                 qemu.terminate()
+    if ended and qemu.returncode and settings.records:
+        raise RunError("nothing was recorded; the reason is above")
     if ended and qemu.returncode > 1:
         raise RunError(f"QEMU failed with status {qemu.returncode}")
     return ended

@@ -7,8 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from .results import KPROF, USER_END
-from .settings import RunError
+from .results import USER_END
+from .settings import KPROF, RunError
 
 
 def run_guest(arch: str, profile: str, commands: str, out: Path, *more: str) -> None:

@@ -8,13 +8,12 @@ import sys
 from pathlib import Path
 
 from .emulator import byte_order
-from .settings import RunError, Settings, words
+from .settings import KPROF, RunError, Settings, words
 
 # Names what the last run left, so that the next one removes that and nothing of the user's.
 MANIFEST = ".kprof-results"
 CORE = "core"
 ELF_MAGIC = b"\x7fELF"
-KPROF = "build/bin/kprof"
 TOP_FUNCTIONS = 15
 GPROF_HEADING_LINES = 5
 GMON_FIRST_ADDRESS = 21
@@ -82,7 +81,13 @@ def add_flame_graph(stage: Path) -> None:
 
 def print_profile(settings: Settings, written: list[str]) -> None:
     out = settings.out
-    if "gmon.out" in written:
+    if settings.records:
+        print(flush=True)
+        subprocess.run([KPROF, "report", "--flat", "--top", str(TOP_FUNCTIONS), out / "kprof.out"],
+                       check=True)
+        written = ["kprof.out", *(f"guest-{name}" if name == "kprof.out" else name
+                                  for name in written)]
+    elif "gmon.out" in written:
         gmon = out / "gmon.out"
         command = [f"{settings.cross}gprof", str(profiled_elf(settings, gmon)), str(gmon)]
         report = subprocess.run([*command, "--brief", "--flat-profile"], stdout=subprocess.PIPE,

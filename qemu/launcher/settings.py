@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 CPUS_MAX = 8
+KPROF = "build/bin/kprof"
 
 
 class RunError(Exception):
@@ -62,6 +63,7 @@ class Settings:
     user_sources: list[Path]
     interactive: bool
     wants_coverage: bool
+    records: bool
 
 
 def guest_commands(wants_coverage: bool) -> str:
@@ -71,7 +73,7 @@ def guest_commands(wants_coverage: bool) -> str:
     return commands
 
 
-def read_settings(interactive: bool, wants_coverage: bool) -> Settings:
+def read_settings(interactive: bool, wants_coverage: bool, records: bool) -> Settings:
     if wants_coverage and text("PROFILE") != "coverage":
         raise RunError(f"PROFILE is '{text('PROFILE')}'; `make coverage` needs it left out")
     cpus = number("SMP", 1, CPUS_MAX)
@@ -90,4 +92,5 @@ def read_settings(interactive: bool, wants_coverage: bool) -> Settings:
         user_sources=source_files("USER_SRC"),
         interactive=interactive,
         wants_coverage=wants_coverage,
+        records=records,
     )
