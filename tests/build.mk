@@ -10,8 +10,8 @@ include tests/hosted/build.mk
 include tests/races/build.mk
 include tests/fuzz/build.mk
 
-$(PLUGIN): tests/plugin/count_instructions.c
-	$(Q)mkdir -p $(@D) && $(CC) -O2 -shared -fPIC $(WARNINGS) -o $@ $<
+$(PLUGIN): tests/plugin/count_instructions.c qemu/plugin/api.c qemu/plugin/api.h
+	$(Q)mkdir -p $(@D) && $(CC) -O2 -shared -fPIC -D_GNU_SOURCE $(WARNINGS) -o $@ $(filter %.c,$^)
 
 .PHONY: test check self-coverage bench guests
 guests:
@@ -51,6 +51,7 @@ example-sources:
 	@echo "$(wordlist 2,99,$(EXAMPLE_CC)) $(filter -D%,$(samples_FLAGS)) : $(filter qemu/%.c,$(EXAMPLE_SOURCES)) \
 		$(wildcard arch/$(ARCH:-m3=-m)/*.c)"
 	@echo "-I$(DIST) : $(wildcard tests/examples/*.c)"
+	@echo "-DPROGRAM=calls -DSEVERAL_CPUS=0 : $(wildcard tests/record/guests/*.c)"
 	@echo "-I$(DIST) -DKPROF_WITH_STACKS=1 : $(wildcard tests/hardware/*.c)"
 	@echo "-I$(DIST) -Iuserland/libgmon $(RELEASE_PORT_FLAGS) : $(wildcard tests/release/*/ports/*.c)"
 
@@ -69,7 +70,7 @@ compile_commands.json:
 		echo "-I. $(HOST_FLAGS) $(POSTMORTEM_FLAGS) : $(wildcard userland/postmortem/*.c)"; \
 		echo "-I. $(HOST_FLAGS) $(OS_FEATURES) -DKPROF_WITH_VALUES=1 : $(wildcard tests/hosted/gcov/*.c)"; \
 		echo "-I. $(HOST_FLAGS) $(OS_FEATURES) $(RACE_FEATURES) : $(wildcard tests/races/*.c)"; \
-		echo "-I. $(HOST_FLAGS) $(OS_FEATURES) $(HOSTED_EVENTS) -Wno-unknown-attributes : $$(find userland tests -name '*.c' | xargs)"; } | \
+		echo "-I. $(HOST_FLAGS) $(OS_FEATURES) $(HOSTED_EVENTS) -Wno-unknown-attributes : $$(find userland qemu/plugin tests -name '*.c' | xargs)"; } | \
 		$(PYTHON) tests/compile_commands.py > $@
 
 FOLDERS := include kern arch userland qemu tests

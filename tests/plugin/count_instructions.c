@@ -13,26 +13,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Debian's QEMU loads plugins but ships no header for them. This is version 1 of the interface. */
-struct qemu_plugin_tb;
-struct qemu_plugin_insn;
-void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id,
-                                           void (*)(uint64_t, struct qemu_plugin_tb *));
-void qemu_plugin_register_atexit_cb(uint64_t id, void (*)(uint64_t, void *), void *context);
-size_t qemu_plugin_tb_n_insns(const struct qemu_plugin_tb *block);
-struct qemu_plugin_insn *qemu_plugin_tb_get_insn(const struct qemu_plugin_tb *block, size_t index);
-uint64_t qemu_plugin_insn_vaddr(const struct qemu_plugin_insn *instruction);
-void qemu_plugin_register_vcpu_insn_exec_inline(struct qemu_plugin_insn *instruction, int operation,
-                                                void *counter, uint64_t amount);
-void qemu_plugin_register_vcpu_insn_exec_cb(struct qemu_plugin_insn *instruction,
-                                            void (*)(unsigned, void *), int flags, void *context);
-int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv);
-const int qemu_plugin_version = 1;
+#include "../../qemu/plugin/api.h"
 
 #define SLOTS (1u << 20)
 
 static struct slot {
-    uint64_t pc, count;
+    uint64_t pc, count, at_mark;
+    struct tally tally;
 } slots[SLOTS];
 
 static char *out_path;
@@ -48,6 +35,7 @@ static struct slot *slot_of(uint64_t pc)
     if (!slots[index].pc && ++slots_used == SLOTS)
         abort();
     slots[index].pc = pc;
+    slots[index].tally.first = &slots[index].count;
     return &slots[index];
 }
 
@@ -55,9 +43,11 @@ static void write_counts(void)
 {
     FILE *file = fopen(out_path, "w");
 
-    for (size_t index = 0; file && index < SLOTS; index++)
-        if (slots[index].count)
-            fprintf(file, "%" PRIx64 " %" PRIu64 "\n", slots[index].pc, slots[index].count);
+    for (struct slot *slot = slots; file && slot < slots + SLOTS; slot++) {
+        tally_collect(&slot->tally);
+        if (slot->count != slot->at_mark)
+            fprintf(file, "%" PRIx64 " %" PRIu64 "\n", slot->pc, slot->count - slot->at_mark);
+    }
     if (!file || fclose(file) != 0)
         perror(out_path);
 }
@@ -68,34 +58,33 @@ static void at_mark(unsigned cpu, void *context)
     (void)context;
     if (++marks_seen == 2)
         write_counts();
-    for (size_t index = 0; index < SLOTS; index++)
-        slots[index].count = 0;
+    for (struct slot *slot = slots; marks_seen == 1 && slot < slots + SLOTS; slot++) {
+        tally_collect(&slot->tally);
+        if (slot->count)
+            slot->at_mark = slot->count;
+    }
 }
 
-static void at_translation(uint64_t id, struct qemu_plugin_tb *block)
+static void at_translation(struct qemu_block *block)
 {
-    (void)id;
     for (size_t index = 0; index < qemu_plugin_tb_n_insns(block); index++) {
-        struct qemu_plugin_insn *instruction = qemu_plugin_tb_get_insn(block, index);
+        struct qemu_instruction *instruction = qemu_plugin_tb_get_insn(block, index);
         uint64_t pc = qemu_plugin_insn_vaddr(instruction);
 
         if (mark && pc == mark)
             qemu_plugin_register_vcpu_insn_exec_cb(instruction, at_mark, 0, NULL);
-        qemu_plugin_register_vcpu_insn_exec_inline(instruction, 0, &slot_of(pc)->count, 1);
+        tally_at(instruction, &slot_of(pc)->tally);
     }
 }
 
-static void at_end(uint64_t id, void *context)
+static void at_end(void)
 {
-    (void)id;
-    (void)context;
     if (!mark)
         write_counts();
 }
 
-int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
+int qemu_plugin_install(uint64_t id, const struct qemu_info *info, int argc, char **argv)
 {
-    (void)info;
     for (int index = 0; index < argc; index++) {
         if (strncmp(argv[index], "out=", 4) == 0)
             out_path = strdup(argv[index] + 4);
@@ -104,7 +93,6 @@ int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
         else
             return -1;
     }
-    qemu_plugin_register_vcpu_tb_trans_cb(id, at_translation);
-    qemu_plugin_register_atexit_cb(id, at_end, NULL);
+    qemu_attach(id, info, at_translation, at_end);
     return out_path ? 0 : -1;
 }
