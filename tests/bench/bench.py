@@ -18,6 +18,7 @@ from footprint import report_embedded_hooks, report_footprint, report_small_aren
 from harness import ARCHES, CROSS, PLUGIN, ROOT, output_of, read_instruction_counts, run_guest
 from line_analyser import report_line_analyser
 from real_cpu import report_real_cpu
+from recorder import report_recorder_speed, report_recorder_truth
 from size_limits import report_sizes
 from trace_analyser import report_trace_analyser
 from worst_cases import report_worst_cases
@@ -116,11 +117,12 @@ def report_console_time(arch, folder, row):
 
 
 # Exact rows count instructions and bytes, so they are the same on any machine and under any load.
-EXACT_FOR_EACH_ARCH = [report_hooks, report_trace_costs, report_trace_size, report_worst_cases]
+EXACT_FOR_EACH_ARCH = [report_hooks, report_trace_costs, report_trace_size, report_worst_cases,
+                       report_recorder_truth]
 EXACT = [report_footprint, report_sizes, report_embedded_hooks, report_analyser_scaling]
 # The others are times, or statistics of long runs.
 OTHERS_FOR_EACH_ARCH = [report_run_time, report_accuracy, report_console_time,
-                        report_timing_accuracy]
+                        report_timing_accuracy, report_recorder_speed]
 OTHERS = [report_small_arena, report_analyser, report_line_analyser, report_trace_analyser,
           report_real_cpu]
 
