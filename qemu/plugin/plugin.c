@@ -113,29 +113,46 @@ static void instrument(struct qemu_block *translated, struct block_of_code *bloc
     }
 }
 
-static void translate(struct qemu_block *translated)
-{
-    static enum slot_use uses[BLOCK_INSTRUCTIONS_MAX];
-    struct block_of_code *block;
-
-    lock_tables();
-    block = qemu_plugin_tb_n_insns(translated) ? describe_block(translated, uses) : NULL;
-    if (block)
-        instrument(translated, block, uses);
-    unlock_tables();
-}
-
 static void finish(void)
 {
     collect_tallies();
     tables->has_counts_in_qemu = false;
 }
 
-/* QEMU aborts when a Cortex-M locks up. */
 static void on_abort(int number)
 {
     (void)number;
     finish(); /* NOLINT(bugprone-signal-handler,cert-sig30-c): abort is called, so not async */
+}
+
+/* QEMU aborts when a Cortex-M locks up. A CPU's thread blocks that signal, and then glibc 2.41
+ * passes its handler by. */
+static void catch_abort(void)
+{
+    static _Thread_local bool is_caught;
+    sigset_t signals;
+
+    if (is_caught)
+        return;
+    is_caught = true;
+    signal(SIGABRT, on_abort);
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGABRT);
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+}
+
+static void translate(struct qemu_block *translated)
+{
+    static enum slot_use uses[BLOCK_INSTRUCTIONS_MAX];
+    struct block_of_code *block;
+
+    if (tables->is_flat)
+        catch_abort();
+    lock_tables();
+    block = qemu_plugin_tb_n_insns(translated) ? describe_block(translated, uses) : NULL;
+    if (block)
+        instrument(translated, block, uses);
+    unlock_tables();
 }
 
 static void refuse_shared_thread(void)
@@ -176,7 +193,5 @@ int qemu_plugin_install(uint64_t id, const struct qemu_info *info, int argc, cha
     qemu_check_cpu_numbers(id, refuse_shared_thread);
     tables->qemu_process = getpid();
     start_following(tables->cpus);
-    if (tables->is_flat)
-        signal(SIGABRT, on_abort);
     return 0;
 }
