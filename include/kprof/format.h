@@ -67,10 +67,11 @@ enum kprof_run_item {
 #define KPROF_RUN_FROZEN 0x100u
 #define KPROF_RUN_INDEPENDENT 0x200u
 #define KPROF_RUN_CPUS_APART 0x400u
-#define KPROF_RUN_EMULATED 0x800u /* by `kprof record`, which alone sets the next three */
+#define KPROF_RUN_EMULATED 0x800u /* by `kprof record`, which alone sets the rest */
 #define KPROF_RUN_FLAT 0x1000u
 #define KPROF_RUN_OTHER_CODE 0x2000u
 #define KPROF_RUN_FILLED_UP 0x4000u
+#define KPROF_RUN_MANY_STACKS 0x8000u
 
 /* A MEASURE record's number lies below this, and it has these flags. */
 #define KPROF_MEASURES_MAX 250

@@ -162,6 +162,7 @@ struct tables {
     enum recording_state state;
     bool confuses_cpus;      /* see qemu_check_cpu_numbers */
     bool has_other_code;     /* at the kernel's addresses */
+    bool has_many_stacks;    /* so some were cut */
     bool has_counts_in_qemu; /* which are lost if it is killed */
     uint32_t block_count, instruction_count, node_count, cell_count;
     struct block_of_code blocks[BLOCKS_MAX];

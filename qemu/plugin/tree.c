@@ -41,6 +41,8 @@ static uint32_t cut_node(struct node wanted)
     const struct node *parent = &tables->nodes[wanted.parent];
     bool is_trap = wanted.kind < NODE_CALL;
 
+    if (places >= RECORDED_PLACES_MAX)
+        tables->has_many_stacks = true;
     if (is_trap)
         return find_node((struct node){.parent = root_node(NODE_UNKNOWN, false, NULL),
                                        .depth = 1,

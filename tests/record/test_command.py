@@ -133,6 +133,7 @@ def test_too_many_stacks_are_cut_and_no_instruction_or_call_is_lost(tmp_path):
     flat = kprof_json("--top", 9, *guest.record("--until done --flat").files)
     report = kprof_json(*guest.record().files)
     assert report["ticks"] == flat["ticks"] and "cut short" in report["notes"][0]
+    assert "more stacks than" in " ".join(report["notes"])
     assert report["named"]["branch"]["recursive_calls"] == 2**20 - 2
     assert report["named"]["spin"]["self"] == spun(10, 2)
 

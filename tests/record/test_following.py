@@ -76,4 +76,5 @@ def test_a_stack_is_cut_at_the_limit_and_whole_again_afterwards(tmp_path, cpu):
     assert whole == ("too_deep;small;work", spun(10))
     assert cut[0].endswith("recurse;[cut]") and cut[1] == spun(7) and cut[0].count(";") < 1030
     report = kprof_json(*guest.files)
-    assert report["named"]["recurse"]["recursive_calls"] == 1100 and "cut short" in report["notes"][0]
+    assert report["named"]["recurse"]["recursive_calls"] == 1100
+    assert ["cut short" in note for note in report["notes"]] == [True]

@@ -23,6 +23,10 @@ void describe_emulation(struct analysis *analysis)
     if (run->flags & KPROF_RUN_OTHER_CODE)
         NOTE(analysis, "Code that is not in the ELF file ran at the kernel's addresses, and counts "
                        "as [outside]; is the file of another build?");
+    if (run->flags & KPROF_RUN_MANY_STACKS)
+        NOTE(analysis,
+             "The run had more stacks than kprof record keeps, so the later ones are cut. "
+             "Self counts and calls are whole; --from and --until narrow the run.");
     if (run->flags & KPROF_RUN_FILLED_UP)
         NOTE(analysis,
              "Lost: the rest of the run: the plugin's tables were full, and it ended QEMU.");

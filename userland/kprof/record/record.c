@@ -87,6 +87,7 @@ static void harvest(const struct record_options *options, const struct tables *t
     profile->run.flags = KPROF_RUN_KNOWN | KPROF_RUN_CPUS_APART | KPROF_RUN_EMULATED |
                          (options->is_flat ? KPROF_RUN_FLAT : 0) |
                          (tables->has_other_code ? KPROF_RUN_OTHER_CODE : 0) |
+                         (tables->has_many_stacks ? KPROF_RUN_MANY_STACKS : 0) |
                          (tables->state == STATE_FULL ? KPROF_RUN_FILLED_UP : 0);
     PUSH(profile->measures, sampled_time(0));
     PUSH(profile->measures,
