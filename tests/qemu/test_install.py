@@ -39,7 +39,7 @@ def test_the_installed_tools_report_on_a_run_of_that_copy(tmp_path, fetch):
     report = output_of(prefix / "bin/kprof", "report", results / "kprof.out")
     assert str(kprof_json(results / "kprof.out")["named"]["syscall_handler"]["calls"]) in report
     for name in ("bin/kgmon", "share/kprof/kprof.h", "share/man/man1/kprof.1",
-                 "share/man/man8/kgmon.8",
+                 "share/man/man8/kgmon.8", "lib/kprof/record.so",
                  "share/man/man2/profil.2", "share/bash-completion/completions/kgmon"):
         assert (prefix / name).stat().st_size > 0
     output_of(*compiler("cortex-m3", "gcc"), "-c", prefix / "share/kprof/kprof.c", cwd=tmp_path)
