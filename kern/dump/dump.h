@@ -18,11 +18,18 @@ int kprof_dump_arena(struct kprof_arena *arena, enum kprof_dump_kind kind, kprof
                      void *context);
 
 #if KPROF_HAS_NAMES
-/* dump_names.c */
+/* dump_names.c. All names, if `only` is 0. Each kind of record brings the names that it needs. */
 void kprof_dump_names(struct kprof_stream *stream, struct kprof_arena *arena,
-                      const struct kprof_array *names, unsigned kind);
+                      const struct kprof_array *names, unsigned kind, kprof_u32 only);
 void kprof_dump_threads(struct kprof_stream *stream, struct kprof_arena *arena);
 #else
+KPROF_INLINE void kprof_dump_names(KPROF_UNUSED struct kprof_stream *stream,
+                                   KPROF_UNUSED struct kprof_arena *arena,
+                                   KPROF_UNUSED const struct kprof_array *names,
+                                   KPROF_UNUSED unsigned kind, KPROF_UNUSED kprof_u32 only)
+{
+}
+
 KPROF_INLINE void kprof_dump_threads(KPROF_UNUSED struct kprof_stream *stream,
                                      KPROF_UNUSED struct kprof_arena *arena)
 {

@@ -5,14 +5,14 @@
 #if KPROF_HAS_NAMES
 
 void kprof_dump_names(struct kprof_stream *stream, struct kprof_arena *arena,
-                      const struct kprof_array *names, unsigned kind)
+                      const struct kprof_array *names, unsigned kind, kprof_u32 only)
 {
     for (unsigned index = 0; index < names->count; index++) {
         char text[KPROF_LABEL_MAX];
         unsigned length;
         kprof_u32 number = kprof_name_read(kprof_item(arena, names, index), text, &length);
 
-        if (number == 0)
+        if (number == 0 || (KPROF_WITH_STACKS && only && number != only))
             continue;
         kprof_stream_record(stream, kind);
         kprof_stream_word(stream, number);
@@ -22,6 +22,8 @@ void kprof_dump_names(struct kprof_stream *stream, struct kprof_arena *arena,
 
 void kprof_dump_threads(struct kprof_stream *stream, struct kprof_arena *arena)
 {
+    int has_any = 0;
+
     for (unsigned index = 0; KPROF_WITH_THREADS && index < arena->thread_ticks.count; index++) {
         struct kprof_thread_slot *slot = kprof_item(arena, &arena->thread_ticks, index);
         kprof_u32 thread = KPROF_PEEK(&slot->thread);
@@ -34,8 +36,10 @@ void kprof_dump_threads(struct kprof_stream *stream, struct kprof_arena *arena)
                           KPROF_OFFSET_BYTES_MAX + KPROF_NUMBER_BYTES_MAX);
         kprof_stream_word(stream, thread);
         kprof_stream_number(stream, kprof_stream_take(stream, &slot->ticks, ticks));
+        has_any = 1;
     }
-    kprof_dump_names(stream, arena, &arena->threads, KPROF_RECORD_THREAD);
+    if (has_any)
+        kprof_dump_names(stream, arena, &arena->threads, KPROF_RECORD_THREAD, 0);
 }
 
 #endif

@@ -66,6 +66,13 @@ static void dump_tree(struct kprof_stream *stream, struct kprof_arena *arena, un
         }
         dump_node(stream, arena, &tree->nodes[index], index + 1, contexts);
     }
+    /* The other threads go by their processes' names. */
+    for (const struct kprof_node *node = tree->nodes; node < tree->nodes + used; node++)
+        if (KPROF_ACQUIRE(&node->link) ==
+                KPROF_LINK(KPROF_PROCESS_NONE, KPROF_FRAME_THREAD, KPROF_STACK_IMAGES_MAX) &&
+            node->value)
+            kprof_dump_names(stream, arena, &arena->threads, KPROF_RECORD_THREAD,
+                             (kprof_u32)node->value);
 }
 
 static void dump_process(struct kprof_stream *stream, struct kprof_arena *arena, unsigned index)

@@ -142,7 +142,8 @@ void kprof_dump_trace(struct kprof_stream *stream, struct kprof_arena *arena)
 {
     if (kprof_ring_slots_used(arena) == 0)
         return;
-    kprof_dump_names(stream, arena, &arena->labels, KPROF_RECORD_LABEL);
+    kprof_dump_names(stream, arena, &arena->labels, KPROF_RECORD_LABEL, 0);
+    kprof_dump_names(stream, arena, &arena->threads, KPROF_RECORD_THREAD, 0);
     for (unsigned cpu = 0; cpu < arena->timelines.count; cpu++)
         dump_ring(stream, arena, cpu);
 }

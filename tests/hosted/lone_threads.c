@@ -42,6 +42,18 @@ TEST(threads_are_counted_and_named_with_or_without_stacks)
             assert_int_equal(profile.processes.items[sample->process].id, 0x20001000);
 }
 
+TEST(a_dump_of_stacks_names_only_the_threads_in_them)
+{
+    config.stack_slots = 64;
+    begin(KPROF_SAMPLES | KPROF_STACKS);
+    kprof_thread_name(7, "sampled");
+    kprof_thread_name(8, "never sampled");
+    tick_in(7, 1, true);
+    read_back();
+    assert_string_equal(thread_with(7)->name, "sampled");
+    assert_null(memmem(dumped.items, dumped.count, "never", 5));
+}
+
 TEST(threads_that_are_aligned_addresses_all_keep_their_names)
 {
     char name[] = "a";
