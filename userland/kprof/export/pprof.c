@@ -104,9 +104,13 @@ static void put_message(struct message *message, enum field field, struct messag
 
 static uint32_t string_id(struct writer *writer, const char *text)
 {
-    char *clean = printable(text ? text : "", "");
-    uint32_t *id = map_at_text(&writer->string_ids, clean, 0);
+    uint32_t known = text ? map_get_text(&writer->string_ids, text, 0) : 0, *id;
+    char *clean;
 
+    if (known != MAP_ABSENT)
+        return known;
+    clean = printable(text, "");
+    id = map_at_text(&writer->string_ids, clean, 0);
     if (*id != MAP_ABSENT) {
         free(clean);
         return *id;
@@ -369,8 +373,8 @@ static void put_gzipped(FILE *file, const struct message *message)
         .next_in = message->bytes.items, .zalloc = allocate_for_zlib, .zfree = free_for_zlib};
     size_t left = message->bytes.count;
     uint8_t chunk[CHUNK_BYTES];
-    int status = deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW,
-                              GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY);
+    int status = deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, GZIP_MEMORY_LEVEL,
+                              Z_DEFAULT_STRATEGY);
 
     while (status == Z_OK) {
         if (!stream.avail_in) {
