@@ -1,6 +1,6 @@
 """Lines and inlined functions for 20,000 stacks in a large program, beside llvm-symbolizer.
 
-To measure another amd64 file, such as a vmlinux:  PYTHONPATH=tests line_analyser.py FILE
+To measure another amd64 file, such as a vmlinux:  PYTHONPATH=tests python3 line_analyser.py FILE
 """
 
 import random
@@ -46,8 +46,8 @@ def write_dump(path, elf):
     """A stack is random calls, and then a random byte of a random function."""
     symbols = re.findall(r"(\w+) +([1-9]\d*) FUNC", output_of("llvm-readelf", "-sW", elf))
     functions = sorted({(int(start, 16), int(size)) for start, size in symbols})
-    calls = call_ends(elf, {start for start, _ in functions})
     chance, first, items = random.Random(1), functions[0][0], [(THREAD, 0, 7)]
+    calls = [call for call in call_ends(elf, {start for start, _ in functions}) if call > first]
     for start, size in chance.choices(functions, k=STACKS):
         for depth, call in enumerate(chance.choices(calls, k=DEPTH - 1)):
             items.append((RETURN + EVERY_FIELD, 1 if depth else len(items) + 1, 1, call - first))
