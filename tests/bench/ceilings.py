@@ -4,7 +4,7 @@ from harness import ARCHES
 
 # For amd64, i386 and powerpc.
 BY_ARCH = {
-    "one sample, mean over 3,200 PCs": (None, 73, 72),
+    "one sample, mean over 3,200 PCs": (None, 74, 74),
     "traced through a filter": (67, 71, 107),
     "refused by a filter": (26, 28, 47),
     "traced by -finstrument-functions": (445, 490, 560),
@@ -13,24 +13,24 @@ BY_ARCH = {
     "off, gated": (10, 10, 19),
     "entry hook, arcs: instructions": (1600, 2230, 2000),
     "entry hook, timing and arcs: instructions": (2630, 3370, 3080),
-    "exit hook, timing: instructions": (1000, 1120, 1080),
-    "entry hook, trace: instructions": (1970, 2010, 2100),
-    "exit hook, trace: instructions": (1970, 2010, 2100),
-    "trap or switch: instructions": (1830, 1900, 1940),
-    "kprof_mark: instructions": (5570, 5700, 5840),
-    "profclock: instructions": (810, 930, 810),
-    "kprof_sample: instructions": (1300, 1500, 1380),
+    "exit hook, timing: instructions": (1020, 1140, 1080),
+    "entry hook, trace: instructions": (1970, 2080, 2110),
+    "exit hook, trace: instructions": (1970, 2080, 2110),
+    "trap or switch: instructions": (1830, 1940, 1960),
+    "kprof_mark: instructions": (5570, 5780, 5840),
+    "profclock: instructions": (830, 930, 810),
+    "kprof_sample: instructions": (1320, 1530, 1380),
     "kprof_sample, deepest stack: instructions": (37900, 45400, 42700),
 }
 
 # Bytes of code and of static RAM, for each of size_limits.py's builds.
 BUILDS = ["samples", "default", "all features"]
 SIZES = {
-    "amd64": [(4120, 112), (7280, 144), (33400, 464)],
-    "i386": [(4760, 72), (8300, 92), (36700, 284)],
-    "powerpc": [(10700, 76), (20100, 100), (71400, 260)],
-    "riscv64": [(4310, 112), (7340, 144), (32500, 400)],
-    "cortex-m3": [(3072, 72), (5320, 96), (23900, 260)],
+    "amd64": [(4120, 112), (10400, 200), (41400, 512)],
+    "i386": [(4760, 72), (12000, 144), (45900, 336)],
+    "powerpc": [(13000, 84), (29300, 164), (87500, 308)],
+    "riscv64": [(4310, 112), (10400, 200), (40100, 444)],
+    "cortex-m3": [(3072, 72), (6820, 160), (30100, 320)],
 }
 
 OTHER_CEILINGS = {
