@@ -3,9 +3,12 @@
 Usage: bench.py all|exact [ARCH...]
 """
 
+import io
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 
@@ -29,10 +32,9 @@ LEAF_FRAME = {"amd64": 3, "i386": 3, "powerpc": 0}
 # Rates and runs that give a little over 8,000 samples.
 CONSOLE_RUNS = {"amd64": [(48000, 1), (8000, 7)], "i386": [(28000, 1), (8000, 4)],
                 "powerpc": [(36000, 1), (8000, 6)]}
-misses = []
 
 
-def print_row(ceilings, label, ours, target=None, peer=None):
+def print_row(ceilings, misses, label, ours, target=None, peer=None):
     """Judges the figure as printed: the guest's cycle rate is calibrated, so 48 may be 48.0002."""
     target = ceilings.pop(label, target)
     missed = target is not None and round(ours, 2) > target
@@ -116,7 +118,7 @@ def report_console_time(arch, folder, row):
         row(f"{samples} samples at {rate} Hz", characters / 11520, 10)
 
 
-# Exact rows count instructions and bytes, so they are the same on any machine and under any load.
+# Exact rows count instructions and bytes, which no load changes, so they run side by side.
 EXACT_FOR_EACH_ARCH = [report_hooks, report_trace_costs, report_trace_size, report_worst_cases,
                        report_recorder_truth]
 EXACT = [report_footprint, report_sizes, report_embedded_hooks, report_analyser_scaling]
@@ -128,18 +130,34 @@ OTHERS = [report_small_arena, report_analyser, report_line_analyser, report_trac
 
 
 def run(reports, ceilings, *arguments):
+    """Returns the misses."""
+    misses = []
     with tempfile.TemporaryDirectory() as folder:
         for report in reports:
-            report(*arguments, Path(folder), partial(print_row, ceilings))
-    misses.extend(f"no row is named '{label}'" for label in ceilings)
+            report(*arguments, Path(folder), partial(print_row, ceilings, misses))
+    return misses + [f"no row is named '{label}'" for label in ceilings]
+
+
+def run_quietly(job):
+    with redirect_stdout(io.StringIO()) as output:
+        return run(*job), output.getvalue()
 
 
 def main(rows, *arches):
     if rows not in ("all", "exact"):
         sys.exit(f"ROWS is '{rows}'; it must be all or exact")
-    for arch in arches or ARCHES:
-        run(EXACT_FOR_EACH_ARCH + OTHERS_FOR_EACH_ARCH * (rows == "all"), ceilings_of(arch), arch)
-    run(EXACT + OTHERS * (rows == "all"), dict(OTHER_CEILINGS))
+    arches, misses = arches or ARCHES, []
+    with ProcessPoolExecutor() as pool:
+        for missed, output in pool.map(run_quietly, [
+                (EXACT, dict(OTHER_CEILINGS)),
+                *((EXACT_FOR_EACH_ARCH, ceilings_of(arch), arch) for arch in arches)]):
+            print(output, end="", flush=True)
+            misses += missed
+    if rows == "all":
+        for arch in arches:
+            print(f"\n{arch}: times and statistics")
+            misses += run(OTHERS_FOR_EACH_ARCH, {}, arch)
+        misses += run(OTHERS, {})
     if misses:
         print(f"\nMissed: {'; '.join(misses)}")
     return 1 if misses else 0
