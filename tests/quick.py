@@ -3,12 +3,13 @@
 import re
 
 # These build for another CPU. What a release stored is only read, whatever its CPU.
-OTHER_CPUS = r"(?!.*(stored|release_answers|release_arenas)).*(i386|powerpc|riscv|cortex|aarch64|a32|thumb)"
+OTHER_CPUS = (r"(?!.*(stored|release_answers|release_arenas))"
+              r".*(i386|powerpc|riscv|cortex|aarch64|a32|thumb)")
 
 # Each needs a build of its own, a browser, several CPUs or a long run.
 SLOW_FILES = ["coverage", "examples", "flame", "fuzz", "instructions", "libgmon", "memory_images",
-              "models", "patching", "races", "reference_kernel", "smp", "spin_models", "survival", "sweep", "syscall_nmi",
-              "trustzone", "two_files"]
+              "models", "patching", "races", "reference_kernel", "smp", "spin_models", "survival",
+              "sweep", "syscall_nmi", "trustzone", "two_files"]
 SLOW_TESTS = [
     "a_big_graph", "a_core_holds.*timing", "a_deadlock_yields_its_profile", "a_kernel_stopped_at",
     "coverage_travels", "endless_forking", "four_cpus", "gprof_shows_the_seconds", "portable_hooks",

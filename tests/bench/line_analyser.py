@@ -33,7 +33,8 @@ def link_large_program(folder):
 
 def call_ends(elf, starts):
     """The last byte of each direct call of a function. That is what a stack holds of a caller."""
-    text = re.search(r"\] \.text +PROGBITS +(\w+) (\w+) (\w+)", output_of("llvm-readelf", "-SW", elf))
+    text = re.search(r"\] \.text +PROGBITS +(\w+) (\w+) (\w+)",
+                     output_of("llvm-readelf", "-SW", elf))
     address, offset, size = (int(number, 16) for number in text.groups())
     with elf.open("rb") as file:
         file.seek(offset)

@@ -119,7 +119,8 @@ def test_a_literal_pool_is_data_and_the_code_after_it_is_code(tmp_path, instruct
         "first": "nop; nop; nop; nop", "leaf": "{ret}; nop; nop; nop",
         "work": f"{{jump}} on; .balign 8; pool: {pointer} leaf; .word 0xf000e92d; .short 0x4770;"
                 ".byte 1, 2; on: {call} leaf; {ret}"})
-    rows, _ = annotate("work", *sampled(program, "on"), env=having(tmp_path, instruction_set, tools))
+    rows, _ = annotate("work", *sampled(program, "on"),
+                       env=having(tmp_path, instruction_set, tools))
     value = program.labels["leaf"] + (instruction_set in ("cortex-m", "thumb"))
     assert [row.text for row in rows.values() if row.text[0] == "."] == [
         f"{pointer} 0x{value:0{2 * program.system[1]}x} <leaf>", ".word 0xf000e92d",
@@ -173,7 +174,8 @@ def test_one_function_may_change_from_a32_to_thumb(tmp_path, tools, is_stripped)
         output_of("llvm-objcopy", "--strip-all", "--add-gnu-debuglink=kernel.debug", program.elf,
                   cwd=tmp_path)
     rows, _ = annotate("work", *files, env=having(tmp_path, "a32", tools))
-    assert [row.text.split()[0] for row in rows.values()] == ["mul", "cbz", "sev", "bx", "nop", "clz"]
+    assert [row.text.split()[0] for row in rows.values()] == [
+        "mul", "cbz", "sev", "bx", "nop", "clz"]
 
 
 @pytest.mark.parametrize("instruction_set, mnemonic, operands", [

@@ -96,7 +96,8 @@ def test_more_ticks_than_time_and_silent_cpus_are_doubted(files):
 
 
 def test_a_frozen_profile_says_so(files):
-    assert "state     frozen\n" in kprof("info", *files(sampled(1, run_record(GOOD | FROZEN)))).stdout
+    info = kprof("info", *files(sampled(1, run_record(GOOD | FROZEN)))).stdout
+    assert "state     frozen\n" in info
 
 
 def test_a_trace_says_how_often_its_counter_wraps(files):
@@ -136,4 +137,5 @@ def test_threads_need_no_process_and_no_stack(files, tmp_path):
 
 
 def test_by_thread_says_why_it_has_nothing(files):
-    assert "No sample names its thread" in kprof("report", "--by", "thread", *files(sampled(5))).stdout
+    text = kprof("report", "--by", "thread", *files(sampled(5))).stdout
+    assert "No sample names its thread" in text

@@ -153,7 +153,8 @@ def test_nuttx_leaves_junk_where_freebsd_states_its_counters_width(tmp_path, arc
     counts = struct.pack("<16H", *[1] * 8, *[2] * 8)
     for spare in (32, 0, 0), (64, 0, 0), (-32, 0, 0), (-64, 0x20001000, 0), (7, 7, 7):
         assert shares(bsd(spare, counts), elf) == {"a": 8, "b": 16}
-    assert shares(bsd((-64, 0, 0), struct.pack("<4q", 70000, 0, -1, 5)), elf) == {"a": 70000, "b": 5}
+    assert shares(bsd((-64, 0, 0), struct.pack("<4q", 70000, 0, -1, 5)), elf) == {
+        "a": 70000, "b": 5}
 
 
 def test_glibcs_bins_follow_profils_scale_and_not_its_padded_buffer(tmp_path):

@@ -121,7 +121,8 @@ def test_diff_matches_a_function_whatever_its_suffix(tmp_path, suffix):
 
 def test_diff_sums_a_function_with_its_parts(tmp_path):
     old, new = named_as(tmp_path / "old", "copy"), named_as(tmp_path / "new", "copy", "copy.cold")
-    assert compared(old.dump({"copy": 9}), old.elf, new.dump({"copy": 7, "copy.cold": 2}), new.elf) \
+    assert compared(old.dump({"copy": 9}), old.elf,
+                    new.dump({"copy": 7, "copy.cold": 2}), new.elf) \
         == {"copy": (9, 9)}
 
 

@@ -109,7 +109,8 @@ def test_no_call_falls_between_a_dump_and_its_reset(guest):
 
 
 def test_a_dump_does_not_undo_a_halt(guest):
-    run = guest("kgmon -b -g; kbench fork 10; kgmon -C >/tmp/c & sleep 0.002; kgmon -h; wait; kgmon")
+    run = guest("kgmon -b -g; kbench fork 10; kgmon -C >/tmp/c & sleep 0.002; kgmon -h; "
+                "wait; kgmon")
     assert states(run) == ["running", "off", "off"]
 
 

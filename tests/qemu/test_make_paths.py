@@ -72,4 +72,5 @@ def test_a_failure_names_tmpdir_only_if_that_is_full(tmp_path, free, is_blamed):
                 raise RunError("QEMU ended")
         except RunError as error:
             print(error)""", env={"PYTHONPATH": str(ROOT / "qemu"), "TMPDIR": str(tmp_path)})
-    assert said.startswith("QEMU ended") and (f"{tmp_path} is full; set TMPDIR" in said) == is_blamed
+    assert said.startswith("QEMU ended")
+    assert (f"{tmp_path} is full; set TMPDIR" in said) == is_blamed

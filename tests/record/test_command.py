@@ -140,9 +140,10 @@ def test_too_many_stacks_are_cut_and_no_instruction_or_call_is_lost(tmp_path):
 
 def test_every_verb_and_export_takes_the_dump(guest, tmp_path):
     files = guest.record().files
-    assert "not time" in kprof("report", *files).stdout and "halted" in kprof("report", *files).stdout
+    assert re.search("not time.*halted", kprof("report", *files).stdout)
     assert "instructions" in kprof("info", *files).stdout
-    assert re.search(rf" {10 * 21 + 100 * 10 + 7} .*: +nop", kprof("annotate", "spin", *files).stdout)
+    assert re.search(rf" {10 * 21 + 100 * 10 + 7} .*: +nop",
+                     kprof("annotate", "spin", *files).stdout)
     assert kprof("diff", "--fail-above", 0, files[0], *files).returncode == 0
     assert kprof("merge", "-o", tmp_path / "sum", files[0], files[0]).returncode == 0
     once, twice = kprof_json(*files), kprof_json(tmp_path / "sum", guest.elf)
@@ -195,7 +196,8 @@ def test_a_qemu_without_plugins_or_without_a_kernel_is_refused(guest, tmp_path):
 def test_it_finds_its_plugin_wherever_the_two_are_moved(guest, tmp_path):
     home = tmp_path / "a, b"
     shutil.copytree(KPROF.parents[1] / "bin", home / "bin")
-    command = [home / "bin/kprof", "record", "--until", "done", "--seconds", "30", "--", *guest.qemu()]
+    command = [home / "bin/kprof", "record", "--until", "done", "--seconds", "30", "--",
+               *guest.qemu()]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 1 and "cannot read the plugin" in result.stderr
     shutil.copytree(KPROF.parents[1] / "lib", home / "lib")

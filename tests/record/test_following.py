@@ -33,7 +33,8 @@ def test_flat_counts_are_those_of_the_stacks(tmp_path, cpu):
 
 def test_a_tail_call_is_a_call_and_a_circle_of_them_does_not_pile_up(tmp_path, cpu):
     guest = build(tmp_path, cpu, "tail_calls").record()
-    assert guest.spins() == {"tail_calls;ping": spun(1, 5000), "tail_calls;ping;pong": spun(2, 5000),
+    assert guest.spins() == {"tail_calls;ping": spun(1, 5000),
+                             "tail_calls;ping;pong": spun(2, 5000),
                              "tail_calls;small;work": spun(10)}
     assert callers(kprof_json(*guest.files), "ping") == {"tail_calls": 1, "pong": 5000}
 

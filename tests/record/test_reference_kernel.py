@@ -38,7 +38,8 @@ def test_arcs_equal_the_hooks_on_the_same_run(arch, tmp_path, machine):
     pairs = [pair for pair in hooks if not machine or re.search("pipe|fork|copy_tree", pair[0])]
     assert len(pairs) > (12 if machine else 150)
     assert {pair: ours[pair] for pair in pairs} == {pair: hooks[pair] for pair in pairs}
-    assert machine or {pair for pair in ours if pair[1] in {callee for _, callee in hooks}} <= {*hooks}
+    hooked = {callee for _, callee in hooks}
+    assert machine or {pair for pair in ours if pair[1] in hooked} <= {*hooks}
 
 
 def test_user_programs_at_one_address_are_told_apart_by_their_code(arch, tmp_path):
