@@ -109,14 +109,15 @@ static uint32_t count_up_to(const void *items, uint32_t count, size_t item_bytes
 
 uint32_t function_at(struct linked_place place)
 {
-    const struct guest_image *image =
-        place.image == NO_GUEST_IMAGE ? NULL : &tables->images[place.image];
-    uint32_t before = image
-                          ? count_up_to(&tables->functions[image->first_function], image->functions,
-                                        sizeof *tables->functions, place.address)
-                          : 0;
-    uint32_t number = before ? image->first_function + before - 1 : 0;
+    const struct guest_image *image;
+    uint32_t before, number;
 
+    if (place.image == NO_GUEST_IMAGE)
+        return 0;
+    image = &tables->images[place.image];
+    before = count_up_to(&tables->functions[image->first_function], image->functions,
+                         sizeof *tables->functions, place.address);
+    number = before ? image->first_function + before - 1 : 0;
     return place.address - tables->functions[number].address < tables->functions[number].bytes
                ? number
                : 0;

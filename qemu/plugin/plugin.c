@@ -74,11 +74,11 @@ static void count_part(struct qemu_instruction *instruction, const struct block_
             return;
         while (!begins_part(block, end))
             end++;
-        for (uint16_t cpu = 0; cpu < tables->cpus; cpu++)
+        for (uint32_t cpu = 0; cpu < tables->cpus; cpu++)
             tables->cells[cell + cpu] = (struct cell){.block = number_of(block),
                                                       .first = (uint16_t)first,
                                                       .end = (uint16_t)end,
-                                                      .cpu = cpu,
+                                                      .cpu = (uint16_t)cpu,
                                                       .arrival = PART_RAN};
         *number = (uint32_t)parts.count;
         PUSH(parts, tally_in(&tables->cells[cell]));
@@ -115,14 +115,14 @@ static void instrument(struct qemu_block *translated, struct block_of_code *bloc
 
 static void finish(void)
 {
-    collect_tallies();
+    collect_tallies(); /* NOLINT(bugprone-signal-handler): abort is called, so it is not async */
     tables->has_counts_in_qemu = false;
 }
 
 static void on_abort(int number)
 {
     (void)number;
-    finish(); /* NOLINT(bugprone-signal-handler,cert-sig30-c): abort is called, so not async */
+    finish();
 }
 
 /* QEMU aborts when a Cortex-M locks up. A CPU's thread blocks that signal, and then glibc 2.41

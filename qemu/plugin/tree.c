@@ -5,8 +5,8 @@
 static struct map node_numbers;
 static _Atomic uint64_t places;
 
-_Static_assert(NODES_MAX <= 1u << 22 && BLOCKS_MAX <= 1u << 22 && GUEST_IMAGES_MAX < 128,
-               "the keys below have room for them");
+_Static_assert((NODES_MAX - 1) >> 22 == 0 && GUEST_IMAGES_MAX < 128, "a node's key has room");
+_Static_assert((BLOCKS_MAX - 1) >> 22 == 0, "a cell's key has room");
 
 /* With `may_add` false, returns MAP_ABSENT for a new one. */
 static uint32_t find_node(struct node wanted, bool may_add)

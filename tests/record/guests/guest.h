@@ -2,11 +2,11 @@
 #ifndef GUEST_H
 #define GUEST_H
 
+#ifdef __ASSEMBLER__
 /* clang-format off */
 #define FUNCTION(name) .globl name; .type name, %function; name:
 /* clang-format on */
-
-#ifndef __ASSEMBLER__
+#else
 #define APART __attribute__((noinline, disable_tail_calls))
 
 void spin(unsigned long rounds); /* runs 3 instructions a round, and 1 more */

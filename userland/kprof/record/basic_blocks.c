@@ -25,7 +25,7 @@ static void count_cell(const struct tables *tables, uint32_t cell, struct map *i
         bool is_branch = index + 1 == block->count && block->effect.role >= ROLE_CALL &&
                          block->effect.role <= ROLE_TRAP_RETURN;
 
-        if (*found == MAP_ABSENT) {
+        if (*found >= list->count) {
             *found = (uint32_t)list->count;
             PUSH(*list,
                  (struct counted_instruction){
