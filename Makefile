@@ -31,6 +31,9 @@ MAKEFLAGS += --no-print-directory --no-builtin-rules
 Q := $(if $(V),,@)
 compile = $(Q)mkdir -p $(@D) && $(1) $(WARNINGS) -MMD -MP -c -o $@ $<
 
+# These goals leave all compiling to another make. Reading the .d files would triple their time.
+COMPILES := $(filter-out run record shell coverage launch,$(or $(MAKECMDGOALS),all))
+
 # sh and zsh leave the ~ of PREFIX=~/.local alone, and our quotes would keep it. ~USER works too.
 tilde_of = $(patsubst @%,%,$(filter @~%,$(firstword $(subst /, ,@$(1)))))
 home_of = $(or $(if $(filter ~,$(1)),$(HOME),$(wildcard $(1))),$(error there is no home folder $(1)))

@@ -166,7 +166,7 @@ $(GUEST)/bin/kgmon: $(call user_objects,$(KGMON_SOURCES)) $(LIBRARIES)
 $(GUEST)/bin/%: $(GUEST)/user/qemu/user/bin/%.c.o $(LIBRARIES)
 	$(link_program)
 
--include $(patsubst %.o,%.d,$(KERNEL_OBJECTS) $(MODULE_OBJECTS) $(USER_OBJECTS))
+-include $(if $(COMPILES),$(patsubst %.o,%.d,$(KERNEL_OBJECTS) $(MODULE_OBJECTS) $(USER_OBJECTS)))
 
 # The launcher reads these from its environment, where the user's text needs no quoting.
 LAUNCHER_SETTINGS := ARCH CROSS SMP ICOUNT CORE TIMEOUT KERNEL_FLAGS KERNEL_LDFLAGS KERNEL_OBJECTS \

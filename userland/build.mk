@@ -40,4 +40,4 @@ build/bin/kgmon: $(HOST_KGMON_OBJECTS)
 build/bin/kprof build/bin/kgmon: $(SHARED_OBJECTS)
 	$(Q)mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(HOST_LIBS)
 
--include $(patsubst %.o,%.d,$(SHARED_OBJECTS) $(KPROF_OBJECTS) $(HOST_KGMON_OBJECTS))
+-include $(if $(COMPILES),$(patsubst %.o,%.d,$(SHARED_OBJECTS) $(KPROF_OBJECTS) $(HOST_KGMON_OBJECTS)))

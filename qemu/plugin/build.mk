@@ -13,4 +13,4 @@ $(RECORD_PLUGIN): $(RECORD_OBJECTS)
 
 host: $(RECORD_PLUGIN)
 
--include $(RECORD_OBJECTS:.o=.d)
+-include $(if $(COMPILES),$(RECORD_OBJECTS:.o=.d))

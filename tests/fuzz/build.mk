@@ -38,4 +38,4 @@ fuzz:
 	@+$(build) fuzz-targets FUZZ_LEVEL=$(FUZZ_LEVEL)
 	@PYTHONPATH=tests $(PYTHON) -B tests/fuzz/fuzzing.py $(FUZZ_BUILD) $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
--include $(patsubst %.o,%.d,$(FUZZ_OBJECTS) $(FUZZ_MAINS))
+-include $(if $(COMPILES),$(patsubst %.o,%.d,$(FUZZ_OBJECTS) $(FUZZ_MAINS)))

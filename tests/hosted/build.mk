@@ -18,7 +18,7 @@ build/hosted/$(1)/%.o: % tests/hosted/build.mk
 	$$(Q)mkdir -p $$(@D) && $$(CC) -O1 -g -Iinclude -D_GNU_SOURCE $(OS_FEATURES) $(2) $$(HOSTED_FLAGS) -MMD -MP -c -o $$@ $$<
 build/hosted/$(1)/%.o: HOSTED_FLAGS = $$(WARNINGS)
 build/hosted/$(1)/tests/%.o: HOSTED_FLAGS = -Wall -Wextra -Werror -iquote .
--include $(3:%=build/hosted/$(1)/%.d)
+-include $(if $(COMPILES),$(3:%=build/hosted/$(1)/%.d))
 endef
 
 $(eval $(call hosted_program,wide,$(HOSTED_PORTABLE),$(HOSTED_PRODUCT) $(HOSTED_CASES)))
