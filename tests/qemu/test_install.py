@@ -58,7 +58,7 @@ def test_every_tool_tells_the_version_of_the_header(command):
 
 
 @pytest.mark.parametrize("line, offered", [
-    ("kprof re", "report"), ("kprof export --format g", "gmon gcda"),
+    ("kprof re", "report record"), ("kprof export --format g", "gmon gcda"),
     ("kprof diff --fa", "--fail-above"), ("kprof report kern", ""), ("kgmon -M", "-M")])
 def test_the_shell_completes(line, offered):
     script = ('. userland/completion.bash; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1));'
