@@ -11,14 +11,14 @@ PROGRAMS = ["wide", "narrow", "values"] + ["mcount", "fentry"] * (platform.machi
 
 
 def run(program, argument):
-    return subprocess.run([BUILD / program / "run", argument], stdout=subprocess.PIPE,
-                          stderr=subprocess.STDOUT, text=True, errors="replace", timeout=120)
+    return subprocess.run([BUILD / program / "run", argument], capture_output=True, text=True,
+                          errors="replace", timeout=120)
 
 
 def cases():
     for program in PROGRAMS:
         listing = run(program, "--list")
-        assert listing.returncode == 0 and listing.stdout, listing.stdout
+        assert listing.returncode == 0 and listing.stdout, listing.stderr
         for case in listing.stdout.split():
             yield program, case
 
@@ -26,4 +26,4 @@ def cases():
 @pytest.mark.parametrize("program, case", list(cases()))
 def test_hosted(program, case):
     result = run(program, case)
-    assert result.returncode == 0, result.stdout
+    assert result.returncode == 0, result.stdout + result.stderr
