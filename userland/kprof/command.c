@@ -72,6 +72,12 @@ static const struct option long_options[] = {
     {"until", required_argument, NULL, 'U'},
     {"seconds", required_argument, NULL, 's'},
     {"quiet", no_argument, NULL, 'q'},
+    /* Abbreviations that release 1.0 took, and that newer options would make ambiguous. */
+    {"fo", required_argument, NULL, 'f'},
+    {"s", required_argument, NULL, 'I'},
+    {"se", required_argument, NULL, 'I'},
+    {"to", required_argument, NULL, 't'},
+    {"u", required_argument, NULL, 'u'},
     {NULL, 0, NULL, 0},
 };
 
