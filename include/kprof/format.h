@@ -108,17 +108,32 @@ enum kprof_run_item {
 enum kprof_frame {
     KPROF_FRAME_NONE = 0,
     KPROF_FRAME_THREAD = 1,
-    KPROF_FRAME_CUT = 2,
+    KPROF_FRAME_CUT = 2, /* its value is an enum kprof_cut */
     KPROF_FRAME_RETURN = 3,
     KPROF_FRAME_PC = 4,
     KPROF_FRAME_IDLE_PC = 5,
     KPROF_FRAME_COUNT = 6,
-    KPROF_FRAME_MARKER = 7, /* its value is an origin */
-    KPROF_FRAME_HINT = 8,   /* plus its index */
-    KPROF_FRAME_CALL = 12,  /* an instruction that was seen to call or trap */
-    KPROF_FRAME_USER = 16   /* a flag */
+    KPROF_FRAME_MARKER = 7,    /* its value is an origin */
+    KPROF_FRAME_HINT = 8,      /* plus its index */
+    KPROF_FRAME_CALL = 12,     /* an instruction that was seen to call or trap */
+    KPROF_FRAME_UNWOUND = 13,  /* a return address that the unwind table found */
+    KPROF_FRAME_FUNCTION = 14, /* somewhere in the function that begins here */
+    KPROF_FRAME_USER = 16      /* a flag */
 };
 #define KPROF_FRAME_HINTS 4
+
+/* What ended a walk early. */
+enum kprof_cut {
+    KPROF_CUT_UNSTATED = 0,
+    KPROF_CUT_BAD_FRAME = 1,  /* a frame pointer led out of the stack, or not upwards */
+    KPROF_CUT_BAD_RETURN = 2, /* it led to a return address in no image */
+    KPROF_CUT_TOO_DEEP = 3,
+    KPROF_CUT_NO_BOUNDS = 4, /* the port did not say where the stack ends */
+    KPROF_CUT_EMPTY_TABLE = 5,
+    KPROF_CUT_NO_RULE = 6,
+    KPROF_CUT_RULE_BAD_FRAME = 7, /* as the first two, by the unwind table */
+    KPROF_CUT_RULE_BAD_RETURN = 8
+};
 
 /* Added to a kind in a STACKS record: which fields follow. */
 #define KPROF_HAS_PARENT 32

@@ -1,4 +1,4 @@
-/* The encodings of powerpc's branches and frames. */
+/* The encodings of powerpc's branches. */
 #ifndef INSTRUCTIONS_POWERPC_H
 #define INSTRUCTIONS_POWERPC_H
 
@@ -9,13 +9,6 @@
 #define BRANCH_TO_REGISTER 19 /* and a few others, such as isync */
 #define ORIS 25u
 #define EXTENDED 31
-#define STWU 37
-#define ALL_BUT_OFFSET 0xffff0000u
-#define STWU_R1_R1 0x94210000u
-#define ALL_BUT_INDEX 0xffff07ffu
-#define STWUX_R1_R1 0x7c21016eu
-#define ALL_BUT_CONDITION 0xfc0007ffu
-#define BCLR 0x4c000020u
 #define B_LINKS 0x1u
 #define B_IS_ABSOLUTE 0x2u
 #define B_OFFSET 0x03fffffcu

@@ -1,8 +1,9 @@
 /* RISC-V. Code is always little-endian. */
-#include "riscv.h"
-
 #include "effect.h"
 
+#define OPCODE_AND_RD 0xfffu
+#define ALL_BUT_RS1 0xf07fu
+#define C_JALR 0x9002u
 #define C_JR 0x8002u
 #define C_JAL 0x2001u /* with 64 bits, this is c.addiw */
 #define C_J 0xa001u

@@ -10,8 +10,8 @@
 #define HELP_INLINE "  --inline            show inlined functions as frames of their own\n"
 #define HELP_TOP "  --top N             only the first N rows\n"
 
-static const char *const verb_names[VERBS] = {"report", "flame", "annotate", "diff",
-                                              "merge",  "info",  "export",   "record"};
+static const char *const verb_names[VERBS] = {"report", "flame",  "annotate", "diff",  "merge",
+                                              "info",   "export", "record",   "unwind"};
 #define COMMON_LETTERS "umFGd" /* for the verbs that read profiles */
 
 static const struct verb_help {
@@ -45,6 +45,8 @@ static const struct verb_help {
      "  --flat              count instructions only, with no calls or stacks; it is faster\n"
      "  --quiet             say nothing of a run that went well\n"
      "  -I, --search DIR    look for debug files there too\n"},
+    {"ELF", "fill in a kernel's unwind table, for stacks without frame pointers", "q",
+     "  --quiet             say nothing if all went well\n"},
 };
 
 static const struct option long_options[] = {
@@ -89,6 +91,15 @@ static const char about_guest[] =
     "The first ELF file is the kernel; without any, it is the one after QEMU's -kernel.\n"
     "Others may be firmware or user programs.\n";
 
+static const char about_table[] =
+    "Run it after each link, and before objcopy. The kernel must have KPROF_UNWIND_BYTES of room.\n"
+    "Nothing else in the file changes.\n";
+
+static bool reads_profiles(enum verb verb)
+{
+    return verb < VERB_RECORD;
+}
+
 static _Noreturn void general_help(FILE *file, int status)
 {
     fputs("usage: kprof VERB [OPTION...] FILE...\n\n", file);
@@ -102,8 +113,11 @@ static _Noreturn void verb_help(enum verb verb)
 {
     printf("usage: kprof %s [OPTION...] %s\n\nTo %s.\n%s\n%s", verb_names[verb],
            verbs[verb].arguments, verbs[verb].summary,
-           verb == VERB_RECORD ? about_guest : about_files, verbs[verb].options);
-    if (verb == VERB_RECORD)
+           reads_profiles(verb)  ? about_files
+           : verb == VERB_RECORD ? about_guest
+                                 : about_table,
+           verbs[verb].options);
+    if (!reads_profiles(verb))
         exit(EXIT_COMPLETE);
     for (size_t index = 0; verb == VERB_EXPORT && export_formats[index]; index++)
         printf("      %-16s%s\n", export_formats[index]->name, export_formats[index]->summary);
@@ -230,7 +244,7 @@ static void apply_option(struct command *command, int letter)
         *(letter == 'B' ? &command->record.from : &command->record.until) = optarg;
         break;
     case 'q':
-        command->record.is_quiet = true;
+        command->is_quiet = command->record.is_quiet = true;
         break;
     case 's':
         command->record.seconds = parse_amount(command->verb, optarg);
@@ -323,7 +337,7 @@ static int split_off_qemu(struct command *command, int argc, char **argv)
 static bool takes_option(enum verb verb, int letter)
 {
     return strchr(verbs[verb].letters, letter) ||
-           (verb != VERB_RECORD && strchr(COMMON_LETTERS, letter));
+           (reads_profiles(verb) && strchr(COMMON_LETTERS, letter));
 }
 
 static void check_complete(struct command *command)
@@ -338,6 +352,8 @@ static void check_complete(struct command *command)
         check_format(command);
     if (!*command->files)
         misuse(command->verb, "no file was given", "");
+    if (command->verb == VERB_UNWIND && command->files[1])
+        misuse(command->verb, "unwind takes one ELF file, and was also given ", command->files[1]);
 }
 
 static const char *long_name(int letter)

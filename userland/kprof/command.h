@@ -25,6 +25,7 @@ enum verb {
     VERB_INFO,
     VERB_EXPORT,
     VERB_RECORD,
+    VERB_UNWIND,
     VERBS
 };
 
@@ -37,7 +38,7 @@ struct command {
     struct diff_options diff;
     struct export_options export;
     struct record_options record;
-    bool json, inlines;
+    bool json, inlines, is_quiet;
     const char *output, *function;
     char **files; /* ends with null */
 };

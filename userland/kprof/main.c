@@ -10,6 +10,7 @@
 #include "destination.h"
 #include "input/combine.h"
 #include "input/content.h"
+#include "unwind.h"
 
 static struct analysis_options options_for(const struct command *command)
 {
@@ -200,6 +201,8 @@ static enum exit_status run_record(const struct command *command, struct inputs 
 
 static enum exit_status run(const struct command *command, struct inputs *inputs)
 {
+    if (command->verb == VERB_UNWIND)
+        return fill_unwind_table(*command->files, command->is_quiet) ? EXIT_COMPLETE : EXIT_FAILED;
     for (char **path = command->files; *path; path++)
         if (!inputs_add(inputs, *path))
             return EXIT_FAILED;

@@ -51,6 +51,7 @@ void analysis_free(struct analysis *analysis)
         free(weights->left_out.items);
         free(weights->by_cpu.items);
         free(weights->by_task.items);
+        free(weights->flaws.items);
     }
     EACH (function, analysis->functions) {
         free(function->name);

@@ -36,6 +36,10 @@ void analysis_free(struct analysis *analysis);
 /* diagnose.c: notes on what was lost, and on why a profile is empty. */
 void diagnose(struct analysis *analysis);
 
+/* flaws.c */
+void note_flaws(struct analysis *analysis, const struct weights *weights);
+uint64_t flawed_amount(const struct weights *weights, enum flaw_kind kind);
+
 /* shared_code.c: notes on addresses and bins that several functions have. */
 void note_shared_addresses(struct analysis *analysis);
 void note_shared_bins(struct analysis *analysis, const struct weights *weights);

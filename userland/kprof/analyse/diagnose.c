@@ -9,7 +9,7 @@
 struct census {
     const struct weights *weights;
     uint32_t measure;
-    uint64_t coarse, outside, stacked, cut, cut_at_once, merged, unstacked;
+    uint64_t coarse, outside, stacked, cut_at_once, merged, unstacked;
 };
 
 static void count_stack(const struct profile *profile, const struct sample *sample,
@@ -22,10 +22,9 @@ static void count_stack(const struct profile *profile, const struct sample *samp
         const struct frame *frame = frame_at(profile, number);
 
         returns += (frame->kind & ~(uint32_t)KPROF_FRAME_USER) == KPROF_FRAME_RETURN;
-        if (frame->kind == KPROF_FRAME_CUT) {
-            census->cut += sample->amount;
-            census->cut_at_once += returns <= 1 ? sample->amount : 0;
-        }
+        if (frame->kind == KPROF_FRAME_CUT && frame->address <= KPROF_CUT_BAD_RETURN &&
+            returns <= 1)
+            census->cut_at_once += sample->amount;
     }
     census->merged += sample->process == OTHER_PROCESSES ? sample->amount : 0;
 }
@@ -123,18 +122,9 @@ static void note_counters(struct analysis *analysis)
 
 static void note_stacks(struct analysis *analysis, const struct census *census)
 {
-    const char *cure = census->cut > census->stacked / 4
-                           ? " Zero it in entry stubs, or put them between markers."
-                           : "";
-    char *cut = describe_amount(census->weights->measure, census->cut);
     char *merged = describe_amount(census->weights->measure, census->merged);
-    bool is_time = census->measure == TIME_MEASURE;
 
-    if (census->cut && is_time)
-        NOTE(analysis, "Lost: %" PRIu64 " %s.%s", census->cut, cut_explanation, cure);
-    else if (census->cut)
-        NOTE(analysis, "Lost: the stacks of %s are cut short, under [cut].", cut);
-    free(cut);
+    note_flaws(analysis, census->weights);
     if (census->merged)
         NOTE(analysis, "Lost: %s %s.", merged, merged_explanation);
     free(merged);
@@ -203,9 +193,15 @@ static void explain_emptiness(struct analysis *analysis, const struct census *ce
     if (census->outside > total / 2)
         NOTE(analysis, "Most samples lie outside the text range: text_start and text_end must span "
                        "all code; check the linker's symbols.");
-    if (census->stacked >= SAMPLES_FOR_A_VERDICT && census->cut_at_once > census->stacked / 2)
+    if (census->stacked < SAMPLES_FOR_A_VERDICT)
+        return;
+    if (flawed_amount(census->weights, FLAW_NO_FRAME_POINTER) > census->stacked / 2)
         NOTE(analysis, "Most stacks end at once: there are no frame pointers; compile with "
                        "-fno-omit-frame-pointer.");
+    else if (census->cut_at_once > census->stacked / 2 &&
+             !(analysis->elves[KERNEL_IMAGE] && analysis->elves[KERNEL_IMAGE]->has_symbol_table))
+        NOTE(analysis, "Most stacks end at once, as they do with no frame pointers; with the "
+                       "kernel's symbols, kprof can tell the cause.");
 }
 
 static void explain_timing(struct analysis *analysis, const struct census *census)

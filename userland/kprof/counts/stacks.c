@@ -2,10 +2,9 @@
 #include <inttypes.h>
 
 #include "../base/progress.h"
-#include "../cpu/cpu.h"
 #include "../input/bins.h"
+#include "callers.h"
 #include "counts.h"
-#include "false_callers.h"
 
 /* A gmon.out bin with more code than this is no evidence for any one of its functions. */
 #define BIN_BYTES_MAX 4096
@@ -90,61 +89,6 @@ static void add_bin(struct analysis *analysis, struct weights *weights, const st
     free(parts.items);
 }
 
-static bool is_hint(const struct frame *frame)
-{
-    return (frame->kind & ~(uint32_t)KPROF_FRAME_USER) - KPROF_FRAME_HINT < KPROF_FRAME_HINTS;
-}
-
-/* Whether it is a frame of the same stack as `inner`, and in the same mode. */
-static bool continues(const struct frame *outer, const struct frame *inner)
-{
-    return outer && outer->kind != KPROF_FRAME_CUT &&
-           !((outer->kind ^ inner->kind) & KPROF_FRAME_USER);
-}
-
-/* A false caller is left out. If others lie beyond it, they must not seem to be the caller. */
-static void add_caller(struct resolver *resolver, struct frame_judge *judge,
-                       const struct frame *outer, const struct frame *frame,
-                       const struct frame *callee)
-{
-    if (!is_false_frame(judge, frame, callee, !continues(outer, frame)))
-        add_steps(resolver, frame->image, frame->address);
-    else if (continues(outer, frame))
-        add_marker_step(resolver, "[outside]");
-}
-
-/* Adds the steps of a frame, after those of all that lie outside it. `callee` may be null. */
-static void add_frames(struct resolver *resolver, struct frame_judge *judge,
-                       const struct frame *frame, const struct frame *callee)
-{
-    const struct analysis *analysis = resolver->analysis;
-    const struct profile *profile = analysis->profile;
-    const struct cpu_type *cpu = cpu_type_of(&profile->target);
-    struct hinted_pc at = {.profile = profile, .elves = analysis->elves, .pc = frame};
-    const struct frame *chain[1 + KPROF_FRAME_HINTS] = {frame}, *outer;
-    uint32_t parent = frame->parent;
-    uint32_t kind = frame->kind & ~(uint32_t)KPROF_FRAME_USER;
-    unsigned hints = 0;
-
-    for (; parent && is_hint(frame_at(profile, parent)); parent = frame_at(profile, parent)->parent)
-        at.hints[frame_at(profile, parent)->kind % KPROF_FRAME_HINTS] = frame_at(profile, parent);
-    if (cpu->choose_hints && (kind == KPROF_FRAME_PC || kind == KPROF_FRAME_IDLE_PC))
-        hints = cpu->choose_hints(&at, chain + 1);
-    outer = parent ? frame_at(profile, parent) : NULL;
-    if (outer)
-        add_frames(resolver, judge, outer, chain[hints]);
-    for (; hints; outer = chain[hints--])
-        add_caller(resolver, judge, outer, chain[hints], chain[hints - 1]);
-    if (kind == KPROF_FRAME_CUT)
-        add_marker_step(resolver, "[cut]");
-    else if (kind == KPROF_FRAME_MARKER)
-        add_marker_step(resolver, origin_name(frame->address, false));
-    else if (kind == KPROF_FRAME_RETURN && callee)
-        add_caller(resolver, judge, outer, frame, callee);
-    else
-        add_steps(resolver, frame->image, frame->address);
-}
-
 /* Thread 0 stands for those that found no slot. */
 static struct task thread_task(const struct process *thread)
 {
@@ -199,7 +143,7 @@ static void add_thread_totals(const struct profile *profile, struct weights *tim
 }
 
 static void add_sample(struct analysis *analysis, struct weights *weights,
-                       struct frame_judge *judge, const struct sample *sample)
+                       struct caller_finder *finder, const struct sample *sample)
 {
     const struct profile *profile = analysis->profile;
     struct stack stack = {.cpu = sample->cpu,
@@ -215,7 +159,7 @@ static void add_sample(struct analysis *analysis, struct weights *weights,
             stack.task = sample->process == OTHER_PROCESSES ? (uint32_t)profile->processes.count
                                                             : sample->process;
         stack.thread = sample->thread;
-        add_frames(analysis->resolver, judge, frame_at(profile, sample->frame), NULL);
+        add_callers(finder, weights, sample);
     } else if (sample->is_bin && (sample->coarse_bytes <= BIN_BYTES_MAX ||
                                   is_in_one_function(analysis->elves[sample->image], sample))) {
         add_bin(analysis, weights, sample, stack);
@@ -258,7 +202,7 @@ void build_stacks(struct analysis *analysis)
 {
     const struct profile *profile = analysis->profile;
     struct weights *by_measure[MEASURES_MAX] = {0};
-    struct frame_judge judge = frame_judge_open(profile, analysis->elves);
+    struct caller_finder finder = caller_finder_open(analysis);
 
     add_tasks(analysis);
     EACH (weights, analysis->weights)
@@ -267,9 +211,9 @@ void build_stacks(struct analysis *analysis)
         progress("naming samples", (size_t)(sample - profile->samples.items),
                  profile->samples.count);
         if (sample->amount && by_measure[sample->measure])
-            add_sample(analysis, by_measure[sample->measure], &judge, sample);
+            add_sample(analysis, by_measure[sample->measure], &finder, sample);
     }
-    frame_judge_close(&judge);
+    caller_finder_close(&finder);
     if (by_measure[TIME_MEASURE])
         add_counters(analysis, by_measure[TIME_MEASURE]);
     if (by_measure[TIME_MEASURE] && !is_filtered(analysis))

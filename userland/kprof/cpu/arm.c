@@ -27,6 +27,18 @@ static struct jump_table table_at(const struct elf_image *elf, const struct code
     return (struct jump_table){0};
 }
 
+static const struct convention thumb_calls = {
+    simulate_thumb,
+    .word_bytes = 4,
+    .sp = 13,
+    .fp = 7,
+    .links = {14, NO_REGISTER},
+    .stacked = 0x100f,
+    .preserved = 0x2ff0,
+    .dwarf_sp = 13,
+    .dwarf_fp = 7,
+};
+
 static const char *const arm_targets[] = {"arm-none-eabi", "arm-linux-gnueabihf",
                                           "arm-linux-gnueabi", "arm-zephyr-eabi", NULL};
 
@@ -42,4 +54,5 @@ const struct cpu_type arm_cpu = {
     .alignment = 2,
     .effect_at = arm_effect_at,
     .table_at = table_at,
+    .conventions = {&thumb_calls},
 };

@@ -4,15 +4,7 @@
 
 #include <capstone/capstone.h>
 
-#include "../elf/elf_image.h"
-
-/* An interrupted PC, with the words that may be return addresses which frame pointers miss. */
-struct hinted_pc {
-    const struct profile *profile;
-    struct elf_image *const *elves;
-    const struct frame *pc;
-    const struct frame *hints[KPROF_FRAME_HINTS]; /* null where there is none */
-};
+#include "../machine/machine.h"
 
 /* Capstone's settings. */
 struct decoder {
@@ -47,8 +39,8 @@ struct cpu_type {
     struct effect (*effect_at)(const struct code_place *at);
     struct jump_table (*table_at)(const struct elf_image *elf, const struct code_place *data);
 
-    /* Stores the hints that are callers, innermost first, and returns how many. */
-    unsigned (*choose_hints)(const struct hinted_pc *at, const struct frame **chosen);
+    const struct convention *conventions[2]; /* with words of 32 bits, and of 64 */
+
     /* Where tail calls have no exit event: whether the function at `start` jumps to `target`, and
      * nowhere calls it. */
     bool (*only_jumps_to)(const struct elf_image *elf, uint64_t start, uint64_t bytes,
@@ -57,10 +49,5 @@ struct cpu_type {
 
 /* Never null: of any other machine, nothing is known. */
 const struct cpu_type *cpu_type_of(const struct target *target);
-
-static inline const struct elf_image *elf_of(const struct hinted_pc *at, const struct frame *frame)
-{
-    return frame->image == NO_IMAGE ? NULL : at->elves[frame->image];
-}
 
 #endif

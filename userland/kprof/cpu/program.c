@@ -36,7 +36,14 @@ const struct symbol *destination_of(const struct program *program, const struct 
 
 static void scan_function(struct program *program, const struct symbol *function, unsigned step)
 {
-    for (uint64_t offset = 0; offset < function->bytes; offset += step) {
+    uint64_t bytes = function->bytes;
+    const uint8_t *code = elf_code(program->elf, function->address, &bytes);
+
+    for (uint64_t offset = 0; code && offset < bytes; offset += step) {
+        /* On x86, only these begin a call or a jump that reaches far. */
+        if (step == 1 && code[offset] >> 1 != 0xe8 >> 1 && code[offset] != 0x0f)
+            continue;
+
         struct effect effect = effect_of(program->elf, function->address + offset);
         /* On x86, too many other bytes look like a short jump. */
         bool is_likely = effect.has_target && (step > 1 || effect.bytes > 4);

@@ -56,7 +56,8 @@ struct lazy_parts {
     struct units *units;
     void (*close_units)(struct units *units);
     bool has_checked_frames;
-    char *notes[DEBUG_NOTES]; /* null where all is well */
+    bool has_sought_table, has_table; /* the kernel's own, for unwinding */
+    char *notes[DEBUG_NOTES];         /* null where all is well */
 };
 
 struct elf_image {

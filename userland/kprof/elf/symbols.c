@@ -2,6 +2,9 @@
 #include "symbol_table.h"
 
 #define PADDING_MAX 63
+#define THUMB_NOP 0xbf00
+#define THUMB_WIDE_NOP 0xf3af
+#define THUMB_OLD_NOP 0x46c0
 
 typedef VECTOR(struct symbol) symbol_list;
 
@@ -86,19 +89,63 @@ static void lay_out(symbol_list *pieces, symbol_list *open, struct symbol piece,
     PUSH(*pieces, piece);
 }
 
+/* The index of the first change of mode above an address. */
+static size_t mode_after(const struct elf_image *elf, uint64_t address)
+{
+    size_t low = 0, high = elf->modes.count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (elf->modes.items[middle].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/*
+ * Where the code of the function after `before` begins. newlib's strcmp for Thumb has some ahead of
+ * its symbol, which only a mapping symbol tells from padding.
+ */
+static uint64_t true_start(const struct elf_image *elf, const struct symbol *before,
+                           uint64_t symbol)
+{
+    size_t change = elf->target.machine == EM_ARM && symbol ? mode_after(elf, symbol - 1) : 0;
+    const struct mode_change *last = change ? &elf->modes.items[change - 1] : NULL;
+    uint32_t first = last ? elf_word_at(elf, last->address, false) & 0xffff : 0;
+
+    return before->bytes && last && last->mode == MODE_USUAL && last->address >= end_of(before) &&
+                   symbol - last->address <= PADDING_MAX && first && first != THUMB_NOP &&
+                   first != THUMB_WIDE_NOP && first != THUMB_OLD_NOP
+               ? last->address
+               : symbol;
+}
+
 static symbol_list lay_out_section(const struct elf_image *elf, uint32_t *next, uint64_t end)
 {
     symbol_list starts = list_starts(elf, next), pieces = {0}, open = {0};
 
     EACH (start, starts) {
         const struct code_section *code = elf_section_at(elf, start->address);
-        uint64_t limit = start + 1 < starts.items + starts.count ? start[1].address : end;
+        bool is_last = start + 1 == starts.items + starts.count;
+        uint64_t limit = is_last ? end : start[1].address;
+        uint64_t head = is_last || open.count || start[1].rank < RANK_FUNCTION
+                            ? limit
+                            : true_start(elf, start, limit);
+        bool has_head = head < limit;
 
+        limit = head;
         if (!elf->names.items[start->first_name].is_marked_code &&
             limit - code->address > code->bytes)
             limit = code->address + code->bytes;
         if (!is_data(elf, start))
             lay_out(&pieces, &open, *start, limit);
+        if (has_head) {
+            PUSH(pieces, rest_of(start[1], head));
+            pieces.items[pieces.count - 1].bytes = start[1].address - head;
+        }
     }
     free(starts.items);
     free(open.items);
@@ -181,16 +228,8 @@ static void index_symbols(struct elf_image *elf)
 
 enum code_mode elf_mode_at(const struct elf_image *elf, uint64_t address)
 {
-    size_t low = 0, high = elf->modes.count;
+    size_t low = mode_after(elf, address);
 
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-
-        if (elf->modes.items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
     return low ? elf->modes.items[low - 1].mode : MODE_USUAL;
 }
 

@@ -66,6 +66,40 @@ struct stack {
 };
 typedef VECTOR(struct stack) stack_list;
 
+/* Why a stack has a [cut] or a [gap]. analyse/flaws.c has the words for each. */
+enum flaw_kind {
+    FLAW_UNEXPLAINED,
+    FLAW_TOO_DEEP,
+    FLAW_NO_FRAME_POINTER,
+    FLAW_FRAME_POINTER_CHANGED,
+    FLAW_SWITCHING,
+    FLAW_JUNK_AT_START,
+    FLAW_JUNK_IN_STUB,
+    FLAW_BAD_FRAME,
+    FLAW_BAD_RETURN,
+    FLAW_NO_RULE,
+    FLAW_EMPTY_TABLE,
+    FLAW_NO_BOUNDS,
+    FLAW_UNKNOWN_CALLER,
+    FLAW_NO_FRAME,
+    FLAW_TAIL_CALLS,
+    FLAW_KINDS
+};
+
+/* The kernel cuts a stack, and the analysis finds a gap. */
+enum mark {
+    MARK_CUT,
+    MARK_GAP,
+    MARKS
+};
+
+struct flaw {
+    enum mark mark;
+    enum flaw_kind kind;
+    uint32_t function; /* at fault, or NO_FUNCTION */
+    uint64_t amount;   /* of the stacks in which it is the innermost with that mark */
+};
+
 /* All that was found of one measure. */
 struct weights {
     const struct measure *measure;
@@ -74,6 +108,7 @@ struct weights {
     uint64_t total;              /* of those that it kept */
     uint64_t unfiltered;
     stack_list by_cpu, by_task; /* the total again, with no steps, if the stacks do not tell */
+    VECTOR(struct flaw) flaws;
 };
 
 /* One for each pair of functions, self-calls included. */

@@ -124,8 +124,10 @@ static bool can_be_innermost(const struct raw_node *node, uint32_t measure)
 {
     uint32_t kind = node->kind & ~(uint32_t)KPROF_FRAME_USER;
 
-    return kind == KPROF_FRAME_PC || kind == KPROF_FRAME_IDLE_PC ||
-           ((kind == KPROF_FRAME_RETURN || kind == KPROF_FRAME_MARKER) && measure != TIME_MEASURE);
+    return kind == KPROF_FRAME_PC || kind == KPROF_FRAME_IDLE_PC || kind == KPROF_FRAME_FUNCTION ||
+           ((kind == KPROF_FRAME_RETURN || kind == KPROF_FRAME_UNWOUND ||
+             kind == KPROF_FRAME_MARKER) &&
+            measure != TIME_MEASURE);
 }
 
 static void resolve_weight(struct resolver *resolver, const struct raw_weight *weight)
@@ -151,6 +153,8 @@ static void resolve_weight(struct resolver *resolver, const struct raw_weight *w
     resolve_frame(resolver, node, 0);
     resolver->steps += node->depth + 1;
     sample.frame = node->resolved;
+    if (node->kind == KPROF_FRAME_FUNCTION)
+        resolver->profile->measures.items[weight->measure].is_by_function = true;
     sample.image = frame_at(resolver->profile, sample.frame)->image;
     sample.address = frame_at(resolver->profile, sample.frame)->address;
     PUSH(resolver->profile->samples, sample);
