@@ -22,12 +22,35 @@
 #endif
 #define KPROF_CODE_ADDRESS(pointer) ((uintfptr_t)(pointer) & ~(uintfptr_t)KPROF_CODE_TAG_BITS)
 
-/* On a CPU that calls handlers with no stub: whether a return address is a handler's. */
+/* A return address in a register or in the stack, as an address in the kernel's text. */
+#ifndef KPROF_ARCH_RETURN_ADDRESS
+#define KPROF_ARCH_RETURN_ADDRESS(registers, word) KPROF_CODE_ADDRESS(word)
+#endif
+
+/* A register other than the first link register, by its number in the unwind table; 0 if unknown.
+ */
+#ifndef KPROF_ARCH_SPARE_LINK
+#define KPROF_ARCH_SPARE_LINK(registers, number) ((registers)->link[1])
+#endif
+
+/*
+ * These two have no default:
+ *
+ *     KPROF_ARCH_READABLE(registers, address)   where a sample can read that word of the stack, or
+ * 0 KPROF_ARCH_MASK(), KPROF_ARCH_UNMASK(old) make an operation atomic on a CPU that has no
+ *                                               instruction for it; see kern/masked_atomics.h
+ */
+
+/*
+ * On a CPU that calls handlers with no stub: whether a return address is a handler's, and whether
+ * an exception's number is an interrupt's. cortex-m/cpu.h has what else such a CPU must give.
+ */
 #ifdef KPROF_IS_EXCEPTION_RETURN
 #define KPROF_HAS_PLAIN_HANDLERS 1
 #else
 #define KPROF_HAS_PLAIN_HANDLERS 0
 #define KPROF_IS_EXCEPTION_RETURN(site) 0
+#define KPROF_IS_INTERRUPT(exception) 0
 #endif
 
 /* Whether timing and traces have hooks in assembly. */
@@ -71,11 +94,13 @@
 
 /*
  * A frame's record is two words: the next frame pointer, and a return address. This is where the
- * record lies, in words from the frame pointer. A CPU that does not say has no stacks.
+ * record lies, in words from the frame pointer. A CPU that does not say has no stacks, or
+ * only those of KPROF_SMALL_STACKS.
  */
 #ifndef KPROF_FRAME_RECORD
 #define KPROF_FRAME_RECORD 0
-#if KPROF_WITH_STACKS && !defined(KPROF_HOSTED)
+#if KPROF_WITH_STACKS && !defined(KPROF_HOSTED) && \
+    !(defined(KPROF_ARCH_NO_FRAMES) && KPROF_SMALL_STACKS)
 #error "kprof cannot follow the stack frames of this CPU"
 #endif
 #endif
@@ -83,6 +108,10 @@
 /* Whether a function saves its return address in its caller's record, rather than in its own. */
 #ifndef KPROF_RETURN_IN_NEXT_FRAME
 #define KPROF_RETURN_IN_NEXT_FRAME 0
+#endif
+
+#if KPROF_RETURN_IN_NEXT_FRAME && KPROF_UNWIND_BYTES
+#error "this CPU always links its frames, and has no unwind table"
 #endif
 
 /* Whether a leaf's record may be one word: the next frame pointer, just below its own. */

@@ -8,10 +8,11 @@
  *     KPROF_ARCH_CPU_H         the path of what the core needs to know; see arch.h
  *     KPROF_ARCH_ASM_H         the path of the macros of kprof/asm.h
  *     KPROF_ARCH_RETURNS_H     the path of the exit hooks that GCC leaves out
- *     KPROF_ARCH_HAS_HOOKS     there is a hook for -pg
+ *     KPROF_ARCH_HAS_HOOKS     there is a hook for -pg, and arcs are on by default
  *     KPROF_ARCH_BAD_MCOUNT    this compiler miscompiles a plain -pg
  *     KPROF_ARCH_CAN_PATCH     calls to the hooks can become no-ops
  *     KPROF_ARCH_ONE_CPU       most systems have one CPU, so tables for each are off by default
+ *     KPROF_ARCH_NO_FRAMES     compilers link no frames, so stacks need the unwind table
  *     KPROF_ARCH_TARGET        a target that forbids unsafe instructions; see kern/target.h
  */
 #ifndef KPROF_CPU_TABLE_H
@@ -25,9 +26,11 @@
 #include "powerpc/traits.h"
 #elif defined(__riscv_atomic) && __SIZEOF_POINTER__ == 8
 #include "riscv64/traits.h"
+#elif defined(__riscv) && __SIZEOF_POINTER__ == 4
+#include "riscv32/traits.h"
 #elif defined(__riscv)
 #include "riscv/traits.h"
-#elif defined(__thumb2__) && defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+#elif defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 #include "cortex-m/traits.h"
 #elif defined(__arm__)
 #include "arm/traits.h"

@@ -24,7 +24,15 @@
 #define KPROF_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define KPROF_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-#if KPROF_HAS_ATOMICS
+#define KPROF_NEEDS_ATOMICS                                                             \
+    (KPROF_WITH_ARCS || KPROF_HAS_PROCESSES || KPROF_HAS_TALLY || KPROF_WITH_MODULES || \
+     KPROF_WITH_COVERAGE)
+
+#if !KPROF_HAS_ATOMICS && KPROF_NEEDS_ATOMICS && defined(KPROF_ARCH_MASK)
+#include "masked_atomics.h"
+#endif
+
+#if KPROF_HAS_ATOMICS || (KPROF_NEEDS_ATOMICS && defined(KPROF_ARCH_MASK))
 #define KPROF_PEEK(word) __atomic_load_n(word, __ATOMIC_RELAXED)
 #define KPROF_POKE(word, value) __atomic_store_n(word, value, __ATOMIC_RELAXED)
 #define KPROF_ACQUIRE(word) __atomic_load_n(word, __ATOMIC_ACQUIRE)
@@ -39,8 +47,7 @@
 #define KPROF_ADD_AFTER(word, amount) __atomic_fetch_add(word, amount, __ATOMIC_RELEASE)
 #define KPROF_FENCE() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 
-#elif KPROF_WITH_ARCS || KPROF_HAS_PROCESSES || KPROF_HAS_TALLY || KPROF_WITH_MODULES || \
-    KPROF_WITH_COVERAGE
+#elif KPROF_NEEDS_ATOMICS
 #error "this CPU has no atomic instructions, so kprof can only sample on it"
 #else
 /* Enough for one CPU on which one interrupt takes the samples. */

@@ -58,9 +58,12 @@ extern struct kprof_hook kprof_hook __attribute__((__visibility__("hidden")));
 #define KPROF_CFI(directive) ""
 #endif
 
-#define KPROF_ASM_FUNCTION(name)                                                                 \
-    ".balign 16\n.globl " name "\n.type " name ", %function\n" name ":\n" KPROF_CFI("startproc") \
-        KPROF_LANDING_PAD
+#define KPROF_ASM_BEGIN(binding, name)                                   \
+    ".balign 16\n" binding " " name "\n.type " name ", %function\n" name \
+    ":\n" KPROF_CFI("startproc") KPROF_LANDING_PAD
+#define KPROF_ASM_FUNCTION(name) KPROF_ASM_BEGIN(".globl", name)
+/* For a hook that release 1.0 lacked on that CPU, so that a kernel may have its own. */
+#define KPROF_ASM_WEAK_FUNCTION(name) KPROF_ASM_BEGIN(".weak", name)
 #define KPROF_ASM_END(name) KPROF_CFI("endproc") ".size " name ", . - " name "\n"
 
 #define KPROF_HOOK_GATE "kprof_hook"

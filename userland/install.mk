@@ -9,7 +9,8 @@ SHIPPED := Makefile README.md LICENSE arch docs include kern qemu tests userland
 # They keep their places, because they include each other by relative paths.
 LIBGMON_FILES := $(wildcard userland/libgmon/*.[ch] userland/libgmon/sys/*.h include/kprof/*.h \
 	userland/profile/gmon_encode.[ch] userland/profile/output.[ch] arch/*/hooks.[ch] arch/*/traits.h \
-	arch/*/cpu.h) arch/arch.h arch/cpu_table.h $(addprefix kern/,arc_table.c compiler.h count.h hook.h)
+	arch/*/cpu.h) arch/arm/registers.h arch/cortex-m/baseline_hooks.c arch/arch.h arch/cpu_table.h \
+	$(addprefix kern/,arc_table.c compiler.h count.h hook.h masked_atomics.h)
 
 installed = '$(subst ','\'',$(call at_home,$(DESTDIR))$(call at_home,$(PREFIX)))/$(1)'
 

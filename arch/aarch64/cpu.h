@@ -1,3 +1,21 @@
 /* What the core knows of 64-bit Arm. arch/arch.h explains each name. */
+#define KPROF_MACHINE 183 /* EM_AARCH64 */
+
+/* x29 points at the saved x29 and x30. The hint is x30. */
+#define KPROF_FRAME_RECORD 0
+#define KPROF_LINK_REGISTERS 1
+
+/* xpaclri takes off a pointer's signature. Cores that sign nothing take it for a no-op. */
+#define KPROF_ARCH_RETURN_ADDRESS(registers, word)                                           \
+    __extension__({                                                                          \
+        uintfptr_t kprof_bare;                                                               \
+        __asm__("mov x30, %1; hint #7; mov %0, x30" : "=r"(kprof_bare) : "r"(word) : "x30"); \
+        kprof_bare;                                                                          \
+    })
+
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+#define KPROF_LANDING_PAD "    hint #34\n" /* bti c */
+#endif
+
 #define KPROF_ARCH_BEFORE_COUNTER() __asm__ volatile("dsb sy; isb" : : : "memory")
 #define KPROF_ARCH_AFTER_COUNTER() __asm__ volatile("isb" : : : "memory")

@@ -8,7 +8,7 @@
 #error "Cortex-M has no per-CPU slot; all cores share one arc table"
 #endif
 
-#if KPROF_WITH_MCOUNT
+#if KPROF_WITH_MCOUNT && defined(__thumb2__)
 
 /* clang-format off */
 __asm__(

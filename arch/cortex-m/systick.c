@@ -23,7 +23,7 @@ KPROF_UNTRACED kprof_u64 kprof_systick_cycles(void)
     kprof_u32 mask, period, laps, value, elapsed;
     kprof_u64 now;
 
-    __asm__ volatile("mrs %0, primask; cpsid i" : "=r"(mask) : : "memory");
+    mask = KPROF_ARCH_MASK();
     period = SYSTICK_RELOAD + 1;
     laps = systick_take_lap();
     value = SYSTICK_VALUE;
@@ -36,7 +36,7 @@ KPROF_UNTRACED kprof_u64 kprof_systick_cycles(void)
     systick_lap_start += laps * period;
     systick_elapsed = elapsed;
     now = systick_lap_start + elapsed;
-    __asm__ volatile("msr primask, %0" : : "r"(mask) : "memory");
+    KPROF_ARCH_UNMASK(mask);
     return now;
 }
 

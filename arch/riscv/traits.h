@@ -1,3 +1,3 @@
-/* Any other RISC-V. */
+/* 64-bit RISC-V without atomic instructions. */
 #define KPROF_ARCH_RISCV
 #define KPROF_ARCH_CPU_H "riscv/cpu.h"

@@ -12,7 +12,7 @@
  *
  * KPROF_MCOUNT, first in a function but after any endbr, counts calls to it as -pg does for C.
  * KPROF_MEXITCOUNT, just before each of its returns, completes that for timing and traces; on
- * riscv64 and Cortex-M, assembly functions are only counted, and their time goes to the caller.
+ * RISC-V and Arm, assembly functions are only counted, and their time goes to the caller.
  * KPROF_MCOUNT_STUB counts entries into a stub, which has no return address. It needs a usable
  * stack and the per-CPU register. Each CPU's macros say what they preserve.
  */

@@ -58,6 +58,18 @@ void kprof_pit_stop(void);
  */
 unsigned kprof_pit_start_nmi(volatile void *io_apic, unsigned pin, unsigned hz);
 
+/*
+ * riscv64, with KPROF_MACHINE_HARTS. Call it on each hart in machine mode, before that enters
+ * supervisor mode. The hart then takes a sample about every `period` counts of the CLINT's mtime,
+ * whatever the kernel masks. The kernel's code and data must be mapped at their physical addresses;
+ * its stacks need not be.
+ *
+ * It takes over mtvec, mscratch and mtimecmp. If the kernel's tick came from those, give its period
+ * too, and get it as the supervisor's software interrupt; else give 0. Returns 0, or KPROF_EINVAL
+ * if the hart's number is too high or `period` is not between 1 and 2^31.
+ */
+int kprof_clint_start(volatile void *clint, kprof_u32 period, kprof_u32 tick_period);
+
 /* powerpc: an MPIC global timer, given the mapped address of its registers. Also once. */
 void kprof_mpic_timer_arm(volatile void *timer, kprof_u32 counts);
 void kprof_mpic_timer_stop(volatile void *timer);

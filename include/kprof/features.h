@@ -17,7 +17,10 @@
 #include "../../arch/cpu_table.h"
 #endif
 
-/* Counts of calls. Without hooks of its own for this CPU, kprof needs KPROF_WITH_INSTRUMENT. */
+/*
+ * Counts of calls. They are off by default on Cortex-M0 and M23, and on RISC-V without atomic
+ * instructions. Without hooks of its own for this CPU, kprof needs KPROF_WITH_INSTRUMENT.
+ */
 #ifndef KPROF_WITH_ARCS
 #ifdef KPROF_ARCH_HAS_HOOKS
 #define KPROF_WITH_ARCS 1
@@ -64,6 +67,35 @@
 #define KPROF_WITH_STACKS 0
 #endif
 
+/*
+ * Stacks that fit an arena of a few KiB, and take 256 bytes of the handler's stack. They need the
+ * unwind table, and know no processes and no modules. Cortex-M has only these.
+ */
+#ifndef KPROF_SMALL_STACKS
+#ifdef KPROF_ARCH_NO_FRAMES
+#define KPROF_SMALL_STACKS KPROF_WITH_STACKS
+#else
+#define KPROF_SMALL_STACKS 0
+#endif
+#endif
+
+/*
+ * Room in read-only data for an unwind table, with which stacks need no frame pointers. After each
+ * link, `kprof unwind` fills it, or tells how large it must be.
+ */
+#ifndef KPROF_UNWIND_BYTES
+#if KPROF_SMALL_STACKS
+#define KPROF_UNWIND_BYTES 16384
+#else
+#define KPROF_UNWIND_BYTES 0
+#endif
+#endif
+
+/* riscv64: kprof_clint_start, for this many harts. Each takes 2.5 KiB of RAM, or 5 at -O0. */
+#ifndef KPROF_MACHINE_HARTS
+#define KPROF_MACHINE_HARTS 0
+#endif
+
 /* set_clock, kprof_set_rate, and the parts for building a profiling clock. */
 #ifndef KPROF_WITH_CLOCK
 #define KPROF_WITH_CLOCK 0
@@ -98,7 +130,7 @@
 #ifndef KPROF_WITH_THREADS
 #define KPROF_WITH_THREADS                                                             \
     (KPROF_WITH_STACKS || KPROF_WITH_PROFIL || KPROF_WITH_CLOCK || KPROF_WITH_TRACE || \
-     (KPROF_WITH_CPUS && KPROF_WITH_ARCS))
+     KPROF_MACHINE_HARTS || (KPROF_WITH_CPUS && KPROF_WITH_ARCS))
 #endif
 
 /* Only kprof needs to see the next two. The smallest port, with -Os and no arcs, goes without. */
@@ -160,6 +192,15 @@
 #if !KPROF_WITH_ARCS && (KPROF_HAS_EVENTS || KPROF_WITH_PATCHING || KPROF_WITH_INSTRUMENT || \
                          KPROF_WITH_MCOUNT || KPROF_WITH_FENTRY)
 #error "timing, traces, patching and the hooks need KPROF_WITH_ARCS"
+#endif
+#if (KPROF_SMALL_STACKS || KPROF_UNWIND_BYTES) && !KPROF_WITH_STACKS
+#error "KPROF_SMALL_STACKS and KPROF_UNWIND_BYTES need KPROF_WITH_STACKS"
+#endif
+#if (KPROF_SMALL_STACKS || KPROF_UNWIND_BYTES) && KPROF_UNWIND_BYTES < 64
+#error "KPROF_UNWIND_BYTES must be at least 64"
+#endif
+#if KPROF_MACHINE_HARTS && !defined(KPROF_ARCH_RISCV64)
+#error "KPROF_MACHINE_HARTS is for riscv64"
 #endif
 #if KPROF_WITH_PATCHING && !defined(KPROF_ARCH_CAN_PATCH)
 #error "KPROF_WITH_PATCHING is for i386 and amd64"

@@ -22,10 +22,13 @@ struct kprof_status;
 /* The state of interrupted code, for following its stack. Zero the fields that you do not know. */
 struct kprof_registers {
     uintfptr_t pc, sp;
-    uintfptr_t fp;                     /* rbp, ebp, s0; r1 on powerpc */
-    uintfptr_t link[2];                /* powerpc: lr and ctr; riscv64: ra */
+    uintfptr_t fp;                     /* rbp, ebp, s0, x29, r7; r1 on powerpc */
+    uintfptr_t link[2];                /* ra, x30 or lr; then t0 or ctr, or 0 */
     uintfptr_t stack_start, stack_end; /* in kernel mode: all that the walk may read */
     int is_user;                       /* for read_trap_frame to set */
+#if KPROF_MACHINE_HARTS
+    uintfptr_t page_table; /* satp, if the sample is taken in machine mode */
+#endif
 };
 
 /* What the linker has gathered into [start, end). */
@@ -52,7 +55,7 @@ struct kprof_config {
     unsigned coarse_bins;  /* for each image and CPU; default 16 to 256, by arena size */
     unsigned image_slots;  /* the kernel and its modules, 255 with stacks; default 1 */
     unsigned retired_slots; /* PCs and arcs of removed images; default 256 for each module slot */
-    unsigned stack_slots;   /* distinct frames for each CPU, up to 2^18; default: what fits */
+    unsigned stack_slots;   /* distinct frames for each CPU; default: what fits */
     unsigned
         process_slots; /* sampled processes, before the rest merge as "other"; default 4 to 256 */
     unsigned program_slots; /* their distinct programs and libraries, up to 255; default 2 to 32 */
@@ -146,6 +149,14 @@ struct kprof_config {
      */
     int cycles_count_down;
     kprof_u64 cycles_max;
+
+    /*
+     * For the ready-made handlers, from their interrupt. The first gives the running thread's
+     * number, or 0; kprof_sample_stack asks it too. The second gives the end of the stack that
+     * holds sp, or of the RAM that does, or 0 if unsure. A walk reads only between those two.
+     */
+    unsigned (*current_thread)(void);
+    uintfptr_t (*stack_end)(uintfptr_t sp);
 };
 
 /* For empty_function. It is here so that it is compiled with the kernel's flags. */
@@ -226,8 +237,8 @@ void kprof_sample_stack(int usermode, uintfptr_t pc, uintfptr_t sp, uintfptr_t f
                         uintfptr_t stack_end);
 
 /*
- * Cortex-M3 and up: a whole handler that takes one sample. Put it in the vector table, or branch to
- * it from a naked handler with lr and sp as they came.
+ * Cortex-M: a whole handler that takes one sample, with its thread and its stack if those are
+ * wanted. Put it in the vector table, or branch to it with lr, sp and r7 as they came.
  */
 void kprof_sample_exception(void);
 

@@ -77,7 +77,8 @@ void kprof_process_fork(struct kprof_process *child, const struct kprof_process 
 
 /*
  * At a successful exec, in the last thread. Stops profil and replaces the images with `program`,
- * which may be null. Here and in kprof_process_map, a name that is too long is cut.
+ * which may be null. Here and in kprof_process_map, a name that is too long is cut. Zero the
+ * saved user PC first: stacks then have no user part until the new program's registers are set.
  */
 int kprof_process_exec(struct kprof_process *process, unsigned id,
                        const struct kprof_image *program);

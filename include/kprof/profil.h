@@ -33,7 +33,11 @@ void addupc_task(struct kprof_process *process, uintfptr_t pc, unsigned ticks);
 static inline KPROF_UNTRACED int kprof_process_is_profiled(const struct kprof_process *process)
 {
 #if KPROF_WITH_PROFIL
+#if __GCC_ATOMIC_INT_LOCK_FREE == 2
     return __atomic_load_n(&process->status.active, __ATOMIC_RELAXED) != 0;
+#else
+    return *(const volatile kprof_u32 *)&process->status.active != 0;
+#endif
 #else
     return *(const volatile kprof_u32 *)&process->status.active != 0; /* the CPU may lack atomics */
 #endif

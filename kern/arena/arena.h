@@ -147,7 +147,22 @@ struct kprof_node {
 #define KPROF_LINK_KIND(link) ((link) >> 8 & 0x1f)
 #define KPROF_LINK_IMAGE(link) ((link)&0xff)
 
-/* stack_slots nodes, and then twice as many 32-bit entries of a hash index. */
+/* The host reads a memory image with either kind of tree. small_stacks.c describes the small one.
+ */
+#if KPROF_SMALL_STACKS || defined(KPROF_HOSTED)
+#define KPROF_READS_SMALL_STACKS 1
+#else
+#define KPROF_READS_SMALL_STACKS 0
+#endif
+#define KPROF_SMALL_STACK_SLOTS_MAX 32768
+
+#if KPROF_SMALL_STACKS
+typedef kprof_u16 kprof_tree_entry;
+#else
+typedef kprof_u32 kprof_tree_entry;
+#endif
+
+/* stack_slots nodes, and then the entries of a hash index. */
 struct kprof_tree {
     kprof_u32 used, padding;
     struct kprof_node nodes[];
@@ -216,6 +231,18 @@ KPROF_INLINE void *kprof_item(struct kprof_arena *arena, const struct kprof_arra
     kprof_u32 offset = array->offset + index * array->stride;
 
     return (char *)arena + offset;
+}
+
+KPROF_INLINE kprof_u32 kprof_tree_entries(const struct kprof_arena *arena)
+{
+    return KPROF_SMALL_STACKS ? (arena->stack_slots * 5 / 8 + 1) * 2 : arena->stack_slots * 2;
+}
+
+/* Whether a node of a small tree is of a kind that can be sampled. In other trees it has no count.
+ */
+KPROF_INLINE int kprof_counts_in_frame(kprof_u32 link)
+{
+    return KPROF_LINK_KIND(link) == KPROF_FRAME_PC || KPROF_LINK_KIND(link) == KPROF_FRAME_FUNCTION;
 }
 
 KPROF_INLINE unsigned kprof_cpu_count(const struct kprof_arena *arena)

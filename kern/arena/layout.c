@@ -97,8 +97,8 @@ static int place_tables(struct kprof_arena *arena, const struct kprof_config *co
               sizeof(struct kprof_absences), 8);
     if (KPROF_WITH_STACKS) {
         place(&placer, &arena->stacks, cpus,
-              sizeof(struct kprof_tree) + (kprof_u64)arena->stack_slots *
-                                              (sizeof(struct kprof_node) + 2 * sizeof(kprof_u32)),
+              sizeof(struct kprof_tree) + arena->stack_slots * sizeof(struct kprof_node) +
+                  kprof_tree_entries(arena) * sizeof(kprof_tree_entry),
               apart);
         place(&placer, &arena->programs, arena->programs.count, sizeof(struct kprof_image_slot), 8);
         place(&placer, &arena->processes, arena->processes.count, sizeof(struct kprof_process_slot),
@@ -164,6 +164,10 @@ static int size_stack_tables(struct kprof_arena *arena, const struct kprof_confi
         EXCEEDS(program_slots, KPROF_STACK_IMAGES_MAX) ||
         EXCEEDS(image_slots, KPROF_STACK_IMAGES_MAX))
         return 0;
+    if (KPROF_SMALL_STACKS) {
+        arena->stack_slots = config->stack_slots ? config->stack_slots : FRAMES_PER_SAMPLE_SLOT;
+        return !EXCEEDS(stack_slots, KPROF_SMALL_STACK_SLOTS_MAX);
+    }
     arena->stack_slots =
         power_of_two(config->stack_slots ? config->stack_slots : FRAMES_PER_SAMPLE_SLOT);
     arena->processes.count =
@@ -216,14 +220,29 @@ KPROF_INLINE int size_tables(struct kprof_arena *arena, const struct kprof_confi
     arena->cpus.count = cpus;
     arena->images.count = images;
     arena->retired.count = retired ? power_of_two(retired) : 0;
-    arena->coarse_bins = config->coarse_bins
-                             ? power_of_two(config->coarse_bins)
-                             : default_coarse_bins(config->arena_bytes, cpus * images);
+    arena->coarse_bins =
+        config->coarse_bins
+            ? power_of_two(config->coarse_bins)
+            : default_coarse_bins(config->arena_bytes / (KPROF_SMALL_STACKS ? 16 : 1),
+                                  cpus * images);
     arena->sample_slots = power_of_two(config->sample_slots);
     if (KPROF_WITH_ARCS)
         arena->arc_slots = power_of_two(
             config->arc_slots > KPROF_ARC_GROUP_SLOTS ? config->arc_slots : KPROF_ARC_GROUP_SLOTS);
     return 1;
+}
+
+/* A small tree has any number of nodes. It gets as many as fit, up to those in so many bytes. */
+static void grow_small_tree(struct kprof_arena *arena, const struct kprof_config *config,
+                            kprof_size bytes)
+{
+    for (kprof_u32 step = KPROF_SMALL_STACK_SLOTS_MAX / 2; step && !config->stack_slots;
+         step /= 2) {
+        arena->stack_slots += step;
+        if (arena->stack_slots > KPROF_SMALL_STACK_SLOTS_MAX || !place_tables(arena, config) ||
+            arena->stacks.stride * arena->stacks.count > bytes)
+            arena->stack_slots -= step;
+    }
 }
 
 int kprof_lay_out(struct kprof_arena *arena, const struct kprof_config *config)
@@ -238,16 +257,26 @@ int kprof_lay_out(struct kprof_arena *arena, const struct kprof_config *config)
             return KPROF_ESMALL;
 
     grow_thread_tables(arena, config, config->thread_slots);
+    if (KPROF_SMALL_STACKS) {
+        if (!config->thread_slots)
+            grow_thread_tables(arena, config,
+                               within(1, config->arena_bytes / 1024, DEFAULT_THREAD_SLOTS));
+        grow_small_tree(arena, config,
+                        config->arena_bytes / 16 *
+                            (KPROF_WITH_ARCS && !config->arc_slots ? 9 : 13));
+    }
     do {
         grew = !config->sample_slots &&
                grow_table(arena, config, &arena->sample_slots, TABLE_SLOTS_MAX);
         if (KPROF_WITH_ARCS && !config->arc_slots &&
             (!grew || arena->arc_slots < arena->sample_slots))
             grew |= grow_table(arena, config, &arena->arc_slots, TABLE_SLOTS_MAX);
-        if (KPROF_WITH_STACKS && !config->stack_slots)
+        if (KPROF_WITH_STACKS && !KPROF_SMALL_STACKS && !config->stack_slots)
             grew |= grow_table(arena, config, &arena->stack_slots, KPROF_STACK_SLOTS_MAX);
     } while (grew);
-    if (!config->thread_slots)
+    if (KPROF_SMALL_STACKS)
+        grow_small_tree(arena, config, config->arena_bytes);
+    else if (!config->thread_slots)
         grow_thread_tables(arena, config, DEFAULT_THREAD_SLOTS);
     place_tables(arena, config);
     return 0;

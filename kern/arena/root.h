@@ -41,6 +41,8 @@ struct kprof_core {
     int (*copy_out)(uintfptr_t to, const void *from, kprof_size bytes);
     int (*peek_user)(uintfptr_t address, uintfptr_t *word);
     int (*read_trap_frame)(uintfptr_t stub_sp, struct kprof_registers *registers);
+    unsigned (*current_thread)(void);
+    uintfptr_t (*stack_end)(uintfptr_t sp);
 };
 extern struct kprof_core kprof_core;
 

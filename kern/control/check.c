@@ -49,7 +49,7 @@ static KPROF_UNTRACED KPROF_NOINLINE void inspect_probe(void *context, void *ret
 
     checker->probe_pc = KPROF_CODE_ADDRESS(__builtin_return_address(0));
     checker->probe_site = KPROF_CODE_ADDRESS(return_address);
-    if (KPROF_WITH_STACKS && !KPROF_RETURN_IN_NEXT_FRAME) {
+    if (KPROF_WITH_STACKS && !KPROF_RETURN_IN_NEXT_FRAME && !KPROF_UNWIND_BYTES) {
         const volatile uintfptr_t *own = __builtin_frame_address(0);
         uintfptr_t next = own[KPROF_FRAME_RECORD];
 
@@ -104,6 +104,12 @@ static void check_code(struct checker *checker, kprof_probe_fn *probe, uintfptr_
     if (!checker->has_frame)
         check_report(checker, KPROF_BAD_FRAMES,
                      "there are no frame pointers; compile with -fno-omit-frame-pointer\n");
+    if (KPROF_UNWIND_BYTES && !kprof_can_unwind())
+        check_report(
+            checker, KPROF_BAD_FRAMES,
+            "the unwind table is empty; run `kprof unwind` on the ELF file after each link\n");
+    if (KPROF_WITH_STACKS && KPROF_HAS_PLAIN_HANDLERS && !kprof_core.stack_end)
+        check_report(checker, KPROF_BAD_FRAMES, "stacks need stack_end in the configuration\n");
 }
 
 /* More digits would be noise, if the clock is jittered. */

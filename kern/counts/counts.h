@@ -3,6 +3,7 @@
 #define KPROF_COUNTS_LAYER_H
 
 #include "../arena/root.h"
+#include "unwind_format.h"
 
 /* A claimed slot of a live table. */
 struct kprof_live {
@@ -23,6 +24,31 @@ void kprof_samples_reset(struct kprof_arena *arena, int free_slots);
 #define KPROF_CYCLE_PARTS 16u
 void kprof_count_cycles(struct kprof_arena *arena, unsigned cpu, uintfptr_t pc, kprof_u64 cycles,
                         kprof_u32 overhead);
+
+/*
+ * samples.c. For the handler of a CPU that needs no stub: the frame that the hardware stacked, the
+ * handler's return address, and the frame pointer. Without threads, only the first is read.
+ */
+void kprof_sample_frame(const uintfptr_t *frame, uintfptr_t return_bits, uintfptr_t fp)
+    __attribute__((__visibility__("hidden")));
+
+#if KPROF_UNWIND_BYTES
+extern const kprof_u32 kprof_unwind_table[KPROF_UNWIND_BYTES / 4];
+
+/* The compiler must not believe the zeros that it has put there. */
+KPROF_INLINE const kprof_u32 *kprof_unwind_words(void)
+{
+    const kprof_u32 *words = kprof_unwind_table;
+
+    __asm__ volatile("" : "+r"(words));
+    return words;
+}
+
+/* Whether `kprof unwind` has filled the table. */
+#define kprof_can_unwind() (kprof_unwind_words()[KPROF_UNWIND_BLOCKS] != 0)
+#else
+#define kprof_can_unwind() 0
+#endif
 
 /* arcs.c. Anywhere. Both are return addresses. */
 void kprof_count_call(uintfptr_t site, uintfptr_t callee);

@@ -182,10 +182,21 @@ KPROF_INLINE int count_with_stack(struct kprof_arena *arena, const struct kprof_
         cpu >= kprof_cpu_count(arena) ||
         (tick->state == KPROF_IN_USER && !kprof_sees_user(tick->process)))
         return 0;
+#if KPROF_SMALL_STACKS
+    struct kprof_interrupted from;
+
+    from.tick = tick;
+    from.return_bits = 0;
+    from.cpu = cpu;
+    from.thread = tick->thread;
+    if (tick->state != KPROF_IN_KERNEL || !kprof_count_small_stack(arena, &from, ticks))
+        return 0;
+#else
     if (!kprof_count_stack(arena, cpu, tick, ticks)) {
         kprof_count_add_wide(&kprof_cpu_at(arena, cpu)->stacks_dropped, ticks);
         return 0;
     }
+#endif
     if (tick->missed)
         kprof_count_add_wide(&kprof_cpu_at(arena, cpu)->counters[KPROF_TICKS_MISSED], tick->missed);
     return 1;
@@ -234,6 +245,55 @@ KPROF_UNTRACED void kprof_sample(const struct kprof_tick *tick)
 
 #endif
 
+KPROF_INLINE unsigned sampled_thread(void)
+{
+    return KPROF_WITH_THREADS && kprof_core.current_thread ? kprof_core.current_thread() : 0;
+}
+
+#if KPROF_HAS_PLAIN_HANDLERS && KPROF_WITH_THREADS
+static KPROF_UNTRACED KPROF_NOINLINE void count_by_address(struct kprof_arena *arena,
+                                                           const struct kprof_interrupted *from)
+{
+    count_ticks(arena, from->cpu, KPROF_IN_KERNEL, from->frame[KPROF_STACKED_PC], 1, 0);
+    if (from->thread)
+        kprof_count_thread(arena, from->thread, 1);
+}
+
+/* kprof_sample would do, but this takes much less stack. */
+KPROF_UNTRACED __attribute__((__used__)) void
+kprof_sample_frame(const uintfptr_t *frame, uintfptr_t return_bits, uintfptr_t fp)
+{
+    struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.sampling);
+    struct kprof_interrupted from;
+
+    if (!arena)
+        return;
+    from.frame = frame;
+    from.return_bits = return_bits;
+    from.fp = fp;
+    if (kprof_cycles_need_watching())
+        kprof_port_cycles();
+    from.cpu = sampling_cpu();
+    from.thread = sampled_thread();
+    show_tick_to_check(from.cpu, 1);
+#if KPROF_SMALL_STACKS
+    if (KPROF_PEEK(&arena->mode) & KPROF_STACKS && from.cpu < kprof_cpu_count(arena)) {
+        from.stack_end = kprof_core.stack_end ? kprof_core.stack_end((uintfptr_t)from.frame) : 0;
+        if (kprof_count_small_stack(arena, &from, 1))
+            return;
+    }
+#endif
+    count_by_address(arena, &from);
+}
+#elif KPROF_HAS_PLAIN_HANDLERS
+KPROF_UNTRACED __attribute__((__used__)) void
+kprof_sample_frame(const uintfptr_t *frame, KPROF_UNUSED uintfptr_t return_bits,
+                   KPROF_UNUSED uintfptr_t fp)
+{
+    profclock(1, 0, frame[KPROF_STACKED_PC]);
+}
+#endif
+
 #if KPROF_WITH_STACKS
 KPROF_UNTRACED void kprof_sample_stack(int usermode, uintfptr_t pc, uintfptr_t sp, uintfptr_t fp,
                                        uintfptr_t link, uintfptr_t stack_end)
@@ -252,6 +312,7 @@ KPROF_UNTRACED void kprof_sample_stack(int usermode, uintfptr_t pc, uintfptr_t s
     tick.pc = pc;
     tick.state = usermode ? KPROF_IN_USER : KPROF_IN_KERNEL;
     tick.cpu = sampling_cpu();
+    tick.thread = sampled_thread();
     tick.registers = &registers;
     kprof_sample(&tick);
 }

@@ -7,44 +7,25 @@
 #include "../arena/images.h"
 #include "../process/process.h"
 #include "counts.h"
+#include "tree.h"
 
 #if KPROF_WITH_STACKS
 
+#if !KPROF_SMALL_STACKS
 #define NODE_PROBES 32
-
-KPROF_INLINE kprof_u32 *kprof_tree_index(const struct kprof_arena *arena, struct kprof_tree *tree)
-{
-    return (kprof_u32 *)(void *)(tree->nodes + arena->stack_slots);
-}
-
-/* Returns the new node's number, or 0. */
-KPROF_INLINE kprof_u32 add_node(struct kprof_arena *arena, struct kprof_tree *tree, kprof_u32 link,
-                                uintfptr_t value)
-{
-    kprof_u32 used = KPROF_PEEK(&tree->used);
-
-    do
-        if (used == arena->stack_slots)
-            return 0;
-    while (!KPROF_SWAP_IF(&tree->used, &used, used + 1));
-    tree->nodes[used].value = value;
-    KPROF_PUBLISH(&tree->nodes[used].link, link);
-    return used + 1;
-}
 
 /* Returns the node's number, counted from 1, or 0 if there is no room. */
 static KPROF_UNTRACED kprof_u32 claim_node(struct kprof_arena *arena, struct kprof_tree *tree,
                                            kprof_u32 link, uintfptr_t value)
 {
-    kprof_u32 hash = ((link * KPROF_GOLDEN >> 7 ^ link) + (kprof_u32)value) * KPROF_GOLDEN;
-    kprof_u32 place = hash >> 12, added = 0;
+    kprof_u32 place = kprof_node_hash(link, value) >> 12, added = 0;
 
     for (unsigned step = 1; step <= NODE_PROBES; place += step++) {
         kprof_u32 *entry = &kprof_tree_index(arena, tree)[place & (2 * arena->stack_slots - 1)];
         kprof_u32 found = KPROF_ACQUIRE(entry);
 
         /* The loser of a race for the same key leaves a node that nothing leads to. */
-        if (!found && !added && !(added = add_node(arena, tree, link, value)))
+        if (!found && !added && !(added = kprof_add_node(arena, tree, link, value)))
             return 0;
         if (!found && KPROF_SWAP_IF(entry, &found, added))
             return added;
@@ -103,7 +84,7 @@ KPROF_UNTRACED int kprof_count_stack(struct kprof_arena *arena, unsigned cpu,
     if (!thread)
         return 0;
     kprof_walk_stack(&walk, arena, tick);
-    if (walk.is_cut && !(node = claim_frame(arena, tree, 0, 0, KPROF_FRAME_CUT, 0)))
+    if (walk.cut && !(node = claim_frame(arena, tree, 0, 0, KPROF_FRAME_CUT, walk.cut)))
         return 0;
     while (walk.count--)
         if (!(node = claim_frame(arena, tree, node, tick->process, walk.kinds[walk.count],
@@ -115,6 +96,7 @@ KPROF_UNTRACED int kprof_count_stack(struct kprof_arena *arena, unsigned cpu,
         kprof_count_add_wide(&tree->nodes[node - 1].ticks, ticks);
     return node != 0;
 }
+#endif
 
 int kprof_stacks_name_image(struct kprof_arena *arena, unsigned image)
 {
@@ -161,6 +143,20 @@ static void tally_count(const struct kprof_tree *tree, kprof_u32 index, struct k
         status->cut_ticks += ticks;
 }
 
+/* In a small tree, a frame has a count of its own. */
+static void tally_frame(const struct kprof_tree *tree, kprof_u32 index, struct kprof_status *status)
+{
+    kprof_u64 ticks = kprof_count_read(&tree->nodes[index].ticks);
+    kprof_u32 link = tree->nodes[index].link;
+
+    status->stack_ticks += ticks;
+    status->exact_ticks += ticks;
+    while (ticks && KPROF_LINK_KIND(link) > KPROF_FRAME_CUT && KPROF_LINK_PARENT(link))
+        link = tree->nodes[KPROF_LINK_PARENT(link) - 1].link;
+    if (KPROF_LINK_KIND(link) == KPROF_FRAME_CUT)
+        status->cut_ticks += ticks;
+}
+
 void kprof_stacks_tally(struct kprof_arena *arena, unsigned cpu, struct kprof_status *status)
 {
     const struct kprof_tree *tree = kprof_item(arena, &arena->stacks, cpu);
@@ -171,6 +167,8 @@ void kprof_stacks_tally(struct kprof_arena *arena, unsigned cpu, struct kprof_st
 
         if (KPROF_LINK_KIND(link) == KPROF_FRAME_COUNT && KPROF_LINK_PARENT(link) - 1 < index)
             tally_count(tree, index, status);
+        else if (KPROF_READS_SMALL_STACKS && kprof_counts_in_frame(link))
+            tally_frame(tree, index, status);
     }
     status->stack_slots = arena->stack_slots;
     if (used > status->stack_slots_used)
@@ -187,7 +185,8 @@ void kprof_stacks_reset(struct kprof_arena *arena, int free_slots)
             while (used--)
                 kprof_count_take(&tree->nodes[used].ticks);
         } else if (used) {
-            kprof_zero(kprof_tree_index(arena, tree), 2 * sizeof(kprof_u32) * arena->stack_slots);
+            kprof_zero(kprof_tree_index(arena, tree),
+                       sizeof(kprof_tree_entry) * kprof_tree_entries(arena));
             kprof_zero(tree, sizeof *tree + used * sizeof *tree->nodes);
         }
     }

@@ -2,14 +2,24 @@
 #ifndef KPROF_STACKS_H
 #define KPROF_STACKS_H
 
-#include "../arena/root.h"
+#include "counts.h"
 
 /* Innermost first. Kinds are those of enum kprof_frame. */
 struct kprof_walk {
     unsigned count;
-    int is_cut;
+    unsigned cut; /* an enum kprof_cut, or 0 if the stack is whole */
     kprof_u8 kinds[KPROF_STACK_DEPTH];
     uintfptr_t addresses[KPROF_STACK_DEPTH];
+};
+
+/* A sample on its way into a small tree. It is brief, since it lies in the handler's stack. */
+struct kprof_interrupted {
+    union {
+        const uintfptr_t *frame; /* with return_bits; the next three are kprof_sample_frame's */
+        const struct kprof_tick *tick;
+    };
+    uintfptr_t return_bits, fp, stack_end;
+    unsigned cpu, thread;
 };
 
 /* With neither, a user PC is a bare number, and better counted as plain user time. */
@@ -18,12 +28,30 @@ KPROF_INLINE int kprof_sees_user(const struct kprof_process *process)
     return process || kprof_core.peek_user;
 }
 
+/* All but is_user. Field by field, since a compiler may call memcpy for a struct. */
+KPROF_INLINE void kprof_copy_registers(struct kprof_registers *to,
+                                       const struct kprof_registers *from)
+{
+    to->pc = from->pc;
+    to->sp = from->sp;
+    to->fp = from->fp;
+    to->link[0] = from->link[0];
+    to->link[1] = from->link[1];
+    to->stack_start = from->stack_start;
+    to->stack_end = from->stack_end;
+#if KPROF_MACHINE_HARTS
+    to->page_table = from->page_table;
+#endif
+}
+
 /* walk.c. Anywhere. */
 void kprof_walk_stack(struct kprof_walk *walk, struct kprof_arena *arena,
                       const struct kprof_tick *tick);
 
-/* stacks.c. Anywhere. Returns 0 if the table is full. */
+/* stacks.c and small_stacks.c. Anywhere. They return 0 if the sample is yet to be counted. */
 int kprof_count_stack(struct kprof_arena *arena, unsigned cpu, const struct kprof_tick *tick,
                       kprof_u32 ticks);
+int kprof_count_small_stack(struct kprof_arena *arena, const struct kprof_interrupted *from,
+                            kprof_u32 ticks);
 
 #endif

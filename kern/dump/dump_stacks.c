@@ -16,11 +16,26 @@ enum {
     CONTEXTS
 };
 
-static void dump_node(struct kprof_stream *stream, struct kprof_arena *arena,
-                      struct kprof_node *node, kprof_u32 number, kprof_u32 *contexts)
+KPROF_INLINE int is_thread_node(const struct kprof_tree *tree, kprof_u32 number)
 {
+    return number && KPROF_LINK_KIND(tree->nodes[number - 1].link) == KPROF_FRAME_THREAD;
+}
+
+/* In a dump, a thread is no frame's parent. */
+KPROF_INLINE kprof_u32 dumped_parent(const struct kprof_tree *tree, kprof_u32 link)
+{
+    return KPROF_READS_SMALL_STACKS && KPROF_LINK_KIND(link) != KPROF_FRAME_THREAD &&
+                   is_thread_node(tree, KPROF_LINK_PARENT(link))
+               ? 0
+               : KPROF_LINK_PARENT(link);
+}
+
+static void dump_node(struct kprof_stream *stream, struct kprof_arena *arena,
+                      struct kprof_tree *tree, kprof_u32 number, kprof_u32 *contexts)
+{
+    struct kprof_node *node = &tree->nodes[number - 1];
     kprof_u32 link = KPROF_ACQUIRE(&node->link), kind = KPROF_LINK_KIND(link);
-    kprof_u32 distance = number - KPROF_LINK_PARENT(link), context = KPROF_LINK_IMAGE(link);
+    kprof_u32 distance = number - dumped_parent(tree, link), context = KPROF_LINK_IMAGE(link);
     kprof_u32 *last = &contexts[kind & KPROF_FRAME_USER ? USER_CONTEXT : KERNEL_CONTEXT];
     kprof_u64 value = link ? node->value : 0;
 
@@ -51,6 +66,31 @@ static void dump_node(struct kprof_stream *stream, struct kprof_arena *arena,
     kprof_stream_number(stream, value);
 }
 
+/* The counts of a small tree become items after its last node. */
+static void dump_frame_counts(struct kprof_stream *stream, struct kprof_tree *tree, unsigned cpu,
+                              kprof_u32 used)
+{
+    for (kprof_u32 frame = 1, number = used + 1; frame <= used; frame++) {
+        struct kprof_node *node = &tree->nodes[frame - 1];
+        kprof_u64 ticks = kprof_count_read(&node->ticks);
+        kprof_u32 root = frame;
+
+        if (!ticks || !kprof_counts_in_frame(KPROF_ACQUIRE(&node->link)))
+            continue;
+        while (root && !is_thread_node(tree, root))
+            root = KPROF_LINK_PARENT(tree->nodes[root - 1].link);
+        if (number == used + 1 || !kprof_stream_has_room(stream, NODE_BYTES_MAX)) {
+            kprof_stream_record(stream, KPROF_RECORD_STACKS);
+            kprof_stream_number(stream, cpu);
+            kprof_stream_number(stream, number);
+        }
+        kprof_stream_number(stream, KPROF_FRAME_COUNT + KPROF_HAS_PARENT + KPROF_HAS_CONTEXT);
+        kprof_stream_number(stream, number++ - frame);
+        kprof_stream_number(stream, root);
+        kprof_stream_number(stream, kprof_stream_take(stream, &node->ticks, ticks));
+    }
+}
+
 static void dump_tree(struct kprof_stream *stream, struct kprof_arena *arena, unsigned cpu)
 {
     struct kprof_tree *tree = kprof_item(arena, &arena->stacks, cpu);
@@ -64,8 +104,10 @@ static void dump_tree(struct kprof_stream *stream, struct kprof_arena *arena, un
             contexts[KERNEL_CONTEXT] = 1;
             contexts[USER_CONTEXT] = contexts[COUNT_CONTEXT] = 0;
         }
-        dump_node(stream, arena, &tree->nodes[index], index + 1, contexts);
+        dump_node(stream, arena, tree, index + 1, contexts);
     }
+    if (KPROF_READS_SMALL_STACKS)
+        dump_frame_counts(stream, tree, cpu, used);
     /* The other threads go by their processes' names. */
     for (const struct kprof_node *node = tree->nodes; node < tree->nodes + used; node++)
         if (KPROF_ACQUIRE(&node->link) ==
