@@ -19,8 +19,9 @@ packages_of() {
     amd64) echo "$(compiler_for amd64 x86-64)" qemu-system-x86 ;;
     i386) echo "$(compiler_for i386 i686)" qemu-system-x86 ;;
     powerpc) echo gcc-powerpc-linux-gnu qemu-system-ppc ;;
-    riscv64) echo gcc-riscv64-linux-gnu qemu-system-misc ;;
-    cortex-m3) echo gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm ;;
+    riscv*) echo gcc-riscv64-linux-gnu qemu-system-misc ;;
+    aarch64) echo "$(compiler_for arm64 aarch64)" qemu-system-arm ;;
+    cortex-m*) echo gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm ;;
     clang) echo clang ;;
     test)
         echo g++ libcmocka-dev python3-pytest python3-pytest-xdist chromium chromium-driver \

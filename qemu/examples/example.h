@@ -16,6 +16,9 @@ void board_init(struct kprof_config *config);
 void board_put(int character);
 void board_power_off(void);
 
+/* On Cortex-M: the number of the task that runs, for a workload that has tasks. */
+extern volatile unsigned running_task;
+
 /* workload.c */
 void workload(void);
 

@@ -98,6 +98,8 @@ static int switch_program(struct proc *proc, struct space *space, const char *pa
     if (error)
         return error;
     image = elf_image(&elf, base_name(path));
+    /* The saved registers are the old program's, and must not be read as the new one's. */
+    frame_init_user(user_frame(proc), 0, 0);
     kprof_process_exec(&proc->profil, (unsigned)proc->pid, &image);
     memcpy(memset(proc->name, 0, sizeof proc->name), image.name,
            MIN(strlen(image.name), sizeof proc->name - 1));

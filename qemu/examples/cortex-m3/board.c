@@ -1,17 +1,26 @@
 /*
- * Arm's MPS2 with AN385, linked with newlib. Timer 1 stands for the kernel's tick, SysTick takes
- * the samples, and timer 0 counts cycles. Where the kernel has SysTick, sample from another timer.
+ * Arm's MPS2, linked with newlib: AN385 has a Cortex-M3, AN386 an M4 and AN505 an M33. Timer 1
+ * stands for the kernel's tick, SysTick takes the samples, and timer 0 counts cycles. Where the
+ * kernel has SysTick, sample from another timer.
  */
 #include <stdint.h>
 
 #include "../example.h"
 
-#define CLOCK_HZ 25000000
 #define REGISTERS(address) ((volatile uint32_t *)(address))
+#if __ARM_ARCH >= 8 /* at their Secure addresses */
+#define CLOCK_HZ 20000000
+#define TIMER0 REGISTERS(0x50000000)
+#define UART REGISTERS(0x50200000)
+#define TIMER1_IRQ 4
+#else
+#define CLOCK_HZ 25000000
+#define TIMER0 REGISTERS(0x40000000) /* control, value, reload, clear */
+#define UART REGISTERS(0x40004000)   /* data, state, control, interrupt, divider */
+#define TIMER1_IRQ 9
+#endif
+#define TIMER1 (TIMER0 + 0x400)
 #define SYSTICK REGISTERS(0xe000e010) /* control, reload */
-#define TIMER0 REGISTERS(0x40000000)  /* control, value, reload, clear */
-#define TIMER1 REGISTERS(0x40001000)
-#define UART REGISTERS(0x40004000) /* data, state, control, interrupt, divider */
 #define NVIC_ENABLE REGISTERS(0xe000e100)
 #define RESET_CONTROL REGISTERS(0xe000ed0c)
 
@@ -39,8 +48,24 @@ static KPROF_UNTRACED kprof_u64 read_cycles(void)
     return TIMER0[1];
 }
 
+volatile unsigned running_task;
+
+static KPROF_UNTRACED unsigned current_thread(void)
+{
+    return running_task;
+}
+
+/* Every stack lies in one RAM, below the main one's end. */
+static KPROF_UNTRACED uintfptr_t end_of_stack(uintfptr_t sp)
+{
+    (void)sp;
+    return (uintfptr_t)stack_end;
+}
+
 void board_init(struct kprof_config *config)
 {
+    config->current_thread = current_thread;
+    config->stack_end = end_of_stack;
     config->read_cycles = read_cycles;
     config->cycles_hz = CLOCK_HZ;
     config->cycles_max = UINT32_MAX;
@@ -55,7 +80,7 @@ void board_init(struct kprof_config *config)
     if (!KPROF_WITH_TIMING) { /* timing would need kprof_trap_enter ahead of the handler's hook */
         TIMER1[2] = CLOCK_HZ / 100;
         TIMER1[0] = 9;
-        *NVIC_ENABLE = 1 << 9;
+        *NVIC_ENABLE = 1 << TIMER1_IRQ;
     }
 }
 

@@ -1,4 +1,4 @@
-/* QEMU's virt, in machine mode: the CLINT's timer, and the serial port. */
+/* QEMU's virt, in machine mode, with 32 or 64 bits: the CLINT's timer, and the serial port. */
 #include "../example.h"
 
 #define MTIME_HZ 10000000
@@ -25,7 +25,7 @@ KPROF_UNTRACED void timer_interrupt(uintfptr_t pc, uintfptr_t sp, uintfptr_t fp,
 
 static KPROF_UNTRACED kprof_u64 read_cycles(void)
 {
-    kprof_u64 cycles;
+    uintfptr_t cycles; /* kprof counts the laps of a low half */
 
     __asm__ volatile("csrr %0, mcycle" : "=r"(cycles));
     return cycles;
@@ -33,12 +33,12 @@ static KPROF_UNTRACED kprof_u64 read_cycles(void)
 
 #ifdef KPROF_CPU_SLOT
 /* With -DKPROF_CPU_SLOT=8(tp), as a kernel with several harts would. */
-static uintfptr_t per_cpu[2];
+static uintfptr_t per_cpu[4];
 
 static uintfptr_t *cpu_slot(unsigned cpu)
 {
     (void)cpu;
-    return &per_cpu[1];
+    return &per_cpu[8 / sizeof *per_cpu];
 }
 #endif
 

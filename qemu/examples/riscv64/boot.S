@@ -1,5 +1,12 @@
 #include "kprof.h"
 
+#if __riscv_xlen == 64
+#define STORE sd
+#define LOAD ld
+#else
+#define STORE sw
+#define LOAD lw
+#endif
 #define SAVED ra, t0, t1, t2, t3, t4, t5, t6, a0, a1, a2, a3, a4, a5, a6, a7
 
 .macro EACH_SAVED operation
@@ -25,16 +32,18 @@ KPROF_MARKER bintr
     .type timer_stub, @function
 timer_stub:
     addi sp, sp, -128
-    EACH_SAVED sd
+    EACH_SAVED STORE
     KPROF_MCOUNT_STUB
     csrr a0, mepc
     addi a1, sp, 128
     mv a2, s0
-    ld a3, 0(sp)
+    LOAD a3, 0(sp)
     call timer_interrupt
-    ld t0, 0(sp)
-    sc.d zero, t0, (sp) /* cancels any reservation */
-    EACH_SAVED ld
+#ifdef __riscv_atomic
+    lw t0, 0(sp)
+    sc.w zero, t0, (sp) /* cancels any reservation */
+#endif
+    EACH_SAVED LOAD
     addi sp, sp, 128
     mret
 KPROF_MARKER eintr
