@@ -30,7 +30,7 @@ def compile_file(command, source, folder):
 def main():
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         jobs = []
-        for cpu in TARGETS:
+        for cpu in (*TARGETS, "aarch64", "riscv32", "cortex-m0"):
             # -Og keeps the source's calls. At -O0, GCC 12 for powerpc crashes on values.c.
             command = [*compiler(cpu, "gcc"), "-Og", "-ffreestanding", "-fno-pie",
                        *every_feature(cpu)]

@@ -10,7 +10,8 @@ OTHER_CPUS = (r"(?!.*(stored|release_answers|release_arenas))"
 SLOW_FILES = [
     "coverage", "examples", "flame", "fuzz", "instructions", "libgmon", "make_paths",
     "memory_images", "models", "patching", "races", "reference_kernel", "smp", "spin_models",
-    "survival", "sweep", "syscall_nmi", "systick", "trustzone", "two_files",
+    "survival", "sweep", "supervisor", "syscall_nmi", "systick", "true_stacks", "trustzone",
+    "two_files",
 ]
 SLOW_TESTS = [
     "a_big_graph", "a_core_holds.*timing", "a_crash_fails_the_run", "a_deadlock_yields_its_profile",

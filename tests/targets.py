@@ -1,4 +1,4 @@
-"""The five CPUs, their compilers, and the bare-metal examples."""
+"""The CPUs, their compilers, and the bare-metal examples."""
 
 from harness import kprof_json, make
 
@@ -9,7 +9,19 @@ TARGETS = {
     "riscv64": ("riscv64-linux-gnu", "-march=rv64imac -mabi=lp64 -mcmodel=medany"),
     "cortex-m3": ("arm-none-eabi", "-mcpu=cortex-m3 -mthumb"),
 }
-CPU_SLOTS = {"amd64": "%gs:8", "i386": "%fs:4", "powerpc": "4(13)", "riscv64": "8(tp)"}
+# Tests of the host's tools on compiled programs leave these out.
+MORE_TARGETS = {
+    "aarch64": ("aarch64-linux-gnu", ""),
+    "riscv32": ("riscv64-linux-gnu", "-march=rv32imac -mabi=ilp32"),
+    "riscv32-imc": ("riscv64-linux-gnu", "-march=rv32imc -mabi=ilp32"),
+    "cortex-m0": ("arm-none-eabi", "-mcpu=cortex-m0 -mthumb"),
+    "cortex-m4f": ("arm-none-eabi", "-mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16"),
+    "cortex-m33": ("arm-none-eabi", "-mcpu=cortex-m33 -mthumb -mfloat-abi=hard -mfpu=fpv5-sp-d16"),
+}
+ALL_TARGETS = TARGETS | MORE_TARGETS
+CORTEX_M = [cpu for cpu in ALL_TARGETS if cpu.startswith("cortex-m")]
+CPU_SLOTS = {"amd64": "%gs:8", "i386": "%fs:4", "powerpc": "4(13)", "riscv64": "8(tp)",
+             "riscv32": "8(tp)", "aarch64": "tpidr_el1,8"}
 SMALL_ARENA = ["-DARENA_BYTES=2048", "-DKPROF_SAMPLE_BYTES=64"]
 # Each with a symbol that it brings.
 FEATURES = {"CHECK": "kprof_check_with", "STACKS": "kprof_process_fork",
@@ -19,20 +31,22 @@ FEATURES = {"CHECK": "kprof_check_with", "STACKS": "kprof_process_fork",
 
 
 def features_of(cpu):
-    lacking = {"STACKS"} if cpu == "cortex-m3" else set()
-    lacking |= set() if cpu in ("amd64", "i386") else {"PATCHING"}
+    lacking = set() if cpu in ("amd64", "i386") else {"PATCHING"}
     return [feature for feature in FEATURES if feature not in lacking]
 
 
 def every_feature(cpu):
     """As flags. Beyond features_of, these need libgcov or a per-CPU register."""
     flags = [f"-DKPROF_WITH_{feature}=1" for feature in (*features_of(cpu), "CPUS", "VALUES")]
+    flags += ["-DKPROF_MACHINE_HARTS=2"] * (cpu == "riscv64")
+    flags += ["-DKPROF_UNWIND_BYTES=64"] * (cpu != "powerpc")
     return flags + ([f"-DKPROF_CPU_SLOT={CPU_SLOTS[cpu]}"] if cpu in CPU_SLOTS else [])
 
 
 def compiler(cpu, name):
-    target, flags = TARGETS[cpu]
-    return [*([f"{target}-gcc"] if name == "gcc" else ["clang", f"--target={target}"]),
+    target, flags = ALL_TARGETS[cpu]
+    clang_target = target.replace("64", "32") if cpu.startswith("riscv32") else target
+    return [*([f"{target}-gcc"] if name == "gcc" else ["clang", f"--target={clang_target}"]),
             *flags.split()]
 
 

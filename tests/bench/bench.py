@@ -23,6 +23,7 @@ from line_analyser import report_line_analyser
 from real_cpu import report_real_cpu
 from recorder import report_recorder_speed, report_recorder_truth
 from size_limits import report_sizes
+from stack_truth import report_small_stack_cost, report_stack_truth
 from trace_analyser import report_trace_analyser
 from worst_cases import report_worst_cases
 
@@ -121,12 +122,13 @@ def report_console_time(arch, folder, row):
 # Exact rows count instructions and bytes, which no load changes, so they run side by side.
 EXACT_FOR_EACH_ARCH = [report_hooks, report_trace_costs, report_trace_size, report_worst_cases,
                        report_recorder_truth]
-EXACT = [report_footprint, report_sizes, report_embedded_hooks, report_analyser_scaling]
+EXACT = [report_footprint, report_sizes, report_embedded_hooks, report_small_stack_cost,
+         report_analyser_scaling]
 # The others are times, or statistics of long runs.
 OTHERS_FOR_EACH_ARCH = [report_run_time, report_accuracy, report_console_time,
                         report_timing_accuracy, report_recorder_speed]
 OTHERS = [report_small_arena, report_analyser, report_line_analyser, report_trace_analyser,
-          report_real_cpu]
+          report_real_cpu, report_stack_truth]
 
 
 def run(reports, ceilings, *arguments):

@@ -34,8 +34,11 @@ SIZES = {
 }
 
 OTHER_CEILINGS = {
-    "riscv64: instructions in the hook, on": 18.5,
-    "cortex-m3: instructions in the hook, on": 25.5,
+    "cortex-m0: a sample with its stack": 2400,
+    "cortex-m3: a sample with its stack": 1700,
+    **{f"{build}: instructions in the hook": limit for build, limit in {
+        "aarch64, gcc": 20, "aarch64, clang": 20, "riscv64, gcc": 18, "riscv32, gcc": 22,
+        "riscv32-imc, gcc": 27, "cortex-m0, gcc": 42, "cortex-m3, gcc": 25}.items()},
     **{f"{cpu}, {build}: {what}": limit for cpu, builds in SIZES.items()
        for build, limits in zip(BUILDS, builds)
        for what, limit in zip(("code", "static RAM"), limits)},

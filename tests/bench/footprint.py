@@ -1,10 +1,14 @@
 """What the two files take in flash and RAM, and what the smallest arena and the new hooks give."""
 
 from harness import PLUGIN, ROOT, by_function, output_of, read_instruction_counts
-from targets import SMALL_ARENA, TARGETS, compiler, features_of, newlib_shares, run_example
+from targets import (ALL_TARGETS, SMALL_ARENA, TARGETS, compiler, features_of, newlib_shares,
+                     run_example)
 
 # What a kernel that only samples would call.
 SAMPLING = ["kprof_init", "kprof_start", "kprof_stop", "profclock", "kprof_print"]
+HOOKS = {"_mcount", "mcount", "kprof_mcount", "__gnu_mcount_nc"}
+HOOKED = [("aarch64", "clang"), *((cpu, "gcc") for cpu in (
+    "aarch64", "riscv64", "riscv32", "riscv32-imc", "cortex-m0", "cortex-m3"))]
 
 
 def sizes(folder, cpu, *flags, only=()):
@@ -12,10 +16,16 @@ def sizes(folder, cpu, *flags, only=()):
     output_of(*compiler(cpu, "gcc"), "-Os", "-ffreestanding", "-fno-pie", "-fno-stack-protector",
               "-fno-asynchronous-unwind-tables", "-ffunction-sections", "-fdata-sections", *flags,
               "-c", ROOT / "build/dist/kprof.c", "-o", folder / "all.o")
-    output_of(f"{TARGETS[cpu][0]}-ld", "-r", *["--gc-sections"] * bool(only),
+    output_of(f"{ALL_TARGETS[cpu][0]}-ld", "-r", *["--gc-sections"] * bool(only),
+              *["-melf32lriscv"] * cpu.startswith("riscv32"),
               *(f"--undefined={name}" for name in only), folder / "all.o", "-o", folder / "kept.o")
     code, data, bss = map(int, output_of("size", folder / "kept.o").splitlines()[1].split()[:3])
     return code, data + bss
+
+
+def least_table(cpu, *features):
+    """The unwind table's room is the kernel's choice, and no part of kprof's size."""
+    return ["-DKPROF_UNWIND_BYTES=64"] * (cpu.startswith("cortex-m") and "STACKS" in features)
 
 
 def report_footprint(folder, row):
@@ -28,7 +38,7 @@ def report_footprint(folder, row):
     def added(cpu, feature):
         if feature not in features_of(cpu):
             return ""
-        grown = sizes(folder, cpu, f"-DKPROF_WITH_{feature}=1")
+        grown = sizes(folder, cpu, f"-DKPROF_WITH_{feature}=1", *least_table(cpu, feature))
         return "{}+{}".format(*(after - before for after, before in zip(grown, default[cpu])))
     default = {cpu: sizes(folder, cpu) for cpu in TARGETS}
     line("samples and kprof_print, linked",
@@ -53,16 +63,15 @@ def report_small_arena(folder, row):
 
 
 def report_embedded_hooks(folder, row):
-    """The same calls with and without -pg, counted by the plugin."""
-    for cpu in ("riscv64", "cortex-m3"):
-        executed = []
-        for flags in ("-DPLAIN", "-pg"):
-            run_example(cpu, folder / "hooks", WORKLOAD="tests/examples/arguments.c",
-                        samples_FLAGS=flags, QEMU_FLAGS=f"-plugin {PLUGIN},out={folder / 'counts'}")
-            rows = output_of(f"{TARGETS[cpu][0]}-nm", "-n",
-                             folder / "hooks/kernel.elf").splitlines()
-            symbols = [(int(address, 16), name) for address, _, name in map(str.split, rows)]
-            counts = by_function(symbols, read_instruction_counts(folder / "counts"))
-            executed.append(sum(counts[name]
-                                for name in ("_mcount", "kprof_mcount", "__gnu_mcount_nc")))
-        row(f"{cpu}: instructions in the hook, on", (executed[1] - executed[0]) / (65 * 20000))
+    """The instructions that most of 1,300,000 calls run, by the plugin."""
+    for cpu, name in HOOKED:
+        run_example(cpu, folder / "hooks", WORKLOAD="tests/examples/arguments.c", COMPILER=name,
+                    samples_FLAGS="-pg -DKPROF_WITH_ARCS=1",
+                    QEMU_FLAGS=f"-plugin {PLUGIN},out={folder / 'counts'}")
+        rows = output_of(f"{ALL_TARGETS[cpu][0]}-nm", "-n",
+                         folder / "hooks/kernel.elf").splitlines()
+        symbols = [(int(address, 16), symbol) for address, _, symbol in map(str.split, rows)]
+        counts = {pc: count for pc, count in read_instruction_counts(folder / "counts").items()
+                  if {*by_function(symbols, {pc: 1})} & HOOKS}
+        calls = max(counts.values())
+        row(f"{cpu}, {name}: instructions in the hook", sum(count > calls / 2 for count in counts.values()))

@@ -3,6 +3,7 @@
 To measure another amd64 file, such as a vmlinux:  PYTHONPATH=tests python3 line_analyser.py FILE
 """
 
+import bisect
 import random
 import re
 import sys
@@ -31,28 +32,36 @@ def link_large_program(folder):
     return folder / "large"
 
 
-def call_ends(elf, starts):
-    """The last byte of each direct call of a function. That is what a stack holds of a caller."""
+def calls_of(elf, starts):
+    """The last byte of each direct call, which a stack holds of a caller, by the callee's start."""
     text = re.search(r"\] \.text +PROGBITS +(\w+) (\w+) (\w+)",
                      output_of("llvm-readelf", "-SW", elf))
     address, offset, size = (int(number, 16) for number in text.groups())
+    found = {}
     with elf.open("rb") as file:
         file.seek(offset)
-        calls = re.finditer(rb"(?s)\xe8(?=(....))", file.read(size))
-    return [address + call.end() + 3 for call in calls
-            if address + call.end() + 4 + int.from_bytes(call[1], "little", signed=True) in starts]
+        for call in re.finditer(rb"(?s)\xe8(?=(....))", file.read(size)):
+            end = address + call.end() + 4
+            callee = end + int.from_bytes(call[1], "little", signed=True)
+            if callee in starts:
+                found.setdefault(callee, []).append(end - 1)
+    return found
 
 
 def write_dump(path, elf):
-    """A stack is random calls, and then a random byte of a random function."""
+    """A stack is a random byte of a random function, below a random chain of its callers."""
     symbols = re.findall(r"(\w+) +([1-9]\d*) FUNC", output_of("llvm-readelf", "-sW", elf))
     functions = sorted({(int(start, 16), int(size)) for start, size in symbols})
     chance, first, items = random.Random(1), functions[0][0], [(THREAD, 0, 7)]
-    calls = [call for call in call_ends(elf, {start for start, _ in functions}) if call > first]
-    for start, size in chance.choices(functions, k=STACKS):
-        for depth, call in enumerate(chance.choices(calls, k=DEPTH - 1)):
-            items.append((RETURN + EVERY_FIELD, 1 if depth else len(items) + 1, 1, call - first))
-        items.append((SAMPLED + EVERY_FIELD, 1, 1, start - first + chance.randrange(size)))
+    starts = [start for start, _ in functions]
+    calls = calls_of(elf, {*starts})
+    for start, size in chance.choices([pair for pair in functions if pair[0] in calls], k=STACKS):
+        chain, callee = [(SAMPLED, start + chance.randrange(size))], start
+        while len(chain) < DEPTH and callee in calls:
+            chain.append((RETURN, chance.choice(calls[callee])))
+            callee = starts[bisect.bisect(starts, chain[-1][1]) - 1]
+        for depth, (kind, address) in enumerate(reversed(chain)):
+            items.append((kind + EVERY_FIELD, 1 if depth else len(items) + 1, 1, address - first))
         items.append((COUNT + EVERY_FIELD, 1, 1, 1))
     image = (3, 0, 0, first, sum(functions[-1]) - first, 0, b"large", b"")
     path.write_bytes(make_dump((1, 62, 8, 0, 1, 0, 100), image,

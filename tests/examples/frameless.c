@@ -3,6 +3,8 @@
 
 #if defined(__riscv)
 #define FRAME_REGISTER "s0"
+#elif defined(__aarch64__)
+#define FRAME_REGISTER "x29"
 #elif defined(__thumb__)
 #define FRAME_REGISTER "r7"
 #else /* the linter reads this file for the host */

@@ -6,6 +6,12 @@
 #ifdef __riscv
 #define MASK "csrci mstatus, 8"
 #define UNMASK "csrsi mstatus, 8"
+#elif defined BY_PRIORITY
+#define MASK "mov x9, #0x80; msr icc_pmr_el1, x9"
+#define UNMASK "" /* so that the tick never comes */
+#elif defined __aarch64__
+#define MASK "msr daifset, #2"
+#define UNMASK "msr daifclr, #2"
 #else
 #define MASK "cpsid i"
 #define UNMASK "cpsie i"

@@ -4,6 +4,7 @@ import pytest
 
 from assembled import assemble
 from harness import kprof, kprof_json
+from true_stacks import folded
 
 HOOKED = "{call} hook; hooked: nop; {ret}"
 # What comes just before `back`, which begins a function unless it is in the code.
@@ -66,9 +67,10 @@ def test_a_stack_begins_at_the_threads_entry(program):
         items += [(3 + 32 + 64, len(items) + 1, 1, site), (4 + 64, 1, program.offset("hooked")),
                   (6 + 64, 1, 10)]
     files = program.dump(*((9, 0, number, *item) for number, item in enumerate(items, 1)))
-    assert set(kprof("export", "--format", "folded", "-o", "-", *files).stdout.splitlines()) == {
-        f"entry {10 * len(FALSE)}",
-        *(f"{name};entry 10" for name in places(program, TRUE + UNSURE))}
+    stacks = folded(*files)
+    assert stacks.pop(("entry",)) == 10 * len(FALSE)
+    assert sorted((names[0], names[-1], count) for names, count in stacks.items()) == sorted(
+        (name, "entry", 10) for name in places(program, TRUE + UNSURE))
 
 
 def test_timing_bills_a_threads_start_to_no_function(program):

@@ -6,6 +6,7 @@ HOSTED_SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 HOSTED_EVENTS := -DKPROF_WITH_TIMING=1 -DKPROF_WITH_TRACE=1
 HOSTED_PORTABLE := $(HOSTED_SANITIZE) $(HOSTED_EVENTS) $(NO_ASM_HOOKS) -DKPROF_WITH_INSTRUMENT=1 \
 	-DKPROF_WITH_CHECK=1 -fno-omit-frame-pointer -fno-pie -no-pie
+SMALL_STACKS := -DKPROF_WITH_STACKS=1 -DKPROF_SMALL_STACKS=1 -DKPROF_UNWIND_BYTES=131072
 HOSTED_LIBS := -lcmocka -lz -lm -lgcov -pthread
 HOSTED_PROGRAMS :=
 
@@ -30,7 +31,8 @@ $(eval $(call hosted_program,values,-DKPROF_HOSTED -DKPROF_WITH_VALUES=1 -DKPROF
 	$(HOSTED_PRODUCT) tests/hosted/main.c tests/hosted/fixture.c tests/hosted/gcov/values.c))
 
 # For tests/self_coverage.py.
-build/hosted/wide/kern/%.o build/hosted/narrow/kern/%.o build/hosted/values/kern/gcov/values.c.o: \
+build/hosted/wide/kern/%.o build/hosted/narrow/kern/%.o build/hosted/small/kern/%.o \
+	build/hosted/values/kern/gcov/values.c.o: \
 	HOSTED_FLAGS = $(WARNINGS) -O0 --coverage
 
 # The real hooks save no vector register, and so can call no sanitizer.
@@ -45,6 +47,13 @@ build/hosted/mcount/kern/%.o build/hosted/fentry/kern/%.o: \
 	HOSTED_FLAGS = $(WARNINGS) -O2 -ffreestanding -mgeneral-regs-only
 $(patsubst %,build/hosted/%/tests/hosted/amd64/traced.c.o,mcount fentry): HOSTED_FLAGS += -pg
 build/hosted/fentry/tests/hosted/amd64/traced.c.o: HOSTED_FLAGS += -minstrument-return=call
+
+# Its cases take their own stacks, so it needs its unwind table.
+$(eval $(call hosted_program,small,-fno-pie -no-pie $(NO_ASM_HOOKS) $(SMALL_STACKS),\
+	$(HOSTED_PRODUCT) tests/hosted/main.c tests/hosted/fixture.c tests/hosted/small/stacks.c))
+HOSTED_PROGRAMS += build/hosted/small/unwound
+build/hosted/small/unwound: build/hosted/small/run build/bin/kprof
+	$(Q)build/bin/kprof unwind --quiet $< && touch $@
 endif
 
 .PHONY: hosted-tests

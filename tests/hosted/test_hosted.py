@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 BUILD = Path(__file__).resolve().parents[2] / "build" / "hosted"
-PROGRAMS = ["wide", "narrow", "values"] + ["mcount", "fentry"] * (platform.machine() == "x86_64")
+PROGRAMS = ["wide", "narrow", "values"]
+PROGRAMS += ["mcount", "fentry", "small"] * (platform.machine() == "x86_64")
 
 
 def run(program, argument):

@@ -5,12 +5,16 @@ import re
 import pytest
 
 from harness import ROOT, kprof, kprof_json, output_of
-from targets import SMALL_ARENA, TARGETS, newlib_shares, run_example
+from targets import (ALL_TARGETS, CORTEX_M, CPU_SLOTS, SMALL_ARENA, TARGETS, newlib_shares,
+                     run_example)
 
 # The name that samples in each CPU's hook have, and then whatever the hook calls.
 HOOKS = {"amd64": ["__fentry__"], "i386": ["__fentry__"],
          "powerpc": ["_mcount", "kprof_mcount", "kprof_count_call"],
-         "riscv64": ["_mcount", "kprof_mcount"]}
+         "riscv64": ["_mcount", "kprof_mcount"], "riscv32-imc": ["_mcount"],
+         "aarch64": ["_mcount", "mcount"], "cortex-m3": ["__gnu_mcount_nc", "mcount"],
+         "cortex-m0": ["__gnu_mcount_nc", "mcount"]}
+NEWER = ["aarch64", "riscv32", "riscv32-imc", "cortex-m0"]
 
 
 def callers(named, name):
@@ -26,7 +30,7 @@ def assert_known_answers(report, tolerance):
 
 
 def assert_one_changed_bit_of_code_is_noticed(folder, cpu):
-    listing = output_of(TARGETS[cpu][0] + "-objdump", "-F", "--disassemble=kprof_sum_code",
+    listing = output_of(ALL_TARGETS[cpu][0] + "-objdump", "-F", "--disassemble=kprof_sum_code",
                         folder / "kernel.elf")
     image = bytearray((folder / "kernel.elf").read_bytes())
     image[int(re.search(r"<kprof_sum_code> \(File Offset: (\w+)", listing)[1], 16)] ^= 1
@@ -36,20 +40,21 @@ def assert_one_changed_bit_of_code_is_noticed(folder, cpu):
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
-@pytest.mark.parametrize("cpu", TARGETS)
+@pytest.mark.parametrize("cpu", ALL_TARGETS)
 def test_samples_arcs_and_markers_give_the_known_answers(tmp_path, cpu, compiler):
     assert "kprof: the port passed its check\n" in run_example(cpu, tmp_path, COMPILER=compiler)
     report = kprof_json(tmp_path / "console.log")
     assert_known_answers(report, 0.02)
-    handler = "timer1_interrupt" if cpu == "cortex-m3" else "timer_stub"
+    handler = "timer1_interrupt" if cpu in CORTEX_M else "timer_stub"
     assert list(callers(report["named"], handler)) == ["bintr"]
-    assert report["totals"] == ("estimated" if cpu == "cortex-m3" else "measured")
+    assert report["totals"] == "measured"
+    assert report["named"]["workload"]["total"] > 0.99 * report["ticks"]
     assert '"seventy"' in (tmp_path / "flame.html").read_text()
     assert_one_changed_bit_of_code_is_noticed(tmp_path, cpu)
 
     assert kprof("export", "--format", "gmon", "-o", tmp_path / "gmon.out",
                  tmp_path / "console.log").returncode == 0
-    flat = output_of(TARGETS[cpu][0] + "-gprof", "-bp", tmp_path / "kernel.elf",
+    flat = output_of(ALL_TARGETS[cpu][0] + "-gprof", "-bp", tmp_path / "kernel.elf",
                      tmp_path / "gmon.out")
     assert re.search(r"^ *(6[89]|7[01])\.\d+ .* 100 .* seventy$", flat, re.M)
     assert re.search(r" 1000 .* leaf$", flat, re.M)
@@ -66,8 +71,9 @@ def test_a_plain_pg_counts_on_x86_too(tmp_path, cpu, compiler, flags):
 
 
 @pytest.mark.parametrize("record", ["samples", "timing"])
-def test_riscv_hooks_find_their_table_through_tp(tmp_path, record):
-    run_example("riscv64", tmp_path, RECORD=record, EXAMPLE_FLAGS="'-DKPROF_CPU_SLOT=8(tp)'")
+@pytest.mark.parametrize("cpu", ["riscv64", "riscv32", "aarch64"])
+def test_hooks_find_their_table_through_the_cpus_register(tmp_path, cpu, record):
+    run_example(cpu, tmp_path, RECORD=record, EXAMPLE_FLAGS=f"'-DKPROF_CPU_SLOT={CPU_SLOTS[cpu]}'")
     assert_known_answers(kprof_json(tmp_path / "console.log"), 0.02)
 
 
@@ -79,7 +85,7 @@ def test_the_first_tier_alone_gives_the_known_shares(tmp_path):
 
 @pytest.mark.parametrize("cpu, compiler", [
     ("riscv64", "gcc"), ("riscv64", "clang"), ("cortex-m3", "gcc"), ("cortex-m3", "clang"),
-    ("powerpc", "clang")])
+    ("powerpc", "clang"), ("aarch64", "clang"), ("riscv32", "gcc"), ("cortex-m0", "gcc")])
 def test_arguments_survive_and_counts_are_exact_in_a_crowded_table(tmp_path, cpu, compiler):
     run_example(cpu, tmp_path, COMPILER=compiler, WORKLOAD="tests/examples/arguments.c",
                 EXAMPLE_FLAGS="-DARENA_BYTES=8192 -UKPROF_WITH_STACKS")
@@ -88,13 +94,35 @@ def test_arguments_survive_and_counts_are_exact_in_a_crowded_table(tmp_path, cpu
 
 
 @pytest.mark.parametrize("record", ["timing", "trace"])
-@pytest.mark.parametrize("cpu", ["riscv64", "cortex-m3"])
-def test_timing_and_traces_give_the_known_answers(tmp_path, cpu, record):
-    run_example(cpu, tmp_path, RECORD=record)
+@pytest.mark.parametrize("cpu, compiler", [
+    ("riscv64", "gcc"), ("cortex-m3", "gcc"),
+    *((cpu, compiler) for cpu in NEWER for compiler in ("gcc", "clang"))])
+def test_timing_and_traces_give_the_known_answers(tmp_path, cpu, compiler, record):
+    run_example(cpu, tmp_path, RECORD=record, COMPILER=compiler)
     report = kprof_json(tmp_path / "console.log")
     assert_known_answers(report, 0.005)
-    # Ten instructions a round, each a nanosecond.
-    assert report["named"]["seventy"]["self"] == pytest.approx(100 * 210000 * 10, rel=0.01)
+    # Eight no-ops a round and two or three more instructions, each a nanosecond.
+    assert report["named"]["seventy"]["self"] / (100 * 210000) in (
+        pytest.approx(10, rel=0.01), pytest.approx(11, rel=0.01))
+
+
+@pytest.mark.parametrize("cpu, flags", [*((cpu, "") for cpu in NEWER),
+                                        ("cortex-m33", "-mcpu=cortex-m23 -mfloat-abi=soft")])
+def test_calls_that_an_interrupt_shares_are_counted_exactly(tmp_path, cpu, flags):
+    """The board's handler and the workload add to one count, as fast as they can."""
+    folder = ("cortex-m3" if flags else cpu).replace("32-imc", "64").replace("32", "64")
+    board = ROOT / "qemu/examples" / folder / "board.c"
+    (tmp_path / "board.c").write_text(
+        "void on_sample(void);" + board.read_text().replace("kprof_jitter(",
+                                                            "(on_sample(), kprof_jitter)("))
+    variables = {f"{cpu}_FLAGS": flags + " -mthumb"} if flags else {}
+    said = run_example(cpu, tmp_path, WORKLOAD="tests/examples/contended.c",
+                       BOARD=tmp_path / "board.c", **variables,
+                       EXAMPLE_FLAGS=f"-I{board.parent} -UKPROF_WITH_STACKS -DKPROF_WITH_ARCS=1 "
+                       "-DTIMER_HZ=100000")
+    interrupts = int(re.search(r"interrupts: ([01]+)", said)[1], 2)
+    assert interrupts > 2000
+    assert kprof_json(tmp_path / "console.log")["named"]["leaf"]["calls"] == 1000000 + interrupts
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
@@ -104,11 +132,13 @@ def test_every_instruction_shows_its_true_callers(tmp_path, cpu, compiler):
     folded = kprof("export", "--format", "folded", "-o", "-", tmp_path / "console.log").stdout
     chain, ends = ["boot", "example_main", "workload", "outer", "middle", "inner"], set()
     for names in (line.split()[0].split(";") for line in folded.splitlines()):
+        if names[-1].startswith(("__aeabi", "__udiv", "__div")):  # Cortex-M0 cannot divide
+            continue
         if "workload" in names or set(chain[3:]) & set(names):
             below = [name for name in names if name not in HOOKS[cpu]]
             assert below == chain[:len(below)]
             ends.add(names[-1])
-    assert {*chain[2:], HOOKS[cpu][0]} <= ends
+    assert {*chain[2:]} <= ends and ends & {*HOOKS[cpu]}
 
 
 @pytest.mark.parametrize("cpu, flags, finding", [
@@ -117,6 +147,7 @@ def test_every_instruction_shows_its_true_callers(tmp_path, cpu, compiler):
     ("riscv64", "-finstrument-functions -DKPROF_WITH_INSTRUMENT=1", "counted twice"),
     ("amd64", "-DKPROF_WITH_ARCS=0 -fomit-frame-pointer", "no frame pointers"),
     ("riscv64", "-DKPROF_WITH_ARCS=0 -fomit-frame-pointer", "no frame pointers"),
+    ("cortex-m3", "-Dkprof_unwind_table=never_filled", "the unwind table is empty"),
     ("cortex-m3", "-DSYSTICK_CYCLES=25000",
      "rate_hz is 10000, but the clock ticks at about 1000 Hz"),
 ])
@@ -127,7 +158,7 @@ def test_the_self_check_names_what_is_wrong(tmp_path, cpu, flags, finding):
     assert re.search(finding, lines[0]) and not any("passed" in line for line in lines)
 
 
-@pytest.mark.parametrize("cpu", ["riscv64", "cortex-m3"])
+@pytest.mark.parametrize("cpu", ["riscv64", "cortex-m3", "aarch64", "riscv32", "cortex-m0"])
 def test_clangs_hook_counts_without_frame_pointers_and_the_check_asks_for_them(tmp_path, cpu):
     said = run_example(cpu, tmp_path, COMPILER="clang", WORKLOAD="tests/examples/frameless.c",
                        EXAMPLE_FLAGS="-UKPROF_WITH_STACKS -Xclang -mframe-pointer=none")
@@ -143,12 +174,21 @@ def test_a_2_kib_arena_finds_the_hot_functions_of_300_kib_of_text(tmp_path):
 
 
 @pytest.mark.parametrize("cpu, flags", [("riscv64", ""), ("cortex-m3", ""),
-                                        ("cortex-m3", "-DIDLES")])
+                                        ("cortex-m3", "-DIDLES"), ("aarch64", "")])
 def test_masked_work_gets_a_note_and_a_masked_halt_does_not(tmp_path, cpu, flags):
     run_example(cpu, tmp_path, WORKLOAD="tests/examples/masked.c", EXAMPLE_FLAGS=flags)
     report = kprof_json(tmp_path / "console.log")
     assert report["named"]["unlock"]["self"] > 0.9 * report["ticks"]
     assert ("re-enabled" in " ".join(report["notes"])) == (not flags)
+
+
+def test_the_gics_priorities_let_samples_see_masked_work(tmp_path):
+    run_example("aarch64", tmp_path, WORKLOAD="tests/examples/masked.c",
+                EXAMPLE_FLAGS="-DBY_PRIORITY")
+    report = kprof_json(tmp_path / "console.log")
+    assert report["named"]["culprit"]["self"] > 0.99 * report["ticks"] and not report["notes"]
+    # The mask works: the 100 Hz tick came at most once.
+    assert report["ticks"] > 500 and report["named"].get("tick", {"calls": 0})["calls"] <= 1
 
 
 @pytest.mark.parametrize("cpu", ["amd64", "powerpc", "riscv64"])

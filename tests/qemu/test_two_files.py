@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from harness import ROOT, make, output_of
-from targets import FEATURES, TARGETS, compiler, features_of
+from targets import FEATURES, MORE_TARGETS, TARGETS, compiler, features_of
 
 DIST = ROOT / "build" / "dist"
 STRICT = ["-ffreestanding", "-nostdinc", "-fno-pie", "-fno-stack-protector", "-Wall", "-Wextra",
@@ -37,6 +37,16 @@ def test_it_compiles_cleanly_and_needs_no_symbol(tmp_path, cpu, name):
     everything = [f"-DKPROF_WITH_{feature}=1" for feature in features_of(cpu)]
     for flags in (["-O0", "-pg"], ["-Os"]):
         assert "kprof_control" in compiled(tmp_path, compiler(cpu, name), *everything, *flags)
+
+
+@pytest.mark.parametrize("name", ["gcc", "clang"])
+@pytest.mark.parametrize("cpu", ["aarch64", "riscv32", "riscv32-imc"])
+def test_newer_cpus_need_no_libgcc_either(tmp_path, cpu, name):
+    """Both compilers for aarch64 are Linux's here, and so would call it for atomic operations."""
+    everything = [f"-DKPROF_WITH_{feature}=1" for feature in features_of(cpu)]
+    for flags in (["-O2"], [*everything, "-Os", "-pg"], [*everything, "-O0"]):
+        defined = compiled(tmp_path, compiler(cpu, name), *flags)
+        assert ("_mcount" in defined) == (len(flags) > 1 or cpu != "riscv32-imc")
 
 
 @pytest.mark.parametrize("feature", FEATURES)
@@ -119,7 +129,9 @@ def test_later_cortex_m_cores_have_the_same_hooks(tmp_path, cpu):
 
 
 @pytest.mark.parametrize("flags, cause", [
-    ("-DKPROF_WITH_STACKS=1", "cannot follow"), ("-DKPROF_WITH_PATCHING=1", "for i386 and amd64"),
+    ("-DKPROF_WITH_STACKS=1 -DKPROF_SMALL_STACKS=0", "cannot follow"),
+    ("-DKPROF_UNWIND_BYTES=1024", "need KPROF_WITH_STACKS"),
+    ("-DKPROF_MACHINE_HARTS=1", "for riscv64"), ("-DKPROF_WITH_PATCHING=1", "for i386 and amd64"),
     ("-DKPROF_WITH_ARCS=0 -DKPROF_WITH_MCOUNT=1", "need KPROF_WITH_ARCS")])
 def test_what_cannot_work_does_not_compile(flags, cause):
     result = subprocess.run([*compiler("cortex-m3", "gcc"), *flags.split(), "-E", DIST / "kprof.c"],
@@ -127,7 +139,7 @@ def test_what_cannot_work_does_not_compile(flags, cause):
     assert result.returncode != 0 and cause in result.stderr
 
 
-@pytest.mark.parametrize("cpu", TARGETS)
+@pytest.mark.parametrize("cpu", TARGETS | MORE_TARGETS)
 def test_the_assembler_macros_exist_with_and_without_arcs(tmp_path, cpu):
     (tmp_path / "f.S").write_text('#include "kprof.h"\nKPROF_MCOUNT\nKPROF_MEXITCOUNT\n')
     for arcs in (0, 1):
