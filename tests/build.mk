@@ -43,7 +43,7 @@ GCC_ONLY := -pg -mfentry -mrecord-mcount -minstrument-return=call -mrecord-retur
 	-msdata=none -mpreferred-stack-boundary=2 -mlong-double-64
 clang_flags = --target=$(CROSS:-=) -Wno-unknown-attributes $(filter-out $(GCC_ONLY),$(1))
 KERNEL_TEST_SOURCES = $(shell grep -l kbench_extra tests/guest/*.c tests/bench/*.c)
-CORTEX_M_TESTS := tests/examples/tasks.c tests/examples/handler_stack.c
+FOR_CORTEX_M := kern/counts/small_stacks.c tests/examples/tasks.c tests/examples/handler_stack.c
 RELEASE_PORT_FLAGS := $(HOSTED_EVENTS) -DARENA_BYTES=2048 -DMODULE_ADDRESS=0x200000 \
 	-DOWN_COUNTER=0 -DOUTER=module_outer -DINNER=module_inner
 
@@ -51,17 +51,17 @@ RELEASE_PORT_FLAGS := $(HOSTED_EVENTS) -DARENA_BYTES=2048 -DMODULE_ADDRESS=0x200
 example-sources:
 	@echo "$(wordlist 2,99,$(EXAMPLE_CC)) $(filter -D%,$(samples_FLAGS)) \
 		$(if $(filter riscv64,$(ARCH)),-DKPROF_MACHINE_HARTS=2) : $(filter qemu/%.c,$(EXAMPLE_SOURCES)) \
-		$(wildcard arch/$(ARCH)/*.c) $(if $(IS_CORTEX_M),$(wildcard arch/cortex-m/*.c) $(CORTEX_M_TESTS)) \
+		$(wildcard arch/$(ARCH)/*.c) $(if $(IS_CORTEX_M),$(wildcard arch/cortex-m/*.c) $(FOR_CORTEX_M)) \
 		$(if $(filter riscv64,$(ARCH)),tests/hardware/supervisor_kernel.c)"
-	@echo "-I$(DIST) : $(filter-out $(CORTEX_M_TESTS),$(wildcard tests/examples/*.c))"
+	@echo "-I$(DIST) : $(filter-out $(FOR_CORTEX_M),$(wildcard tests/examples/*.c))"
 	@echo "-DPROGRAM=calls -DSEVERAL_CPUS=0 : $(wildcard tests/record/guests/*.c)"
 	@echo "-I$(DIST) -DKPROF_WITH_STACKS=1 : $(filter-out %/supervisor_kernel.c,$(wildcard tests/hardware/*.c))"
 	@echo "-I$(DIST) -Iuserland/libgmon $(RELEASE_PORT_FLAGS) : $(wildcard tests/release/*/ports/*.c)"
 
 guest-sources:
-	@echo "$(call clang_flags,$(KERNEL_FLAGS)) $(SMALL_STACKS) : kern/counts/small_stacks.c"
 	@echo "$(call clang_flags,$(KERNEL_FLAGS)) -DKPROF_WITH_INSTRUMENT=1 -DKPROF_WITH_VALUES=1 \
-		$(if $(filter amd64,$(ARCH)),-DKPROF_UNWIND_BYTES=64) -DKPROF_WITH_CHECK=1 : $(CORE_SOURCES) $(filter %.c,$(KERNEL_SOURCES)) \
+		$(if $(filter amd64,$(ARCH)),-DKPROF_UNWIND_BYTES=64) -DKPROF_WITH_CHECK=1 : \
+		$(filter-out $(FOR_CORTEX_M),$(CORE_SOURCES)) $(filter %.c,$(KERNEL_SOURCES)) \
 		$(MODULE_SOURCES) $(KERNEL_TEST_SOURCES)"
 	@echo "$(call clang_flags,$(USER_FLAGS)) : $(filter %.c,$(SYSTEM_SOURCES)) $(PROGRAM_SOURCES) \
 		$(LIBGMON_SOURCES) \

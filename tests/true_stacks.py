@@ -9,7 +9,8 @@ from targets import ALL_TARGETS, run_example
 MARKS = {"[cut]", "[gap]", "[outside]"}
 OWN_WORK = {"kprof_start", "kprof_stop", "kprof_print", "board_power_off", "kprof_sample_stack",
             "sample_interrupt"}
-TASKS = {"Sort": "sorter", "Log": "logger", "Parse": "parser", "Filter": "filter", "Driver": "driver"}
+TASKS = {"Sort": "sorter", "Log": "logger", "Parse": "parser", "Filter": "filter",
+         "Driver": "driver"}
 TABLE = "-fomit-frame-pointer -DKPROF_UNWIND_BYTES=32768"
 
 
@@ -40,8 +41,8 @@ class Verdict:
 
     def __str__(self):
         return "\n".join([
-            f"{self.total} samples: {self.share('right'):.2%} right, {self.share('wrong'):.2%} wrong,"
-            f" {self.distance:.1%} from the true shares",
+            f"{self.total} samples: {self.share('right'):.2%} right,"
+            f" {self.share('wrong'):.2%} wrong, {self.distance:.1%} from the true shares",
             *(f"  {kind} {count} {';'.join(names)}" for kind in ("wrong", "marked")
               for names, count in getattr(self, kind).most_common(6))])
 

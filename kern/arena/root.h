@@ -11,6 +11,10 @@
 /* The texts of the errors take 1 KiB. */
 #define KPROF_EXPLAINS (!KPROF_SMALL || KPROF_WITH_CHECK)
 
+/* Whether any sample finds its thread and its stack through the port's callbacks. */
+#define KPROF_ASKS_FOR_THREAD \
+    (KPROF_WITH_STACKS || KPROF_MACHINE_HARTS || (KPROF_WITH_THREADS && KPROF_HAS_PLAIN_HANDLERS))
+
 /* Zeroed means off. Owners are as in arena.h. */
 struct kprof_core {
     struct kprof_arena *arena;    /* [I] */
@@ -41,8 +45,10 @@ struct kprof_core {
     int (*copy_out)(uintfptr_t to, const void *from, kprof_size bytes);
     int (*peek_user)(uintfptr_t address, uintfptr_t *word);
     int (*read_trap_frame)(uintfptr_t stub_sp, struct kprof_registers *registers);
+#if KPROF_ASKS_FOR_THREAD
     unsigned (*current_thread)(void);
     uintfptr_t (*stack_end)(uintfptr_t sp);
+#endif
 };
 extern struct kprof_core kprof_core;
 

@@ -108,8 +108,10 @@ static void check_code(struct checker *checker, kprof_probe_fn *probe, uintfptr_
         check_report(
             checker, KPROF_BAD_FRAMES,
             "the unwind table is empty; run `kprof unwind` on the ELF file after each link\n");
-    if (KPROF_WITH_STACKS && KPROF_HAS_PLAIN_HANDLERS && !kprof_core.stack_end)
+#if KPROF_WITH_STACKS && KPROF_HAS_PLAIN_HANDLERS
+    if (!kprof_core.stack_end)
         check_report(checker, KPROF_BAD_FRAMES, "stacks need stack_end in the configuration\n");
+#endif
 }
 
 /* More digits would be noise, if the clock is jittered. */

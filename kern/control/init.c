@@ -125,11 +125,10 @@ static void keep_callbacks(const struct kprof_config *config)
         kprof_core.peek_user = config->peek_user;
         kprof_core.read_trap_frame = config->read_trap_frame;
     }
-    if (KPROF_SMALL_STACKS || KPROF_MACHINE_HARTS)
-        kprof_core.stack_end = config->stack_end;
-    if (KPROF_WITH_STACKS || (KPROF_WITH_THREADS && KPROF_HAS_PLAIN_HANDLERS) ||
-        KPROF_MACHINE_HARTS)
-        kprof_core.current_thread = config->current_thread;
+#if KPROF_ASKS_FOR_THREAD
+    kprof_core.current_thread = config->current_thread;
+    kprof_core.stack_end = config->stack_end;
+#endif
     kprof_note_hook_fields(config);
 }
 

@@ -245,10 +245,12 @@ KPROF_UNTRACED void kprof_sample(const struct kprof_tick *tick)
 
 #endif
 
+#if KPROF_ASKS_FOR_THREAD
 KPROF_INLINE unsigned sampled_thread(void)
 {
     return KPROF_WITH_THREADS && kprof_core.current_thread ? kprof_core.current_thread() : 0;
 }
+#endif
 
 #if KPROF_HAS_PLAIN_HANDLERS && KPROF_WITH_THREADS
 static KPROF_UNTRACED KPROF_NOINLINE void count_by_address(struct kprof_arena *arena,

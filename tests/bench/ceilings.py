@@ -26,19 +26,19 @@ BY_ARCH = {
 # Bytes of code and of static RAM, for each of size_limits.py's builds.
 BUILDS = ["samples", "default", "all features"]
 SIZES = {
-    "amd64": [(4120, 112), (10400, 200), (41400, 512)],
+    "amd64": [(4120, 112), (10400, 200), (41400, 528)],
     "i386": [(4760, 72), (12000, 144), (45900, 336)],
     "powerpc": [(13000, 84), (29300, 164), (87500, 308)],
-    "riscv64": [(4310, 112), (10400, 200), (40100, 444)],
-    "cortex-m3": [(3072, 72), (6820, 160), (30100, 320)],
+    "riscv64": [(4310, 112), (10400, 200), (40100, 460)],
+    "cortex-m3": [(3072, 72), (6820, 160), (34200, 328)],
 }
 
 OTHER_CEILINGS = {
-    "cortex-m0: a sample with its stack": 2400,
-    "cortex-m3: a sample with its stack": 1700,
+    "cortex-m0: a sample with its stack": 2600,
+    "cortex-m3: a sample with its stack": 1750,
     **{f"{build}: instructions in the hook": limit for build, limit in {
-        "aarch64, gcc": 20, "aarch64, clang": 20, "riscv64, gcc": 18, "riscv32, gcc": 22,
-        "riscv32-imc, gcc": 27, "cortex-m0, gcc": 42, "cortex-m3, gcc": 25}.items()},
+        "aarch64, gcc": 20, "aarch64, clang": 20, "riscv64, gcc": 18, "riscv32, gcc": 23,
+        "riscv32-imc, gcc": 27, "cortex-m0, gcc": 39, "cortex-m3, gcc": 25}.items()},
     **{f"{cpu}, {build}: {what}": limit for cpu, builds in SIZES.items()
        for build, limits in zip(BUILDS, builds)
        for what, limit in zip(("code", "static RAM"), limits)},

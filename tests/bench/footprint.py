@@ -74,4 +74,5 @@ def report_embedded_hooks(folder, row):
         counts = {pc: count for pc, count in read_instruction_counts(folder / "counts").items()
                   if {*by_function(symbols, {pc: 1})} & HOOKS}
         calls = max(counts.values())
-        row(f"{cpu}, {name}: instructions in the hook", sum(count > calls / 2 for count in counts.values()))
+        row(f"{cpu}, {name}: instructions in the hook",
+            sum(count > calls / 2 for count in counts.values()))

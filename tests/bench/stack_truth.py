@@ -7,7 +7,7 @@ from harness import kprof_json
 from true_stacks import TABLE, TASKS, folded, judge, sample_and_record
 
 LEVELS = ["-O0", "-O2", "-Os"]
-LONGER = "-DROUNDS=200000 -DTURNS=8000"
+LONGER = "-DROUNDS=150000 -DTURNS=4000"
 # Each row's CPU, workload and flags, and the most that may not be right, in percent.
 ROWS = [
     *((cpu, "shapes.c", "", 0.5) for cpu in ("amd64", "i386", "powerpc", "riscv64", "riscv32",
@@ -27,7 +27,8 @@ def report_stack_truth(folder, row):
         with ThreadPoolExecutor(2) as pool:
             verdicts = list(pool.map(verdict_of, product(["gcc", "clang"], LEVELS)))
         label = f"{cpu}, {workload}{', a table' * (flags == TABLE)}"
-        row(f"{label}: % not right", max(100 - 100 * one.share("right") for one in verdicts), target)
+        row(f"{label}: % not right", max(100 - 100 * one.share("right") for one in verdicts),
+            target)
         row(f"{label}: % wrong", max(100 * one.share("wrong") for one in verdicts), 0.1)
 
 

@@ -36,7 +36,7 @@ KEPT void spoil(uintfptr_t junk)
     static uintfptr_t kept[12];
 
     for (int word = 0; word < 12; word++) {
-        kept[word] = words[word];
+        kept[word] = words[word]; /* NOLINT(clang-analyzer-*): it reads the frame on purpose */
         words[word] = junk;
     }
     spin();

@@ -144,7 +144,7 @@ KEPT void smooth(unsigned count)
     volatile float *values = __builtin_alloca(count * sizeof *values);
 
     for (unsigned index = 0; index < count; index++)
-        angle = values[index] = sinf(angle) + sqrtf((float)index) + (float)exp(angle / 8);
+        angle = values[index] = sinf(angle) + sqrtf((float)index) + (float)exp((double)angle / 8);
 }
 
 static void filter(void)

@@ -8,7 +8,8 @@ from true_stacks import folded
 
 FUNCTIONS = {
     "caller": "nop; {call} leaf; direct: {call} first; chained: {call} forks; forked:"
-              "{call} other; elsewhere: {icall}; pointed: {call} cold_user; went_cold: {jump} caller",
+              "{call} other; elsewhere: {icall}; pointed: {call} cold_user;"
+              "went_cold: {jump} caller",
     "leaf": "nop; {ret}",
     "first": "nop; {jump} second",
     "second": "nop; {jump} leaf",

@@ -41,7 +41,8 @@ def table_in(elf):
         assert list(struct.unpack_from(f"<{size // 128 + 1}H", image, start + 4 * pages)) == [
             bisect.bisect(offsets, offset) - 1 for offset in range(0, size + 1, 128)]
         for entry in entries:
-            found[origin + words[4 + block] + (entry >> 15)] = words[rules + 3 * (entry & 0x7ff):][:3]
+            rule = rules + 3 * (entry & 0x7ff)
+            found[origin + words[4 + block] + (entry >> 15)] = words[rule:rule + 3]
     return found
 
 
