@@ -278,6 +278,8 @@ kprof_sample_frame(const uintfptr_t *frame, uintfptr_t return_bits, uintfptr_t f
     from.cpu = sampling_cpu();
     from.thread = sampled_thread();
     show_tick_to_check(from.cpu, 1);
+    if (kprof_cpu_count(arena) == 1)
+        from.cpu = 0;
 #if KPROF_SMALL_STACKS
     if (KPROF_PEEK(&arena->mode) & KPROF_STACKS && from.cpu < kprof_cpu_count(arena)) {
         from.stack_end = kprof_core.stack_end ? kprof_core.stack_end((uintfptr_t)from.frame) : 0;

@@ -175,6 +175,8 @@ KPROF_INLINE unsigned load_interrupted(struct kprof_registers *at,
 #endif
     kprof_copy_registers(at, from->tick->registers);
     at->pc = from->tick->pc;
+    if (KPROF_HAS_PLAIN_HANDLERS)
+        at->link[1] = 0; /* there it would be taken for the address of an exception's frame */
     return 0;
 }
 

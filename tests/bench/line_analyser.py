@@ -23,7 +23,8 @@ THREAD, RETURN, SAMPLED, COUNT, EVERY_FIELD = 1, 3, 4, 6, 32 + 64
 def link_large_program(folder):
     """The whole core, optimized, many times over under different names."""
     output_of(*compiler("amd64", "gcc"), "-O2", "-g", "-fno-pie", "-ffreestanding",
-              *every_feature("amd64"), "-c", ROOT / "build/dist/kprof.c", cwd=folder)
+              "-fno-omit-frame-pointer", *every_feature("amd64"),
+              "-c", ROOT / "build/dist/kprof.c", cwd=folder)
     for copy in range(COPIES):
         output_of(CROSS["amd64"] + "objcopy", f"--prefix-symbols=copy{copy}_", "kprof.o",
                   f"{copy}.o", cwd=folder)

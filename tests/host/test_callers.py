@@ -1,5 +1,7 @@
 """What lies between a call and the function that a stack shows below it."""
 
+import random
+
 import pytest
 
 from assembled import assemble
@@ -47,3 +49,26 @@ def test_tail_calls_are_filled_in_or_marked(program, site, callee, between, note
     assert folded(*files) == {("caller", *between, callee): 10}
     gaps = [text for text in kprof_json(*files)["notes"] if "[gap]" in text]
     assert [note in text for text in gaps] == [True] * bool(note)
+
+
+@pytest.mark.parametrize("cpu", ["amd64", "i386", "powerpc", "riscv64", "riscv32", "cortex-m",
+                                 "aarch64"])
+def test_random_code_loses_no_sample(tmp_path, cpu):
+    chance = random.Random(cpu)
+    names = [f"f{index}" for index in range(100)]
+    data = {"cortex-m": ".inst.n {}", "aarch64": ".inst {}"}.get(cpu, ".long {}")
+
+    def instruction():
+        junk = data.format(chance.getrandbits(15 if cpu == "cortex-m" else 32))
+        return chance.choice([*[junk] * 9, "{icall}", "{ijump}", "{ret}",
+                              *(f"{{{verb}}} {chance.choice(names)}" for verb in ("call", "jump"))])
+    program = assemble(tmp_path, cpu, {name: ";".join(instruction() for _ in range(30))
+                                       for name in names})
+    items = [(1, 0, 0)]
+    for _ in range(1000):
+        for depth, kind in enumerate([*chance.choices([3, 13], k=3), 9, 8, 4]):
+            items.append((kind + 32, 1 if depth else len(items) + 1,
+                          chance.randrange(program.offset("the_end"))))
+        items.append((6 + 64, 1, 1))
+    files = program.dump(*((9, 0, number, *item) for number, item in enumerate(items, 1)))
+    assert folded(*files).total() == 1000

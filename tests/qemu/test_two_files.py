@@ -1,5 +1,6 @@
 """kprof.h and kprof.c ask nothing of their kernel, whatever the compiler and its flags."""
 
+import re
 import shutil
 import subprocess
 
@@ -47,6 +48,16 @@ def test_newer_cpus_need_no_libgcc_either(tmp_path, cpu, name):
     for flags in (["-O2"], [*everything, "-Os", "-pg"], [*everything, "-O0"]):
         defined = compiled(tmp_path, compiler(cpu, name), *flags)
         assert ("_mcount" in defined) == (len(flags) > 1 or cpu != "riscv32-imc")
+
+
+@pytest.mark.parametrize("flags, masking", [("", "csrrci\t\\w+,mstatus,8"),
+                                            ("-DKPROF_RISCV_SUPERVISOR", "csrrci\t\\w+,sstatus,2")])
+def test_riscv_without_atomics_masks_only_for_more_than_samples(tmp_path, flags, masking):
+    for arcs in (0, 1):
+        compiled(tmp_path, compiler("riscv32-imc", "gcc"), "-march=rv32imc_zicsr", "-Os",
+                 f"-DKPROF_WITH_ARCS={arcs}", *flags.split())
+        listing = output_of("riscv64-linux-gnu-objdump", "-d", "-Mno-aliases", tmp_path / "k.o")
+        assert bool(re.search(masking, listing)) == ("csr" in listing) == arcs
 
 
 @pytest.mark.parametrize("feature", FEATURES)

@@ -273,6 +273,19 @@ static bool names_callee(const struct climb *climb, const struct frame *caller)
            calls_by_name(book, caller->address + 1, callee);
 }
 
+/* For the return address that was added last. At a stack's bottom, the compiler's table will do. */
+static bool is_plainly_linked(const struct climb *climb, const struct frame *frame)
+{
+    const struct rulebook *book = book_of(climb->finder->books, frame);
+
+    if (climb->callee != frame || !book)
+        return false;
+    return frame->parent
+               ? names_callee(climb, outer_of(climb, frame))
+               : rule_from_cfi(book->follower.convention, book->program->elf, frame->address)
+                         .chain == CHAIN_LINKED;
+}
+
 /* Unless the function is recursive, a return address that names it is its own. */
 static bool needs_no_hint(const struct climb *climb, const struct hinted_pc *at,
                           const struct frame *outer)
@@ -314,9 +327,8 @@ static const struct frame *climb_returns(struct climb *climb, const struct frame
         add_caller(climb, frame, outer_of(climb, frame), climb->chain != CHAIN_LINKED);
         if (climb->is_at_root)
             return skip_chain(climb, frame);
-        climb->chain = climb->callee == frame && names_callee(climb, outer_of(climb, frame))
-                           ? CHAIN_LINKED
-                           : rule_of(climb->finder->books, frame).chain;
+        climb->chain = is_plainly_linked(climb, frame) ? CHAIN_LINKED
+                                                       : rule_of(climb->finder->books, frame).chain;
     }
     end_chain(climb, frame);
     return frame;
