@@ -34,10 +34,12 @@
 #endif
 
 /*
- * These two have no default:
+ * These have no default:
  *
- *     KPROF_ARCH_READABLE(registers, address)   where a sample can read that word of the stack, or
- * 0 KPROF_ARCH_MASK(), KPROF_ARCH_UNMASK(old) make an operation atomic on a CPU that has no
+ *     KPROF_ARCH_FEW_REGISTERS                  defined if a loop cannot keep a dozen values
+ *     KPROF_ARCH_LOAD_SLOT(to)                  assembly that loads KPROF_CPU_SLOT to a register
+ *     KPROF_ARCH_READABLE(registers, address)   where a sample can read that stack word, or 0
+ *     KPROF_ARCH_MASK(), KPROF_ARCH_UNMASK(old) make an operation atomic on a CPU that has no
  *                                               instruction for it; see kern/masked_atomics.h
  */
 
@@ -58,6 +60,11 @@
 #define KPROF_HAS_ASM_HOOKS 0
 #endif
 
+/* Whether the hooks of -finstrument-functions are in assembly too. */
+#ifndef KPROF_INSTRUMENTS_IN_ASM
+#define KPROF_INSTRUMENTS_IN_ASM 0
+#endif
+
 /* What must begin an assembly function, where the build checks the targets of indirect calls. */
 #ifndef KPROF_LANDING_PAD
 #define KPROF_LANDING_PAD ""
@@ -69,11 +76,14 @@
 #endif
 
 /* The CPU's own cycle counter, as a kprof_u64, or 0. Only the run may show whether it has one. */
-#ifndef KPROF_ARCH_READ_CYCLES
-#define KPROF_ARCH_HAS_CYCLES 0
+#ifdef KPROF_ARCH_READ_CYCLES
+#define KPROF_ARCH_READS_CYCLES 1
+#else
+#define KPROF_ARCH_READS_CYCLES 0
 #define KPROF_ARCH_READ_CYCLES() ((kprof_u64)0)
-#elif !defined(KPROF_ARCH_HAS_CYCLES)
-#define KPROF_ARCH_HAS_CYCLES 1
+#endif
+#ifndef KPROF_ARCH_HAS_CYCLES
+#define KPROF_ARCH_HAS_CYCLES KPROF_ARCH_READS_CYCLES
 #endif
 
 /*
@@ -87,9 +97,22 @@
 #define KPROF_ARCH_AFTER_COUNTER() KPROF_ARCH_BEFORE_COUNTER()
 #endif
 
-/* Whether this model of the CPU has every instruction of the trace hooks in assembly. */
-#ifndef KPROF_ARCH_RUNS_ASM_TRACE
-#define KPROF_ARCH_RUNS_ASM_TRACE 1
+/* Whether this model of the CPU has every instruction of the hooks' quick paths. */
+#ifndef KPROF_ARCH_RUNS_QUICK_PATHS
+#define KPROF_ARCH_RUNS_QUICK_PATHS 1
+#endif
+
+/* For such a model: the first fence, and the counter with the second. */
+#ifndef KPROF_ARCH_BEFORE_QUICKLY
+#define KPROF_ARCH_BEFORE_QUICKLY() KPROF_ARCH_BEFORE_COUNTER()
+#endif
+#ifndef KPROF_ARCH_READ_QUICKLY
+#define KPROF_ARCH_READ_QUICKLY()                           \
+    __extension__({                                         \
+        kprof_u64 kprof_reading = KPROF_ARCH_READ_CYCLES(); \
+        KPROF_ARCH_AFTER_COUNTER();                         \
+        kprof_reading;                                      \
+    })
 #endif
 
 /*

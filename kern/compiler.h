@@ -42,6 +42,10 @@
 #define KPROF_SWAP_IF(word, expected, value) \
     __atomic_compare_exchange_n(word, expected, value, 0, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
 
+/* This one orders nothing, and may fail for no reason. */
+#define KPROF_TRY_SWAP(word, expected, value) \
+    __atomic_compare_exchange_n(word, expected, value, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
+
 /* These return what the word held. */
 #define KPROF_ADD(word, amount) __atomic_fetch_add(word, amount, __ATOMIC_RELAXED)
 #define KPROF_ADD_AFTER(word, amount) __atomic_fetch_add(word, amount, __ATOMIC_RELEASE)

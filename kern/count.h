@@ -35,6 +35,11 @@ KPROF_INLINE kprof_u64 kprof_count_read(const struct kprof_count *count)
     return KPROF_PEEK(&count->value);
 }
 
+KPROF_INLINE kprof_u32 kprof_count_low(const struct kprof_count *count)
+{
+    return (kprof_u32)KPROF_PEEK(&count->value);
+}
+
 /* Adds `step` if the count still holds `from`. */
 KPROF_INLINE void kprof_count_raise(struct kprof_count *count, kprof_u64 from, kprof_u32 step)
 {
@@ -63,6 +68,11 @@ KPROF_HELPER void kprof_count_add(struct kprof_count *count, kprof_u32 step)
 
     if (KPROF_UNLIKELY((before ^ (before + step)) >> 31))
         KPROF_ADD_AFTER(&count->halves, 1);
+}
+
+KPROF_INLINE kprof_u32 kprof_count_low(const struct kprof_count *count)
+{
+    return KPROF_PEEK(&count->low);
 }
 
 KPROF_INLINE void kprof_count_raise(struct kprof_count *count, kprof_u64 from, kprof_u32 step)

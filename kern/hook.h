@@ -35,6 +35,10 @@ KPROF_STATIC_ASSERT(arc_size, sizeof(struct kprof_arc) == KPROF_ARC_SLOT_BYTES);
 #define KPROF_GATE_TRACE 2
 #define KPROF_GATE_FILTER 0x80000002 /* trace what lies in one range */
 #define KPROF_GATE_SLOW 0x80000004   /* leave it all to kprof_hook_event */
+#define KPROF_GATE_TIMING_BIT 8      /* with that: the assembly may time a call by itself */
+
+/* A trace by the port's counter. Where the CPU has one too, the assembly must not take it. */
+#define KPROF_GATE_PORT_TRACE (KPROF_ARCH_READS_CYCLES ? 0x80000006 : KPROF_GATE_TRACE)
 
 /* The hooks read `gate` first, and nothing else while it is off. The rest is set once. */
 struct kprof_hook {
@@ -85,8 +89,30 @@ void kprof_hooks_only(void);
 #define KPROF_HAS_CPU_SLOT 0
 #endif
 
-/* The word at KPROF_CPU_SLOT. */
-struct kprof_arc *kprof_slot_table(void);
+#if KPROF_HAS_CPU_SLOT && KPROF_COUNTS_IN_C && !defined(KPROF_ARCH_LOAD_SLOT)
+#error "this CPU has no per-CPU slot"
+#elif KPROF_HAS_CPU_SLOT && KPROF_COUNTS_IN_C
+/*
+ * The slot may be spelt with a %, which only assembly without operands can hold. So it goes into a
+ * macro. That is defined at each use too, since link-time optimization may move a function away.
+ */
+#define KPROF_SLOT_MACRO                                               \
+    ".ifndef .Lkprof_has_slot_macro\n.set .Lkprof_has_slot_macro, 1\n" \
+    ".macro kprof_load_slot to\n" KPROF_ARCH_LOAD_SLOT("\\to") "\n.endm\n.endif\n"
+__asm__(KPROF_SLOT_MACRO);
+
+/* This CPU's arc table. */
+KPROF_INLINE struct kprof_arc *kprof_hook_table(void)
+{
+    struct kprof_arc *table;
+
+    __asm__ volatile(KPROF_SLOT_MACRO);
+    __asm__ volatile("kprof_load_slot %0" : "=r"(table) : : "memory");
+    return table;
+}
+#else
+#define kprof_hook_table() (kprof_hook.table)
+#endif
 
 /* What a hook leaves to C. pc is its return address; site is the function's, or 0 at an exit. */
 void kprof_hook_event(uintfptr_t site, uintfptr_t pc) __attribute__((__visibility__("hidden")));

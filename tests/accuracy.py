@@ -12,7 +12,7 @@ SAMPLER = {"nmi_stub", "nmi_entry", "nmi_handler", "profclock_stub", "external_e
            "external_handler", "profclock_interrupt", "profclock_drive", "proftimer_arm",
            "kprof_pit_arm", "kprof_mpic_timer_arm", "kprof_pacer_advance", "kprof_sample",
            "count_away_from_home", "defer", "frame_read", "profile_read_frame",
-           "take_any_sample", "count_thread_and_tick", "kprof_count_thread",
+           "take_any_sample", "count_without_stack", "count_thread_and_tick", "kprof_count_thread",
            "profclock_let_work_go_on"}
 BLIND_STUBS = {"syscall_entry", "trap_stubs", "trap_entry", "interrupt_entry", "return_from_trap"}
 IDLE = {"cpu_idle", "kprof_idle"}

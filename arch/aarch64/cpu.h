@@ -17,5 +17,22 @@
 #define KPROF_LANDING_PAD "    hint #34\n" /* bti c */
 #endif
 
+/* KPROF_CPU_SLOT is a system register and an offset from what that holds, such as tpidr_el1,8. */
+#define KPROF_AARCH64_SLOT_AT(to, base, offset) \
+    "mrs " to ", " #base "\nldr " to ", [" to ", #" #offset "]\n"
+#define KPROF_AARCH64_SLOT_OF(to, ...) KPROF_AARCH64_SLOT_AT(to, __VA_ARGS__)
+#define KPROF_ARCH_LOAD_SLOT(to) KPROF_AARCH64_SLOT_OF(to, KPROF_CPU_SLOT)
+
+/* Every model has this one, and a kernel may always read it. */
+#ifndef KPROF_COUNTER
+#define KPROF_COUNTER cntvct_el0
+#endif
+#define KPROF_ARCH_READ_CYCLES()                                                                 \
+    __extension__({                                                                              \
+        kprof_u64 kprof_now;                                                                     \
+        __asm__ volatile("mrs %0, " KPROF_STRING(KPROF_COUNTER) : "=r"(kprof_now) : : "memory"); \
+        kprof_now;                                                                               \
+    })
+
 #define KPROF_ARCH_BEFORE_COUNTER() __asm__ volatile("dsb sy; isb" : : : "memory")
 #define KPROF_ARCH_AFTER_COUNTER() __asm__ volatile("isb" : : : "memory")

@@ -2,7 +2,7 @@
  * The aarch64 entry hook. Compilers call it after the prologue as an ordinary function, so the
  * argument and temporary registers are free. One exclusive load fetches a slot's count and its key.
  */
-#include "hooks.h"
+#include "../../kern/hook.h"
 
 #if KPROF_WITH_MCOUNT
 
@@ -45,7 +45,7 @@ __asm__(
 #endif
     "0:  ldp x11, x2, [x9, #8]\n" /* the mask and the table */
 #ifdef KPROF_CPU_SLOT
-    AARCH64_READ_SLOT("x2")
+    KPROF_ARCH_LOAD_SLOT("x2")
 #endif
     "    ldr w12, 4f\n"
     "    madd x12, x12, x0, x30\n"

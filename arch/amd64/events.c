@@ -5,8 +5,7 @@
  * the epoch was the ring's just before, and whether the thread is still on the ring's CPU. If not,
  * it gives the slot up and leaves the event to C.
  */
-#include "../../kern/arena/ring_layout.h"
-#include "hooks.h"
+#include "timing.h"
 
 #if KPROF_HAS_ASM_HOOKS && KPROF_HAS_EVENTS
 
@@ -58,6 +57,8 @@ __asm__(
     "    cmp " KPROF_HOOK_FILTER_BYTES "(%rip), %r10\n"
     ".endm\n"
 
+    AMD64_TIMING_MACRO
+
     ".pushsection .text.kprof_hooks, \"ax\", @progbits\n"
 
     /* The flags are still those of the gate less one. */
@@ -73,9 +74,10 @@ __asm__(
     "5:  mov 8(%rsp), %r10\n"
     "    mov (%rsp), %r11\n"
     "    jmp kprof_hook_to_c\n"
-    "4:  kprof_filter_event (%rsp), 5b\n"
+    "4:  kprof_filter_event (%rsp), 6f\n"
     "    jb 1b\n"
     "    ret\n"
+    "6:  kprof_time_hook 0, 5b\n"
     KPROF_ASM_END("kprof_entry_hook")
 
     /* -minstrument-return=call: called before each return and tail jump. No register is free. */
@@ -99,13 +101,18 @@ __asm__(
     "4:  ja 6f\n"
     "    ret\n"
     "6:  kprof_push r10\n"
-    "    kprof_filter_event 8(%rsp), 5b\n"
+    "    kprof_filter_event 8(%rsp), 7f\n"
     "    jb 1b\n"
     "    kprof_pop r10\n"
     "    ret\n"
+    KPROF_CFI("adjust_cfa_offset 8")
+    "7:  kprof_time_hook 1, 5b\n"
     KPROF_ASM_END("__return__")
 
-    AMD64_CALL_C("kprof_hook_to_c", "kprof_hook_event")
+    AMD64_CALL_C("kprof_hook_to_c", "kprof_hook_event", "%rdx")
+#if KPROF_WITH_TIMING
+    AMD64_CALL_C("kprof_timing_to_c", "kprof_timing_miss", "%rdx")
+#endif
     ".popsection\n");
 /* clang-format on */
 

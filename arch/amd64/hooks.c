@@ -85,7 +85,7 @@ __asm__(
     KPROF_X86_MCOUNT_REFUSAL
 #endif
 
-    AMD64_CALL_C("kprof_hook_miss", "kprof_arc_miss")
+    AMD64_CALL_C("kprof_hook_miss", "kprof_arc_miss", AMD64_TABLE)
     ".popsection\n");
 /* clang-format on */
 

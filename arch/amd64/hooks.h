@@ -12,9 +12,9 @@
 #define AMD64_TABLE KPROF_HOOK_TABLE "(%rip)"
 #endif
 
-/* Defines `name`, which calls function(r10, r11, table) and changes only r10, r11 and the flags. */
+/* Defines `name`, which calls function(r10, r11, third) and changes only r10, r11 and the flags. */
 /* clang-format off */
-#define AMD64_CALL_C(name, function) \
+#define AMD64_CALL_C(name, function, third) \
     ".balign 16\n" \
     ".type " name ", @function\n" \
     name ":\n" \
@@ -30,7 +30,7 @@
     "    and $-16, %rsp\n" \
     "    mov %r10, %rdi\n" \
     "    mov %r11, %rsi\n" \
-    "    mov " AMD64_TABLE ", %rdx\n" \
+    "    mov " third ", %rdx\n" \
     "    call " function "\n" \
     "    lea -56(%rbp), %rsp\n" \
     "    .irp reg, r9, r8, rdi, rsi, rdx, rcx, rax, rbp\n" \

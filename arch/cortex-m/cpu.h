@@ -8,6 +8,13 @@
 #define KPROF_IS_EXCEPTION_RETURN(site) ((site) >= 0xffffff00u)
 #define KPROF_IS_INTERRUPT(exception) ((exception) == 2 || (exception) >= 14) /* NMI; PendSV on */
 
+/* Every counter is read by a load, and nothing begins until a dsb has seen that end. */
+#define KPROF_ARCH_AFTER_COUNTER() __asm__ volatile("dsb sy" : : : "memory")
+
+#if defined(__thumb2__) && !defined(__ARM_FEATURE_BTI_DEFAULT) && !defined(__ARM_BIG_ENDIAN)
+#define KPROF_INSTRUMENTS_IN_ASM (KPROF_WITH_INSTRUMENT && KPROF_WITH_TRACE && !KPROF_WITH_CPUS)
+#endif
+
 #define KPROF_ARCH_MASK()                                                                \
     __extension__({                                                                      \
         uintfptr_t kprof_primask;                                                        \

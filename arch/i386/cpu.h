@@ -3,6 +3,8 @@
 
 #define KPROF_MACHINE 3 /* EM_386 */
 
+#define KPROF_ARCH_FEW_REGISTERS
+
 #if defined(__CET__) && __CET__ & 1
 #define KPROF_LANDING_PAD "    endbr32\n"
 #endif
@@ -62,4 +64,11 @@ static inline KPROF_UNTRACED void kprof_i386_wait(int is_for_stores)
 #define KPROF_ARCH_READ_CYCLES() (KPROF_ARCH_HAS_CYCLES ? KPROF_X86_RDTSC() : 0)
 #define KPROF_ARCH_BEFORE_COUNTER() kprof_i386_wait(1)
 #define KPROF_ARCH_AFTER_COUNTER() kprof_i386_wait(0)
-#define KPROF_ARCH_RUNS_ASM_TRACE kprof_i386_has(KPROF_I386_SSE2)
+#define KPROF_ARCH_RUNS_QUICK_PATHS kprof_i386_has(KPROF_I386_SSE2)
+#define KPROF_ARCH_BEFORE_QUICKLY() __asm__ volatile(KPROF_X86_SETTLE("%%esp") : : : "cc", "memory")
+#define KPROF_ARCH_READ_QUICKLY()                                         \
+    __extension__({                                                       \
+        kprof_u64 kprof_now;                                              \
+        __asm__ volatile("rdtsc; lfence" : "=A"(kprof_now) : : "memory"); \
+        kprof_now;                                                        \
+    })

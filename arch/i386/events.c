@@ -2,8 +2,7 @@
  * The i386 hooks for traces and timing: the rest of __fentry__, and the exit hook. They store an
  * event as those of amd64 do, and preserve every register.
  */
-#include "../../kern/arena/ring_layout.h"
-#include "hooks.h"
+#include "timing.h"
 
 #if KPROF_HAS_ASM_HOOKS && KPROF_HAS_EVENTS
 
@@ -22,8 +21,10 @@ __asm__(
     "    .endr\n"
     ".endm\n"
 
+    I386_TIMING_MACRO
+
     /* Entered at the top for a plain trace, and at 6 for any other gate that is open. */
-    ".macro kprof_event_hook operation, bits, site\n"
+    ".macro kprof_event_hook operation, bits, site, is_exit\n"
     "    kprof_push eax\n"
     "1:  kprof_push edx, ecx, ebx\n"
     "    mov " I386_TABLE ", %ebx\n"
@@ -55,13 +56,16 @@ __asm__(
     "    ret\n"
     "6:  kprof_push eax\n"
     "    cmpl $" KPROF_STRING(KPROF_GATE_FILTER) ", " KPROF_HOOK_GATE "\n"
-    "    jne 5b\n"
+    "    jne 7f\n"
     "    mov 4(%esp), %eax\n"
     "    sub " KPROF_HOOK_FILTER_START ", %eax\n"
     "    cmp " KPROF_HOOK_FILTER_BYTES ", %eax\n"
     "    jb 1b\n"
     "    kprof_pop eax\n"
     "    ret\n"
+    KPROF_CFI("adjust_cfa_offset 4")
+    "7:  kprof_time_hook \\is_exit, 5b\n"
+    KPROF_CFI("adjust_cfa_offset -4")
     ".endm\n"
 
     ".pushsection .text.kprof_hooks, \"ax\", @progbits\n"
@@ -69,19 +73,22 @@ __asm__(
     /* The flags are still those of the gate less one. */
     KPROF_ASM_FUNCTION("kprof_entry_hook")
     "    js 6f\n"
-    "    kprof_event_hook and, -4, 12(%esp)\n"
+    "    kprof_event_hook and, -4, 12(%esp), 0\n"
     KPROF_ASM_END("kprof_entry_hook")
 
     /* -minstrument-return=call: called before each return and tail jump. */
     KPROF_ASM_FUNCTION("__return__")
     "    cmpl $" KPROF_STRING(KPROF_GATE_TRACE) ", " KPROF_HOOK_GATE "\n"
     "    jne 4f\n"
-    "    kprof_event_hook or, 3, $0\n"
+    "    kprof_event_hook or, 3, $0, 1\n"
     "4:  ja 6b\n"
     "    ret\n"
     KPROF_ASM_END("__return__")
 
-    I386_CALL_C("kprof_hook_to_c", "kprof_hook_event")
+    I386_CALL_C("kprof_hook_to_c", "kprof_hook_event", "%ecx")
+#if KPROF_WITH_TIMING
+    I386_CALL_C("kprof_timing_to_c", "kprof_timing_miss", "%ebx")
+#endif
     ".popsection\n");
 /* clang-format on */
 

@@ -90,7 +90,7 @@ __asm__(
     KPROF_ASM_END("kprof_count_stub")
 #endif
 
-    I386_CALL_C("kprof_hook_miss", "kprof_arc_miss")
+    I386_CALL_C("kprof_hook_miss", "kprof_arc_miss", I386_TABLE)
     ".popsection\n");
 /* clang-format on */
 

@@ -13,12 +13,12 @@
 #endif
 
 /*
- * Defines `name`, which calls function(eax, edx, table) and changes only eax, edx and the flags.
+ * Defines `name`, which calls function(eax, edx, third) and changes only eax, edx and the flags.
  * The arguments go both in registers and on the stack, which suits a kernel built with -mregparm=3
  * as well as one built without.
  */
 /* clang-format off */
-#define I386_CALL_C(name, function) \
+#define I386_CALL_C(name, function, third) \
     ".balign 16\n" \
     ".type " name ", @function\n" \
     name ":\n" \
@@ -30,7 +30,7 @@
     KPROF_CFI("def_cfa_register %ebp") \
     "    push %ecx\n" \
     "    and $-16, %esp\n" \
-    "    mov " I386_TABLE ", %ecx\n" \
+    "    mov " third ", %ecx\n" \
     "    .irp reg, ecx, ecx, edx, eax\n" \
     "    push %\\reg\n" \
     "    .endr\n" \

@@ -17,6 +17,8 @@
 #define KPROF_RETURN_IN_NEXT_FRAME 1
 #define KPROF_LINK_REGISTERS 2
 
+#define KPROF_ARCH_LOAD_SLOT(to) "lwz " to ", " KPROF_STRING(KPROF_CPU_SLOT)
+
 /* The e500v1 and v2 trap on mftb. The 8xx has only that, and no macro of the compiler shows it. */
 #ifdef KPROF_POWERPC_8XX
 #define KPROF_POWERPC_READ_LOW(reg) "mftb " reg "\n"

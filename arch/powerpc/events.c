@@ -4,13 +4,14 @@
  * A trace event reads the time under the reservation that takes its slot. An interrupt cancels
  * that, so events are in order, and in the ring of the CPU that they happened on.
  */
-#include "../../kern/arena/ring_layout.h"
-#include "hooks.h"
+#include "timing.h"
 
 #if KPROF_HAS_ASM_HOOKS && KPROF_HAS_EVENTS
 
 /* clang-format off */
 __asm__(
+    POWERPC_TIMING_MACRO
+
     /*
      * The hook's return address is in r11 and ctr, the function's in lr, the gate in r0 and
      * kprof_hook@ha in r12. Falls through if the event is for C.
@@ -60,13 +61,14 @@ __asm__(
     "4:  isync\n" /* a branch alone does not keep the loads below after that of the gate */
     "    xoris 0, 0, " KPROF_STRING(KPROF_GATE_FILTER) "@h\n"
     "    cmplwi 0, " KPROF_STRING(KPROF_GATE_FILTER) "@l\n"
-    "    bne 5f\n"
+    "    bne 6f\n"
     "    lwz 0, (" KPROF_HOOK_FILTER_START ")@l(12)\n"
     "    subf 11, 0, 11\n"
     "    lwz 0, (" KPROF_HOOK_FILTER_BYTES ")@l(12)\n"
     "    cmplw 11, 0\n"
     "    blt 1b\n"
     "    \\leave\n"
+    "6:  kprof_time_hook \\is_exit, \\leave, 5f\n"
     KPROF_CFI("def_cfa_offset 16")
     "3:  lwz 9, 8(1)\n"
     "    lwz 10, 12(1)\n"
@@ -81,7 +83,7 @@ __asm__(
     KPROF_CFI("register 65, 66")
     "    kprof_event_hook 0, bctr\n"
     "    mflr 11\n"
-    POWERPC_CALL_C("kprof_hook_event")
+    POWERPC_CALL_C("kprof_hook_event", "")
     "    bctr\n"
     KPROF_ASM_END("kprof_entry_hook")
 
@@ -98,7 +100,7 @@ __asm__(
     "    mflr 0\n"
     "    stw 0, 4(1)\n"
     "    li 11, 0\n"
-    POWERPC_CALL_C("kprof_hook_event")
+    POWERPC_CALL_C("kprof_hook_event", "")
     "    blr\n"
     KPROF_ASM_END("mexitcount")
     ".popsection\n");

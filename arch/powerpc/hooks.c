@@ -73,7 +73,7 @@ __asm__(
     "    .endr\n"
 
     "    mflr 11\n"
-    POWERPC_CALL_C("kprof_arc_miss")
+    POWERPC_CALL_C("kprof_arc_miss", POWERPC_LOAD_TABLE("5"))
     "    bctr\n"
 #if KPROF_HAS_EVENTS
     "9:  b kprof_entry_hook\n"

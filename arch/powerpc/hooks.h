@@ -33,13 +33,13 @@
     "    lwz 0, " KPROF_HOOK_GATE "@l(12)\n"
 
 /*
- * Calls function(r11, ctr, table), given lr's value at 4(r1) too. It changes only r0, r11, r12 and
- * xer. cr1 tells a variadic callee about floating-point arguments. The C code uses none.
+ * Calls function(r11, ctr, r5), given lr's value at 4(r1) too. `set_r5` runs in a new frame of 48
+ * bytes. It changes only r0, r11, r12 and xer. cr1 tells a variadic callee about floating-point arguments. The C code uses none.
  */
-#define POWERPC_CALL_C(function) \
+#define POWERPC_CALL_C(function, set_r5) \
     "    stwu 1, -48(1)\n" \
-    KPROF_CFI("def_cfa_offset 48") \
-    KPROF_CFI("offset 65, 4") \
+    KPROF_CFI("adjust_cfa_offset 48") \
+    KPROF_CFI("rel_offset 65, 52") \
     "    .irp reg, 3, 4, 5, 6, 7, 8, 9, 10\n" \
     "    stw \\reg, 4 * \\reg - 4(1)\n" \
     "    .endr\n" \
@@ -48,7 +48,7 @@
     "    mr 3, 11\n" \
     "    mfctr 4\n" \
     "    stw 4, 44(1)\n" \
-    POWERPC_LOAD_TABLE("5") \
+    set_r5 \
     "    bl " function "\n" \
     "    lwz 0, 44(1)\n" \
     "    mtctr 0\n" \
@@ -58,7 +58,7 @@
     "    lwz \\reg, 4 * \\reg - 4(1)\n" \
     "    .endr\n" \
     "    addi 1, 1, 48\n" \
-    KPROF_CFI("def_cfa_offset 0") \
+    KPROF_CFI("adjust_cfa_offset -48") \
     KPROF_CFI("register 65, 66") \
     "    lwz 0, 4(1)\n" \
     "    mtlr 0\n"

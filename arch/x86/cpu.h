@@ -4,6 +4,8 @@
 /* The return address follows the saved frame pointer. The hints are the top words of the stack. */
 #define KPROF_FRAME_RECORD 0
 
+#define KPROF_ARCH_LOAD_SLOT(to) "mov " KPROF_STRING(KPROF_CPU_SLOT) ", " to
+
 #define KPROF_X86_RDTSC()                                               \
     __extension__({                                                     \
         kprof_u32 low, high;                                            \

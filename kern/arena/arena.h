@@ -126,7 +126,10 @@ struct kprof_cpu {
 
 struct kprof_arc_table {
     struct kprof_count dropped, outside; /* [A] */
-    kprof_u8 padding[KPROF_CACHE_LINE - 2 * sizeof(struct kprof_count)];
+    union {
+        kprof_u8 padding[KPROF_CACHE_LINE - 2 * sizeof(struct kprof_count)];
+        uintfptr_t to_samples; /* [I] for timing: from these arcs to their CPU's sample slots */
+    };
     struct kprof_arc arcs[]; /* aligned to a cache line */
 };
 

@@ -31,6 +31,9 @@ struct kprof_core {
     kprof_u32 check_cpu, check_ticks; /* [A] kprof_check's count of one CPU's ticks */
     int expects_hooks;                /* [I] the configuration has a field that only they use */
 #endif
+#if KPROF_WITH_STACKS && !KPROF_SMALL_STACKS
+    uintfptr_t stubs_start, stubs_bytes; /* [I] from the first marker to eintr */
+#endif
 #if KPROF_EXPLAINS
     int failure;                /* [A] of kprof_init, or after that of the last kprof_start */
     const char *failure_detail; /* [I] the field at fault */

@@ -9,7 +9,7 @@
 
 #define PHASES 256u
 
-struct kprof_cycle_source kprof_cycle_source;
+__attribute__((__used__)) struct kprof_cycle_source kprof_cycle_source;
 
 /* Enough of the value for its phase. A shift of 64 bits by a variable could call libgcc. */
 KPROF_INLINE kprof_u32 top_word(kprof_u64 value)
@@ -17,6 +17,19 @@ KPROF_INLINE kprof_u32 top_word(kprof_u64 value)
     kprof_u64 max = kprof_cycle_source.max;
 
     return (kprof_u32)(max >> 48 ? value >> 32 : max >> 32 ? value >> 16 : value);
+}
+
+KPROF_INLINE void prepare_glances(KPROF_UNUSED struct kprof_cycle_source *source)
+{
+#if KPROF_HAS_EVENTS
+    source->glance = source->read;
+    if (source->max == 0xffffffffu) {
+        source->flip = source->counts_down ? ~0u : 0;
+        source->lap_mask = ~0u;
+    } else if (source->is_narrow || source->counts_down) {
+        source->glance = kprof_port_cycles;
+    }
+#endif
 }
 
 void kprof_cycles_init(struct kprof_arena *arena, const struct kprof_config *config)
@@ -35,6 +48,7 @@ void kprof_cycles_init(struct kprof_arena *arena, const struct kprof_config *con
     source->is_narrow = source->max + 1 != 0;
     while (top_word(source->max) >> source->phase_shift >= PHASES)
         source->phase_shift++;
+    prepare_glances(source);
 }
 
 KPROF_INLINE kprof_u64 rising_value(void)
@@ -60,6 +74,10 @@ static KPROF_UNTRACED KPROF_NOINLINE kprof_u64 widened_value(struct kprof_cycle_
 
     if (value > source->max) {
         KPROF_POKE(&source->is_narrow, source->is_declared);
+#if KPROF_HAS_EVENTS
+        if (!source->is_declared)
+            KPROF_POKE(&source->lap_mask, 0);
+#endif
         return value;
     }
     last = (kprof_u32)position % PHASES;

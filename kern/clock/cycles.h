@@ -7,9 +7,15 @@
 /* Owners are as in arena.h. */
 struct kprof_cycle_source {
     struct kprof_count position; /* [A] 256 for each lap, plus the phase within this one */
-    kprof_u64 max;               /* [I] */
-    kprof_u64 (*read)(void);     /* [I] null for the CPU's own counter */
-    kprof_u32 is_narrow;         /* [A] so its laps are counted */
+#if KPROF_HAS_EVENTS
+    kprof_u32 flip;     /* [I] all ones if `glance` counts down */
+    kprof_u32 lap_mask; /* [A] all ones if it has 32 bits */
+    kprof_u64 (*glance)(
+        void); /* [I] `read` if that has 32 or 64 whole bits, or kprof_port_cycles */
+#endif
+    kprof_u64 max;                                  /* [I] */
+    kprof_u64 (*read)(void);                        /* [I] null for the CPU's own counter */
+    kprof_u32 is_narrow;                            /* [A] so its laps are counted */
     kprof_u8 phase_shift, counts_down, is_declared; /* [I] */
 };
 extern struct kprof_cycle_source kprof_cycle_source;
@@ -28,6 +34,71 @@ KPROF_INLINE kprof_u64 kprof_cycles(void)
     KPROF_ARCH_AFTER_COUNTER();
     return now;
 }
+
+#if KPROF_HAS_EVENTS
+/* The halves of a time. An epoch is 2^32 cycles. */
+struct kprof_moment {
+    kprof_u32 time, epoch;
+};
+
+/*
+ * The fence before either of the next two. The CPU's own counter is only for a model that runs the
+ * quick paths.
+ */
+KPROF_INLINE void kprof_begin_glance(int by_port)
+{
+    if (by_port)
+        KPROF_ARCH_BEFORE_COUNTER();
+    else
+        KPROF_ARCH_BEFORE_QUICKLY();
+}
+
+KPROF_INLINE struct kprof_moment kprof_glance_at_cpu(void)
+{
+    kprof_u64 now = KPROF_ARCH_READ_QUICKLY();
+    struct kprof_moment moment;
+
+    moment.time = (kprof_u32)now;
+    moment.epoch = (kprof_u32)(now >> 32);
+    return moment;
+}
+
+/*
+ * Reads the port's counter, but leaves the counting of laps to kprof_cycles. If it is time for
+ * that, the epoch is at least KPROF_UNSURE_EPOCH. A caller that was preempted meanwhile must try
+ * again.
+ */
+#define KPROF_UNSURE_EPOCH (1u << 24)
+KPROF_INLINE struct kprof_moment kprof_glance_at_port(void)
+{
+    const struct kprof_cycle_source *source = &kprof_cycle_source;
+    struct kprof_moment moment;
+    kprof_u32 laps;
+    kprof_u64 value;
+
+    value = source->glance();
+    KPROF_ARCH_AFTER_COUNTER();
+    moment.time = (kprof_u32)value ^ source->flip;
+    laps = kprof_count_low(&source->position) ^ moment.time >> 24;
+    moment.epoch =
+        (kprof_u32)(value >> 32) | ((laps >> 8 | laps << 24) & KPROF_PEEK(&source->lap_mask));
+    return moment;
+}
+
+/* kprof_cycles, for a caller that tries again if it was preempted meanwhile. */
+KPROF_INLINE kprof_u64 kprof_glance(void)
+{
+    if (!KPROF_SMALL && kprof_cycle_source.read) {
+        struct kprof_moment moment;
+
+        kprof_begin_glance(1);
+        moment = kprof_glance_at_port();
+        if (KPROF_LIKELY(moment.epoch < KPROF_UNSURE_EPOCH))
+            return (kprof_u64)moment.epoch << 32 | moment.time;
+    }
+    return kprof_cycles();
+}
+#endif
 
 KPROF_INLINE int kprof_has_cycles(void)
 {

@@ -125,6 +125,12 @@ static void keep_callbacks(const struct kprof_config *config)
         kprof_core.peek_user = config->peek_user;
         kprof_core.read_trap_frame = config->read_trap_frame;
     }
+#if KPROF_WITH_STACKS && !KPROF_SMALL_STACKS
+    kprof_core.stubs_start = config->user    ? config->user
+                             : config->btrap ? config->btrap
+                                             : config->bintr;
+    kprof_core.stubs_bytes = kprof_core.stubs_start ? config->eintr - kprof_core.stubs_start : 0;
+#endif
 #if KPROF_ASKS_FOR_THREAD
     kprof_core.current_thread = config->current_thread;
     kprof_core.stack_end = config->stack_end;

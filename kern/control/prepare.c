@@ -115,6 +115,21 @@ static __attribute__((__unused__)) KPROF_UNTRACED void calibrate(enum kprof_hook
     KPROF_POKE(&kprof_events.overheads[kind][1], mean_interval(function, 1));
 }
 
+static KPROF_UNTRACED KPROF_NOINLINE void trap_only(void)
+{
+    kprof_trap_enter(KPROF_TRAP, 0, 0, (uintfptr_t)trap_only);
+    __asm__ volatile("");
+}
+
+KPROF_INLINE void calibrate_traps(void)
+{
+    kprof_u32 calls = plain_call_cost(), cost;
+
+    KPROF_POKE(&kprof_events.probe_place, (uintfptr_t)trap_only);
+    cost = mean_interval(trap_only, 1);
+    KPROF_POKE(&kprof_events.overheads[KPROF_HOOK_PORT][1], cost > calls ? cost - calls : 0);
+}
+
 #endif
 
 int kprof_events_prepare(struct kprof_arena *arena, unsigned mode)
@@ -135,6 +150,7 @@ int kprof_events_prepare(struct kprof_arena *arena, unsigned mode)
             calibrate(KPROF_HOOK_ASM, kprof_hooks_only);
         if (KPROF_WITH_INSTRUMENT)
             calibrate(KPROF_HOOK_C, kprof_c_hooks_only);
+        calibrate_traps();
     }
 #endif
     return error;

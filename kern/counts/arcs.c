@@ -54,11 +54,7 @@ KPROF_UNTRACED __attribute__((__used__)) void kprof_arc_miss(uintfptr_t site, ui
 #if KPROF_COUNTS_IN_C
 KPROF_UNTRACED __attribute__((__used__)) void kprof_count_call(uintfptr_t site, uintfptr_t callee)
 {
-#ifdef KPROF_CPU_SLOT
-    struct kprof_arc *table = kprof_slot_table();
-#else
-    struct kprof_arc *table = kprof_hook.table;
-#endif
+    struct kprof_arc *table = kprof_hook_table();
 
     if (!kprof_arc_table_count_known(table, site, callee, 0))
         kprof_arc_miss(site, callee, table);

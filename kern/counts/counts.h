@@ -22,6 +22,7 @@ void kprof_samples_reset(struct kprof_arena *arena, int free_slots);
 
 /* samples.c. Anywhere. The overhead is in units of 1 / KPROF_CYCLE_PARTS of a cycle. */
 #define KPROF_CYCLE_PARTS 16u
+#define KPROF_DEBT_IN_OVERHEADS 64 /* so that one noisy stretch cannot eat a later, real one */
 void kprof_count_cycles(struct kprof_arena *arena, unsigned cpu, uintfptr_t pc, kprof_u64 cycles,
                         kprof_u32 overhead);
 

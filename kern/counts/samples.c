@@ -70,9 +70,6 @@ count_away_from_home(struct kprof_arena *arena, unsigned cpu, uintfptr_t pc, kpr
 }
 
 #if KPROF_WITH_TIMING
-/* So that one noisy stretch cannot eat a later, real one. */
-#define DEBT_IN_OVERHEADS 64
-
 /*
  * An interval can be shorter than the mean overhead. What it cannot pay, and any fraction of a
  * cycle, is owed by the next at the same place, so that sums are unbiased and counts only rise.
@@ -88,7 +85,7 @@ KPROF_UNTRACED void kprof_count_cycles(struct kprof_arena *arena, unsigned cpu, 
     if (paid > cycles)
         paid = (kprof_u32)cycles;
     debt += overhead - paid * KPROF_CYCLE_PARTS;
-    if (slot && debt / DEBT_IN_OVERHEADS <= overhead)
+    if (slot && debt / KPROF_DEBT_IN_OVERHEADS <= overhead)
         KPROF_POKE(&slot->debt, debt);
     kprof_count_add_wide(count, cycles - paid);
 }
@@ -162,6 +159,11 @@ KPROF_UNTRACED void profclock(int cnt, int usermode, uintfptr_t pc)
 
 #if KPROF_WITH_CPUS || KPROF_HAS_PROCESSES || KPROF_WITH_CLOCK || KPROF_WITH_THREADS
 
+KPROF_INLINE kprof_u32 ticks_of(const struct kprof_tick *tick)
+{
+    return tick->ticks ? tick->ticks : 1;
+}
+
 /* Missed periods count too: they passed in the kernel, on behalf of the same user PC. */
 KPROF_INLINE void bill_process(const struct kprof_tick *tick, kprof_u32 ticks)
 {
@@ -202,23 +204,30 @@ KPROF_INLINE int count_with_stack(struct kprof_arena *arena, const struct kprof_
     return 1;
 }
 
-static KPROF_UNTRACED KPROF_NOINLINE void take_any_sample(const struct kprof_tick *tick,
-                                                          struct kprof_arena *arena)
+static KPROF_UNTRACED KPROF_NOINLINE void count_without_stack(const struct kprof_tick *tick,
+                                                              struct kprof_arena *arena)
 {
-    kprof_u32 left = tick->ticks ? tick->ticks : 1, missed = tick->missed;
+    kprof_u32 left = ticks_of(tick), missed = tick->missed;
 
-    if (KPROF_WITH_PROFIL && tick->process && kprof_process_is_profiled(tick->process))
-        bill_process(tick, left);
-    if (arena && kprof_cycles_need_watching())
-        kprof_port_cycles();
-    if (!arena || (KPROF_WITH_STACKS && count_with_stack(arena, tick, left)))
-        return;
     for (kprof_u32 step; left; left -= step, missed = 0) {
         step = left < KPROF_COUNT_STEP_MAX ? left : KPROF_COUNT_STEP_MAX;
         count_ticks(arena, tick->cpu, tick->state, tick->pc, step, missed);
         if (tick->thread)
             kprof_count_thread(arena, tick->thread, step);
     }
+}
+
+static KPROF_UNTRACED KPROF_NOINLINE void take_any_sample(const struct kprof_tick *tick,
+                                                          struct kprof_arena *arena)
+{
+    if (KPROF_WITH_PROFIL && tick->process && kprof_process_is_profiled(tick->process))
+        bill_process(tick, ticks_of(tick));
+    if (!arena)
+        return;
+    if (kprof_cycles_need_watching())
+        kprof_port_cycles();
+    if (!KPROF_WITH_STACKS || !count_with_stack(arena, tick, ticks_of(tick)))
+        count_without_stack(tick, arena);
 }
 
 static KPROF_UNTRACED KPROF_NOINLINE void count_thread_and_tick(const struct kprof_tick *tick,
@@ -232,7 +241,7 @@ KPROF_UNTRACED void kprof_sample(const struct kprof_tick *tick)
 {
     struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.sampling);
 
-    show_tick_to_check(tick->cpu, (tick->ticks ? tick->ticks : 1) + tick->missed);
+    show_tick_to_check(tick->cpu, ticks_of(tick) + tick->missed);
     if (KPROF_UNLIKELY(!arena || tick->ticks > 1 || tick->missed ||
                        KPROF_PEEK(&kprof_core.samples_do_more) ||
                        (tick->process && kprof_process_is_profiled(tick->process))))

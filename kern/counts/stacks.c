@@ -2,6 +2,8 @@
  * Stacks as one tree for each CPU, which all its processes share. A node is a frame and its parent.
  * Below the innermost frame hangs a node for each thread that was sampled there, with the count.
  * Nodes are handed out in order and found through a hash index, so a parent precedes its children.
+ * A count lies in the index by the hash of its whole stack, so a known stack needs one search. Code
+ * that has moved may thus get a second count, and the host sums them.
  */
 #include "stacks.h"
 #include "../arena/images.h"
@@ -15,10 +17,10 @@
 #define NODE_PROBES 32
 
 /* Returns the node's number, counted from 1, or 0 if there is no room. */
-static KPROF_UNTRACED kprof_u32 claim_node(struct kprof_arena *arena, struct kprof_tree *tree,
-                                           kprof_u32 link, uintfptr_t value)
+static KPROF_UNTRACED kprof_u32 claim_node_at(struct kprof_arena *arena, struct kprof_tree *tree,
+                                              kprof_u32 place, kprof_u32 link, uintfptr_t value)
 {
-    kprof_u32 place = kprof_node_hash(link, value) >> 12, added = 0;
+    kprof_u32 added = 0;
 
     for (unsigned step = 1; step <= NODE_PROBES; place += step++) {
         kprof_u32 *entry = &kprof_tree_index(arena, tree)[place & (2 * arena->stack_slots - 1)];
@@ -33,6 +35,12 @@ static KPROF_UNTRACED kprof_u32 claim_node(struct kprof_arena *arena, struct kpr
             return found;
     }
     return 0;
+}
+
+KPROF_HELPER kprof_u32 claim_node(struct kprof_arena *arena, struct kprof_tree *tree,
+                                  kprof_u32 link, uintfptr_t value)
+{
+    return claim_node_at(arena, tree, kprof_node_hash(link, value) >> 12, link, value);
 }
 
 /* Frames name their image now, so that later loads, unloads and execs cannot change them. */
@@ -64,37 +72,107 @@ static KPROF_UNTRACED kprof_u32 claim_frame(struct kprof_arena *arena, struct kp
     return claim_node(arena, tree, KPROF_LINK(parent, kind, KPROF_STACK_IMAGES_MAX), address);
 }
 
-static KPROF_UNTRACED kprof_u32 claim_thread(struct kprof_arena *arena, struct kprof_tree *tree,
-                                             const struct kprof_tick *tick)
-{
-    unsigned process = kprof_process_number(arena, tick->process);
-    uintfptr_t thread = process == KPROF_PROCESS_OTHER ? 0 : tick->thread;
+/* A sample on its way into the tree. */
+struct arrival {
+    struct kprof_tree *tree;
+    kprof_u32 thread_link, thread;
+    kprof_u32 place; /* of its count in the index */
 
-    return claim_node(arena, tree, KPROF_LINK(process, KPROF_FRAME_THREAD, KPROF_STACK_IMAGES_MAX),
-                      thread);
+    /* A count of its thread, whose `matched` innermost frames are its own too, and their parent. */
+    struct kprof_node *like;
+    kprof_size matched, above;
+
+    struct kprof_walk walk;
+};
+
+/* Stops at a frame in a module, since no node of the kernel's own lies beyond its text. */
+KPROF_INLINE void match_kernel_frames(struct arrival *sample, const struct kprof_node *nodes,
+                                      kprof_u32 link)
+{
+    kprof_size index = 0, above = KPROF_LINK_PARENT(link);
+
+    /* A count has a parent, and the walk has a frame of the kernel's. */
+    do {
+        const struct kprof_node *after = nodes + above;
+
+        link = after[-1].link ^ KPROF_LINK(0, sample->walk.kinds[index], 0);
+        if (link % KPROF_LINK(1, 0, 0) || after[-1].value != sample->walk.offsets[index])
+            break;
+        index++;
+    } while ((above = KPROF_LINK_PARENT(link)) && index < sample->walk.kernel_frames);
+    sample->matched = index;
+    sample->above = above;
+}
+
+/* A short cut. It looks only at the first count that has the sample's thread. */
+KPROF_INLINE void find_like(struct arrival *sample)
+{
+    const kprof_tree_entry *index = kprof_tree_index(sample->walk.arena, sample->tree);
+    struct kprof_node *nodes = sample->tree->nodes, *count;
+    kprof_u32 place = sample->place, found;
+
+    for (unsigned step = 1;; place += step++) {
+        found = KPROF_ACQUIRE(&index[place & (2 * sample->walk.arena->stack_slots - 1)]);
+        if (!found || step > NODE_PROBES)
+            return;
+        count = &nodes[found - 1];
+        if (KPROF_LIKELY(KPROF_LINK_KIND(count->link) == KPROF_FRAME_COUNT &&
+                         nodes[count->value - 1].link == sample->thread_link &&
+                         nodes[count->value - 1].value == sample->thread))
+            break;
+    }
+    sample->like = count;
+    match_kernel_frames(sample, nodes, count->link);
+}
+
+/* Enters the frames from the outermost. Gives the node with the count, or 0 if there is no room. */
+static KPROF_UNTRACED KPROF_NOINLINE struct kprof_node *claim_stack(const struct arrival *sample)
+{
+    struct kprof_arena *arena = sample->walk.arena;
+    struct kprof_tree *tree = sample->tree;
+    const struct kprof_walk *walk = &sample->walk;
+    kprof_size matched = KPROF_SMALL ? 0 : sample->matched;
+    kprof_u32 node = 0;
+    kprof_u32 thread = matched ? (kprof_u32)sample->like->value
+                               : claim_node(arena, tree, sample->thread_link, sample->thread);
+
+    if (!thread ||
+        (walk->cut && !(node = claim_frame(arena, tree, 0, 0, KPROF_FRAME_CUT, walk->cut))))
+        return 0;
+    for (kprof_size left = walk->count; left; left--) {
+        if (left == matched && node == sample->above)
+            return sample->like;
+        node = claim_frame(arena, tree, node, walk->process, walk->kinds[left - 1],
+                           walk->text_start + walk->offsets[left - 1]);
+        if (!node)
+            return 0;
+    }
+    node = claim_node_at(arena, tree, sample->place,
+                         KPROF_LINK(node, KPROF_FRAME_COUNT, KPROF_STACK_IMAGES_MAX), thread);
+    return node ? &tree->nodes[node - 1] : 0;
 }
 
 KPROF_UNTRACED int kprof_count_stack(struct kprof_arena *arena, unsigned cpu,
                                      const struct kprof_tick *tick, kprof_u32 ticks)
 {
-    struct kprof_tree *tree = kprof_item(arena, &arena->stacks, cpu);
-    struct kprof_walk walk;
-    kprof_u32 thread = claim_thread(arena, tree, tick), node = 0;
+    unsigned process = kprof_process_number(arena, tick->process);
+    struct arrival sample;
+    struct kprof_node *count;
 
-    if (!thread)
+    sample.tree = kprof_item(arena, &arena->stacks, cpu);
+    sample.thread_link = KPROF_LINK(process, KPROF_FRAME_THREAD, KPROF_STACK_IMAGES_MAX);
+    sample.thread = process == KPROF_PROCESS_OTHER ? 0 : tick->thread;
+    kprof_walk_stack(&sample.walk, arena, tick);
+    sample.place = (sample.walk.hash + sample.thread_link + sample.thread) * KPROF_GOLDEN >> 12;
+    sample.matched = 0;
+    if (!KPROF_SMALL && sample.walk.kernel_frames)
+        find_like(&sample);
+    if (!KPROF_SMALL && sample.matched == sample.walk.count && !sample.above && !sample.walk.cut)
+        count = sample.like;
+    else if (!(count = claim_stack(&sample)))
         return 0;
-    kprof_walk_stack(&walk, arena, tick);
-    if (walk.cut && !(node = claim_frame(arena, tree, 0, 0, KPROF_FRAME_CUT, walk.cut)))
-        return 0;
-    while (walk.count--)
-        if (!(node = claim_frame(arena, tree, node, tick->process, walk.kinds[walk.count],
-                                 walk.addresses[walk.count])))
-            return 0;
-    node = claim_node(arena, tree, KPROF_LINK(node, KPROF_FRAME_COUNT, KPROF_STACK_IMAGES_MAX),
-                      thread);
-    if (node)
-        kprof_count_add_wide(&tree->nodes[node - 1].ticks, ticks);
-    return node != 0;
+    kprof_count_add_wide(&count->ticks, ticks);
+    return 1;
 }
 #endif
 

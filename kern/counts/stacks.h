@@ -6,10 +6,22 @@
 
 /* Innermost first. Kinds are those of enum kprof_frame. */
 struct kprof_walk {
-    unsigned count;
-    unsigned cut; /* an enum kprof_cut, or 0 if the stack is whole */
+    struct kprof_arena *arena;
+    struct kprof_process *process;
+    uintfptr_t text_start;           /* the kernel's own */
+    kprof_size count, kernel_frames; /* the rest are a user's */
+    kprof_u32 hash;                  /* equal stacks have equal ones */
+    unsigned cut;                    /* an enum kprof_cut, or 0 if the stack is whole */
+
+    /* For walk.c alone. */
+    struct kprof_registers at;
+    uintfptr_t user_fp;
+    struct kprof_plain_limits {
+        uintfptr_t last_fp, first_return, text_bytes, stubs_offset, stubs_bytes;
+    } plain;
+
     kprof_u8 kinds[KPROF_STACK_DEPTH];
-    uintfptr_t addresses[KPROF_STACK_DEPTH];
+    uintfptr_t offsets[KPROF_STACK_DEPTH]; /* from text_start, wherever the address lies */
 };
 
 /* A sample on its way into a small tree. It is brief, since it lies in the handler's stack. */

@@ -8,12 +8,18 @@
 #define KPROF_STEP_TAKEN 0
 #define KPROF_STEP_AT_BOTTOM 16
 
+KPROF_INLINE int kprof_stack_holds(const struct kprof_registers *at, uintfptr_t address,
+                                   unsigned words)
+{
+    return address % sizeof address == 0 && address >= at->stack_start && address < at->stack_end &&
+           at->stack_end - address >= words * sizeof address;
+}
+
 /* Anywhere. Returns 0 for an address beyond the stated stack. */
 KPROF_INLINE int kprof_read_stack(const struct kprof_registers *at, uintfptr_t address,
                                   uintfptr_t *word)
 {
-    if (address % sizeof *word != 0 || address < at->stack_start || address >= at->stack_end ||
-        at->stack_end - address < sizeof *word)
+    if (!kprof_stack_holds(at, address, 1))
         return 0;
 #ifdef KPROF_ARCH_READABLE
     if (!(address = KPROF_ARCH_READABLE(at, address)))

@@ -18,11 +18,11 @@ KPROF_UNTRACED void kprof_record_call(uintfptr_t site, uintfptr_t pc, enum kprof
 
     if (mode & KPROF_TIMING)
         kprof_time_call(site, pc, kind);
-    if (mode & KPROF_TRACE)
+    else if (mode & KPROF_TRACE)
         kprof_trace_call(pc, site == 0);
-    if (mode & KPROF_PROBING &&
-        KPROF_PEEK(&kprof_events.probe_place) - (uintfptr_t)__builtin_frame_address(0) <
-            PROBE_STACK_BYTES)
+    else if (mode & KPROF_PROBING &&
+             KPROF_PEEK(&kprof_events.probe_place) - (uintfptr_t)__builtin_frame_address(0) <
+                 PROBE_STACK_BYTES)
         KPROF_POKE(&kprof_events.probed[site == 0], 1);
 }
 
@@ -33,7 +33,7 @@ static KPROF_UNTRACED void record_boundary(int usermode, uintfptr_t pc, kprof_u3
 
     if (mode & KPROF_TIMING)
         kprof_time_until_now(usermode, pc);
-    if (mode & KPROF_TRACE)
+    else if (mode & KPROF_TRACE)
         kprof_ring_put(code != 0, kprof_ring_origin(kprof_core.arena) + code, 0);
 }
 

@@ -7,6 +7,12 @@
 /* events.c. Anywhere. As kprof_hook_event, for either kind of hook. */
 void kprof_record_call(uintfptr_t site, uintfptr_t pc, enum kprof_hook_kind kind);
 
+#if KPROF_INSTRUMENTS_IN_ASM
+/* instrument.c. Anywhere. What those hooks leave after their quick path; `caller` is the hook's. */
+void kprof_enter_slowly(void *function, void *site, uintfptr_t caller);
+void kprof_exit_slowly(void *function);
+#endif
+
 /* instrument.c. Calls the two C hooks, and does nothing else. */
 void kprof_c_hooks_only(void);
 

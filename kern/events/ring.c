@@ -3,7 +3,6 @@
  * else was recorded on that CPU since the time was read, a context switch included.
  */
 #include "ring.h"
-#include "timeline.h"
 
 #if KPROF_WITH_TRACE
 
@@ -56,14 +55,14 @@ static KPROF_UNTRACED void turn_ring(struct kprof_arena *arena, struct kprof_tim
 
 /*
  * All rings stop together, or a thread that moved to the full one would seem to be blocked. Any
- * drop shuts the assembly out, which would otherwise go on raising `head`.
+ * drop shuts the quick paths out. That of x86 would otherwise go on raising `head`.
  */
 static KPROF_UNTRACED void drop_event(struct kprof_timeline *timeline)
 {
     uintfptr_t gate = KPROF_PEEK(&kprof_hook.gate);
 
     kprof_count_add(&timeline->dropped, 1);
-    if (gate == KPROF_GATE_TRACE || gate == KPROF_GATE_FILTER)
+    if (gate & KPROF_GATE_TRACE)
         KPROF_SWAP_IF(&kprof_hook.gate, &gate, KPROF_GATE_SLOW);
 }
 
@@ -94,8 +93,9 @@ KPROF_INLINE int was_lapped(struct kprof_timeline *timeline, kprof_u32 tag, __IN
            (tag_now != kprof_tag_after(tag, 1) || (now > head && now < KPROF_HEAD_TURNING));
 }
 
-static KPROF_UNTRACED int try_put(struct kprof_arena *arena, struct kprof_timeline *timeline,
-                                  unsigned count, kprof_u32 word, kprof_u32 value)
+static KPROF_UNTRACED KPROF_NOINLINE int try_put(struct kprof_arena *arena,
+                                                 struct kprof_timeline *timeline, unsigned count,
+                                                 kprof_u32 word, kprof_u32 value)
 {
     kprof_u32 tag = KPROF_ACQUIRE(&timeline->tag);
     __INTPTR_TYPE__ head = KPROF_ACQUIRE(&timeline->head);
@@ -146,11 +146,23 @@ static KPROF_UNTRACED int try_put(struct kprof_arena *arena, struct kprof_timeli
     if (thread != old_thread)
         KPROF_SWAP_IF(&timeline->traced_thread, &old_thread, thread);
     KPROF_POKE(&timeline->start, start);
-    KPROF_POKE(&timeline->key, epoch + (kprof_u32)(uintfptr_t)timeline + KPROF_TIMELINE_BELOW);
+    KPROF_POKE(&timeline->key, kprof_timeline_key(timeline, epoch));
     return 1;
 }
 
-KPROF_UNTRACED void kprof_ring_put(unsigned count, kprof_u32 word, kprof_u32 value)
+KPROF_INLINE int try_quickly(struct kprof_arena *arena, struct kprof_timeline *timeline,
+                             kprof_u32 word)
+{
+    __INTPTR_TYPE__ head = KPROF_ACQUIRE(&timeline->head);
+    kprof_u64 now = kprof_glance();
+
+    return kprof_ring_put_quickly(
+        timeline, head, kprof_timeline_key(kprof_this_timeline(arena), (kprof_u32)(now >> 32)),
+        (kprof_u32)now, word);
+}
+
+KPROF_UNTRACED __attribute__((__used__)) void kprof_ring_put(unsigned count, kprof_u32 word,
+                                                             kprof_u32 value)
 {
     struct kprof_arena *arena = kprof_core.arena;
     struct kprof_timeline *timeline;
@@ -161,7 +173,8 @@ KPROF_UNTRACED void kprof_ring_put(unsigned count, kprof_u32 word, kprof_u32 val
             drop_event(timeline ? timeline : kprof_timeline_at(arena, 0));
             return;
         }
-    } while (!try_put(arena, timeline, count, word, value));
+    } while (!(!KPROF_SMALL && count == 1 && try_quickly(arena, timeline, word)) &&
+             !try_put(arena, timeline, count, word, value));
 }
 
 void kprof_ring_measure(struct kprof_arena *arena, struct kprof_timeline *timeline,

@@ -2,7 +2,7 @@
 #ifndef KPROF_EVENTS_RING_H
 #define KPROF_EVENTS_RING_H
 
-#include "../arena/ring_layout.h"
+#include "timeline.h"
 
 /* Where a ring stands, read without disturbing it. */
 struct kprof_ring_extent {
@@ -33,6 +33,39 @@ void kprof_ring_clear(struct kprof_arena *arena, struct kprof_timeline *timeline
  * after whatever the ring has yet to hear of: a new epoch, start or thread.
  */
 void kprof_ring_put(unsigned count, kprof_u32 word, kprof_u32 value);
+
+/* On one core, a dump sees the stores in the order of the program. */
+#if defined(KPROF_ARCH_ONE_CPU) && !KPROF_WITH_CPUS
+#define KPROF_FILL_SLOT(field, value) \
+    (__atomic_signal_fence(__ATOMIC_RELEASE), KPROF_POKE(field, value))
+#else
+#define KPROF_FILL_SLOT KPROF_PUBLISH
+#endif
+
+/*
+ * The quick way to record one word. Read `head`, then the time, and then find the CPU's timeline
+ * again, for `key`. Returns 0 if the event needs kprof_ring_put.
+ */
+KPROF_INLINE int kprof_ring_put_quickly(struct kprof_timeline *timeline, __INTPTR_TYPE__ head,
+                                        kprof_u32 key, kprof_u32 time, kprof_u32 word)
+{
+    struct kprof_event *slot = kprof_ring_slot(timeline, head);
+
+    word ^= KPROF_PEEK(&timeline->tag);
+    if (KPROF_UNLIKELY(
+            head >= 0 || key != KPROF_PEEK(&timeline->key) ||
+            !KPROF_TRY_SWAP(&timeline->head, &head, head + (__INTPTR_TYPE__)sizeof *slot)))
+        return 0;
+    KPROF_FILL_SLOT(&slot->time, time);
+    KPROF_FILL_SLOT(&slot->word, word);
+    return 1;
+}
+
+/* The word for a hook's return address. */
+KPROF_INLINE kprof_u32 kprof_call_word(uintfptr_t pc, int is_exit)
+{
+    return is_exit ? (kprof_u32)pc | 3 : (kprof_u32)pc & ~3u;
+}
 #else
 KPROF_INLINE void kprof_ring_put(KPROF_UNUSED unsigned count, KPROF_UNUSED kprof_u32 word,
                                  KPROF_UNUSED kprof_u32 value)

@@ -3,7 +3,20 @@
 
 #if KPROF_HAS_EVENTS
 
-struct kprof_events kprof_events;
+__attribute__((__used__)) struct kprof_events kprof_events;
+
+KPROF_INLINE void show_samples_to_hooks(KPROF_UNUSED struct kprof_arena *arena)
+{
+#if KPROF_TIMES_IN_ASM
+    kprof_events.sample_mask = arena->sample_slots - 1;
+    kprof_events.sample_origin = (uintfptr_t)arena->sample_origin + 1;
+    for (unsigned cpu = 0; cpu < arena->arc_tables.count; cpu++) {
+        struct kprof_arc_table *table = kprof_arc_table_at(arena, cpu);
+
+        table->to_samples = (uintfptr_t)kprof_cpu_at(arena, cpu)->samples - (uintfptr_t)table->arcs;
+    }
+#endif
+}
 
 void kprof_events_init(struct kprof_arena *arena, const struct kprof_config *config)
 {
@@ -15,16 +28,37 @@ void kprof_events_init(struct kprof_arena *arena, const struct kprof_config *con
         timeline->head = kprof_first_head(arena);
         timeline->tag = kprof_first_tag(arena);
     }
+    show_samples_to_hooks(arena);
 }
 
-/* The assembly needs the CPU's own counter, and its ring just below its arc table. */
+/* They find a CPU's timeline just below its arc table. */
+KPROF_INLINE int has_quick_paths(const struct kprof_arena *arena)
+{
+    return arena->timelines.count == arena->arc_tables.count && KPROF_ARCH_RUNS_QUICK_PATHS;
+}
+
 KPROF_INLINE uintfptr_t trace_gate(const struct kprof_arena *arena)
 {
-    if (kprof_cycle_source.read || arena->timelines.count != arena->arc_tables.count ||
-        kprof_events.filter_count > 1 || KPROF_PEEK(&kprof_events.stops) % 2 ||
-        !KPROF_ARCH_RUNS_ASM_TRACE)
+    if (!has_quick_paths(arena) || KPROF_PEEK(&kprof_events.stops) % 2)
+        return KPROF_GATE_SLOW;
+    if (kprof_cycle_source.read)
+        return kprof_events.filter_count ? KPROF_GATE_SLOW : KPROF_GATE_PORT_TRACE;
+    if (kprof_events.filter_count > 1)
         return KPROF_GATE_SLOW;
     return kprof_events.filter_count ? KPROF_GATE_FILTER : KPROF_GATE_TRACE;
+}
+
+/* A hook that is under way reads `quick_cycles` where one in C would read the mode again. */
+KPROF_INLINE uintfptr_t prepare_timing_gate(KPROF_UNUSED unsigned mode)
+{
+#if KPROF_TIMES_IN_ASM
+    KPROF_POKE(&kprof_events.quick_cycles,
+               (mode & (KPROF_TIMING | KPROF_CALIBRATING)) == KPROF_TIMING ? KPROF_COUNT_STEP_MAX
+                                                                           : 0);
+    if (mode & KPROF_TIMING && has_quick_paths(kprof_core.arena) && !kprof_cycle_source.read)
+        return KPROF_GATE_SLOW | KPROF_GATE_TIMING_BIT;
+#endif
+    return mode & (KPROF_TIMING | KPROF_PROBING) ? KPROF_GATE_SLOW : KPROF_GATE_OFF;
 }
 
 /* What happened while recording was off must not pass for one long interval. */
@@ -37,7 +71,7 @@ KPROF_INLINE void restart_timelines(struct kprof_arena *arena)
         struct kprof_timeline *timeline = kprof_timeline_at(arena, cpu);
 
         KPROF_POKE(&timeline->is_timing, 0);
-        KPROF_POKE(&timeline->key, (kprof_u32)(uintfptr_t)timeline + KPROF_TIMELINE_BELOW - 1);
+        KPROF_POKE(&timeline->key, kprof_timeline_key(timeline, ~0u));
     }
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
@@ -50,10 +84,9 @@ KPROF_UNTRACED void kprof_events_set_gate(unsigned mode)
     if (mode & KPROF_NEEDS_EXITS &&
         changed & (KPROF_NEEDS_EXITS | KPROF_CALIBRATING | KPROF_OVERWRITE))
         restart_timelines(kprof_core.arena);
+    gate |= prepare_timing_gate(mode);
     if (mode & KPROF_TRACE)
         gate = trace_gate(kprof_core.arena);
-    else if (mode & (KPROF_TIMING | KPROF_PROBING))
-        gate |= KPROF_GATE_SLOW;
     KPROF_PUBLISH(&kprof_events.mode, mode);
     KPROF_PUBLISH(&kprof_hook.gate, gate);
 }

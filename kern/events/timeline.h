@@ -10,15 +10,26 @@
 #define KPROF_CALIBRATING 0x200u
 #define KPROF_PROBE_BYTES 32 /* the hooks of a function being calibrated lie within these */
 
-/* The assembly hooks and the C hooks differ in cost. */
+/* The assembly hooks, the C hooks and the port's calls differ in cost. */
 enum kprof_hook_kind {
     KPROF_HOOK_ASM,
     KPROF_HOOK_C,
+    KPROF_HOOK_PORT,
     KPROF_HOOK_KINDS
 };
 
+#define KPROF_TIMES_IN_ASM (KPROF_HAS_ASM_HOOKS && KPROF_WITH_TIMING)
+
 /* Zeroed means off. Owners are as in arena.h. */
 struct kprof_events {
+    /* [C] By kind, then for an interval that ends at an entry and for one that ends at an exit. */
+    kprof_u32 overheads[KPROF_HOOK_KINDS][2];
+#if KPROF_TIMES_IN_ASM
+    kprof_u32 quick_cycles;   /* [C] the assembly bills shorter intervals; 0 while it may not */
+    kprof_u32 sample_mask;    /* [I] the slots less one */
+    uintfptr_t sample_origin; /* [I] the arena's plus one, since a hook has return addresses */
+#endif
+
     kprof_u32 mode;         /* [C] what the hooks record just now */
     kprof_u32 start;        /* [C] counts the starts of a trace */
     kprof_u32 stops;        /* [A] odd while some ring is full, and all have stopped */
@@ -27,15 +38,12 @@ struct kprof_events {
         uintfptr_t start, bytes;  /* of return addresses */
     } filters[KPROF_FILTERS_MAX]; /* [C] */
 
-    /* [C] By kind, then for an interval that ends at an entry and for one that ends at an exit. */
-    kprof_u32 overheads[KPROF_HOOK_KINDS][2];
-
     uintfptr_t probe_place; /* [C] the prober's stack frame, or the function being calibrated */
     kprof_u32 probed[2];    /* [A] entries and exits, or the last such intervals */
 
     void (*empty_function)(void); /* [I] */
 };
-extern struct kprof_events kprof_events;
+extern struct kprof_events kprof_events __attribute__((__visibility__("hidden")));
 
 /* Under the lock. `stops` always changes, so a hook that saw a full ring earlier cannot stop them.
  */
@@ -44,12 +52,26 @@ KPROF_INLINE void kprof_resume_rings(void)
     KPROF_PUBLISH(&kprof_events.stops, (KPROF_PEEK(&kprof_events.stops) | 1) + 1);
 }
 
+KPROF_INLINE struct kprof_timeline *kprof_timeline_below(struct kprof_arc *table)
+{
+    return (struct kprof_timeline *)(void *)((char *)table - KPROF_TIMELINE_BELOW);
+}
+
+/* Only for a gate that opens a quick path. */
+#define kprof_hook_timeline() kprof_timeline_below(kprof_hook_table())
+
+/* What a timeline's `key` is while its ring has nothing more to hear of in that epoch. */
+KPROF_INLINE kprof_u32 kprof_timeline_key(const struct kprof_timeline *timeline, kprof_u32 epoch)
+{
+    return (kprof_u32)(uintfptr_t)timeline + KPROF_TIMELINE_BELOW + epoch;
+}
+
 /* Null on a CPU whose number is out of range. The thread may move on at any time. */
 KPROF_INLINE struct kprof_timeline *kprof_this_timeline(struct kprof_arena *arena)
 {
 #ifdef KPROF_CPU_SLOT
     (void)arena;
-    return (struct kprof_timeline *)(void *)((char *)kprof_slot_table() - KPROF_TIMELINE_BELOW);
+    return kprof_timeline_below(kprof_hook_table());
 #else
     unsigned cpu = arena->cpus.count > 1 && kprof_core.current_cpu ? kprof_core.current_cpu() : 0;
 

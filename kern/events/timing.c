@@ -5,6 +5,7 @@
  */
 #include "../counts/counts.h"
 #include "events.h"
+#include "timing_hook.h"
 
 #if KPROF_WITH_TIMING
 
@@ -40,7 +41,7 @@ KPROF_INLINE int end_interval(struct kprof_arena *arena, struct interval *interv
         start = KPROF_ACQUIRE(&timeline->stamp);
         high = KPROF_PEEK(&timeline->stamp_high);
         check = KPROF_PEEK(&timeline->stamp_check);
-        now = kprof_cycles();
+        now = kprof_glance();
     } while (timeline != kprof_this_timeline(arena) || !move_stamp(timeline, start, now));
 
     interval->timeline = timeline;
@@ -59,7 +60,7 @@ KPROF_INLINE int end_interval(struct kprof_arena *arena, struct interval *interv
 /* Leaves out the table work, whose cost varies. What remains of a hook can be calibrated. */
 KPROF_INLINE void begin_interval(const struct interval *last)
 {
-    move_stamp(last->timeline, last->end, kprof_cycles());
+    move_stamp(last->timeline, last->end, kprof_glance());
 }
 
 /* The delay varies, so that a coarse counter is met at every phase. */
@@ -100,24 +101,48 @@ KPROF_UNTRACED void kprof_time_call(uintfptr_t site, uintfptr_t pc, enum kprof_h
     }
 }
 
-/* This call costs about what a hook does. */
+#if KPROF_TIMES_IN_ASM
+KPROF_UNTRACED __attribute__((__used__)) void kprof_timing_miss(uintfptr_t site, uintfptr_t pc,
+                                                                const struct kprof_ended *ended)
+{
+    struct interval interval;
+
+    interval.timeline = kprof_timeline_below(ended->table);
+    interval.cycles = (kprof_u32)ended->cycles;
+    interval.end = (kprof_u32)ended->time;
+    interval.is_known = interval.cycles <= interval.end;
+    if (!interval.is_known)
+        KPROF_ADD(&kprof_core.arena->cycles_went_back, 1);
+    bill_call(site, pc, KPROF_HOOK_ASM, &interval);
+}
+#endif
+
+KPROF_INLINE void bill_until_now(struct kprof_arena *arena, int usermode, uintfptr_t pc,
+                                 const struct interval *interval)
+{
+    kprof_u32 overhead = KPROF_PEEK(&kprof_events.overheads[KPROF_HOOK_PORT][1]);
+
+    if (!usermode)
+        kprof_count_cycles(arena, interval->timeline->cpu, pc, interval->cycles, overhead);
+    else if (interval->cycles > overhead / KPROF_CYCLE_PARTS)
+        kprof_count_add_wide(
+            &kprof_cpu_at(arena, interval->timeline->cpu)->counters[KPROF_TICKS_USER],
+            interval->cycles - overhead / KPROF_CYCLE_PARTS);
+}
+
 KPROF_UNTRACED void kprof_time_until_now(int usermode, uintfptr_t pc)
 {
     struct kprof_arena *arena = kprof_core.arena;
     struct interval interval;
-    kprof_u32 overhead =
-        KPROF_PEEK(&kprof_events.overheads[KPROF_HAS_ASM_HOOKS ? KPROF_HOOK_ASM : KPROF_HOOK_C][1]);
+    unsigned mode;
 
     if (!end_interval(arena, &interval) || !interval.is_known)
         return;
-    if ((KPROF_ACQUIRE(&kprof_events.mode) & (KPROF_TIMING | KPROF_CALIBRATING)) != KPROF_TIMING)
-        return;
-    if (!usermode)
-        kprof_count_cycles(arena, interval.timeline->cpu, pc, interval.cycles, overhead);
-    else if (interval.cycles > overhead / KPROF_CYCLE_PARTS)
-        kprof_count_add_wide(
-            &kprof_cpu_at(arena, interval.timeline->cpu)->counters[KPROF_TICKS_USER],
-            interval.cycles - overhead / KPROF_CYCLE_PARTS);
+    mode = KPROF_ACQUIRE(&kprof_events.mode);
+    if (mode & KPROF_CALIBRATING)
+        note_for_calibration(0, pc, &interval);
+    else if (mode & KPROF_TIMING)
+        bill_until_now(arena, usermode, pc, &interval);
     begin_interval(&interval);
 }
 

@@ -14,7 +14,7 @@ KPROF_UNTRACED void kprof_trace_call(uintfptr_t pc, int is_exit)
         is_wanted |= pc - KPROF_PEEK(&kprof_events.filters[filters].start) <
                      KPROF_PEEK(&kprof_events.filters[filters].bytes);
     if (is_wanted)
-        kprof_ring_put(1, is_exit ? (kprof_u32)pc | 3 : (kprof_u32)pc & ~3u, 0);
+        kprof_ring_put(1, kprof_call_word(pc, is_exit), 0);
 }
 
 KPROF_INLINE int has_text(const struct kprof_name *name, const char *text)

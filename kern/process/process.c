@@ -27,11 +27,6 @@ KPROF_INLINE int are_equal(const void *a, const void *b, unsigned bytes)
     return 1;
 }
 
-KPROF_INLINE int is_current(const struct kprof_arena *arena, kprof_u32 cached)
-{
-    return cached - KPROF_PEEK(&arena->epoch) < KPROF_EPOCH_STEP;
-}
-
 /* NOLINTNEXTLINE(readability-non-const-parameter): the atomic builtin writes it */
 KPROF_INLINE unsigned take_slot(kprof_u32 *used, kprof_u32 slots)
 {
@@ -81,7 +76,7 @@ KPROF_UNTRACED unsigned kprof_program_slot(struct kprof_arena *arena, struct kpr
     kprof_u32 cached = KPROF_ACQUIRE(&map->cached_slot);
     unsigned slot;
 
-    if (is_current(arena, cached))
+    if (kprof_is_current(arena, cached))
         return kprof_map_is_unchanged(process, hit->index, hit->version) ? cached % KPROF_EPOCH_STEP
                                                                          : KPROF_NO_SLOT;
     kprof_copy_map(&copy, map);
@@ -92,13 +87,8 @@ KPROF_UNTRACED unsigned kprof_program_slot(struct kprof_arena *arena, struct kpr
     return slot;
 }
 
-KPROF_INLINE unsigned number_of_slot(unsigned slot)
-{
-    return slot == KPROF_NO_SLOT ? KPROF_PROCESS_OTHER : KPROF_PROCESS_FIRST + slot;
-}
-
-static KPROF_UNTRACED KPROF_NOINLINE unsigned add_process(struct kprof_arena *arena,
-                                                          struct kprof_process *process)
+KPROF_UNTRACED KPROF_NOINLINE unsigned kprof_add_process(struct kprof_arena *arena,
+                                                         struct kprof_process *process)
 {
     kprof_u32 version = kprof_map_version(process, 0);
     kprof_u32 cached = KPROF_ACQUIRE(&process->cached_slot);
@@ -106,8 +96,8 @@ static KPROF_UNTRACED KPROF_NOINLINE unsigned add_process(struct kprof_arena *ar
     struct kprof_map program;
     unsigned index;
 
-    if (is_current(arena, cached))
-        return number_of_slot(cached % KPROF_EPOCH_STEP);
+    if (kprof_is_current(arena, cached))
+        return kprof_number_of_slot(cached % KPROF_EPOCH_STEP);
     kprof_copy_map(&program, &process->maps[0]);
     if (!kprof_map_is_unchanged(process, 0, version))
         return KPROF_PROCESS_NONE;
@@ -123,21 +113,9 @@ static KPROF_UNTRACED KPROF_NOINLINE unsigned add_process(struct kprof_arena *ar
     }
     /* Two threads may both take a slot. Both use the cached one, which alone hears of an ending. */
     if (!KPROF_SWAP_IF(&process->cached_slot, &cached, KPROF_PEEK(&arena->epoch) + index) &&
-        is_current(arena, cached) && kprof_map_is_unchanged(process, 0, version))
+        kprof_is_current(arena, cached) && kprof_map_is_unchanged(process, 0, version))
         index = cached % KPROF_EPOCH_STEP;
-    return number_of_slot(index);
-}
-
-KPROF_UNTRACED unsigned kprof_process_number(struct kprof_arena *arena,
-                                             struct kprof_process *process)
-{
-    kprof_u32 cached;
-
-    if (!process)
-        return KPROF_PROCESS_NONE;
-    cached = KPROF_ACQUIRE(&process->cached_slot);
-    return is_current(arena, cached) ? number_of_slot(cached % KPROF_EPOCH_STEP)
-                                     : add_process(arena, process);
+    return kprof_number_of_slot(index);
 }
 
 void kprof_processes_reset(struct kprof_arena *arena)
@@ -168,7 +146,7 @@ static void note_ending(kprof_u32 cached, kprof_u32 flag)
         return;
     KPROF_ADD(&endings_in_flight, 1);
     KPROF_FENCE();
-    if (is_current(arena, cached)) {
+    if (kprof_is_current(arena, cached)) {
         struct kprof_process_slot *slot = kprof_item(arena, &arena->processes, index);
 
         __atomic_fetch_or(&slot->flags, flag, __ATOMIC_RELAXED);

@@ -67,8 +67,10 @@ endif
 samples_FLAGS := $(if $(filter clang-cortex-m%,$(COMPILER)-$(ARCH)),-fno-omit-frame-pointer -Xclang) \
 	-pg $(if $(filter amd64 i386,$(ARCH)),-mfentry) -DKPROF_WITH_STACKS=1 \
 	$(if $(filter cortex-m0 riscv32-imc,$(ARCH)),-DKPROF_WITH_ARCS=1)
-timing_FLAGS := -finstrument-functions -fno-inline -DKPROF_WITH_INSTRUMENT=1 -DKPROF_WITH_TIMING=1
-trace_FLAGS := -finstrument-functions -DKPROF_WITH_INSTRUMENT=1 -DKPROF_WITH_TRACE=1
+EVENT_FLAGS := -finstrument-functions -DKPROF_WITH_INSTRUMENT=1 \
+	$(if $(filter riscv%,$(ARCH)),-DKPROF_COUNTER=mcycle)
+timing_FLAGS := $(EVENT_FLAGS) -fno-inline -DKPROF_WITH_TIMING=1
+trace_FLAGS := $(EVENT_FLAGS) -DKPROF_WITH_TRACE=1
 
 NEWLIB_HEADERS = $(dir $(shell arm-none-eabi-gcc -print-file-name=libc.a))../include
 gcc_COMMAND = $($(ARCH)_TARGET)-gcc $(if $(filter powerpc,$(ARCH)),-msdata=none)

@@ -32,7 +32,9 @@ void example_main(void)
 {
     board_init(&config);
     kprof_init(&config);
+#if KPROF_WITH_CHECK
     kprof_check(board_put);
+#endif
     kprof_start(MODE);
     workload();
     kprof_stop();

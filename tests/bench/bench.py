@@ -15,7 +15,8 @@ from pathlib import Path
 import accuracy
 from analyser import report_analyser, report_analyser_scaling
 from ceilings import OTHER_CEILINGS, ceilings_of
-from costs import LEAF, MANY, NO_SAMPLES, ONE, ROUNDS, SAMPLES, kernel_costs
+from costs import LEAF, MANY, NO_SAMPLES, ONE, ROUNDS, SAMPLES, STAND_IN, kernel_costs, stack_cost
+from example_costs import report_example_costs
 from exit_hooks import report_timing_accuracy, report_trace_costs, report_trace_size
 from footprint import report_embedded_hooks, report_footprint, report_small_arena
 from harness import ARCHES, CROSS, PLUGIN, ROOT, output_of, read_instruction_counts, run_guest
@@ -86,10 +87,12 @@ def report_hooks(arch, folder, row):
     if arch != "powerpc":
         row("off, patched", off[ONE] - plain[ONE], 1)
         row("on, patched back", on[ONE] - plain[ONE], on_target)
-    # The stand-in that is subtracted has a call and a return, which are ours to pay for.
-    stand_in = {"amd64": 2, "i386": 2, "powerpc": 6}[arch]
-    row("one sample, mean over 3,200 PCs", on[SAMPLES] - on[NO_SAMPLES] + stand_in,
+    row("one sample, mean over 3,200 PCs", on[SAMPLES] - on[NO_SAMPLES] + STAND_IN[arch],
         60 if arch == "amd64" else None)
+
+
+def report_stack_cost(arch, folder, row):
+    row("one sample with a known stack of 12 frames", stack_cost(arch, folder, 12), 900)
 
 
 def report_accuracy(arch, folder, row):
@@ -120,10 +123,10 @@ def report_console_time(arch, folder, row):
 
 
 # Exact rows count instructions and bytes, which no load changes, so they run side by side.
-EXACT_FOR_EACH_ARCH = [report_hooks, report_trace_costs, report_trace_size, report_worst_cases,
-                       report_recorder_truth]
-EXACT = [report_footprint, report_sizes, report_embedded_hooks, report_small_stack_cost,
-         report_analyser_scaling]
+EXACT_FOR_EACH_ARCH = [report_hooks, report_stack_cost, report_trace_costs, report_trace_size,
+                       report_worst_cases, report_recorder_truth]
+EXACT = [report_footprint, report_sizes, report_embedded_hooks, report_example_costs,
+         report_small_stack_cost, report_analyser_scaling]
 # The others are times, or statistics of long runs.
 OTHERS_FOR_EACH_ARCH = [report_run_time, report_accuracy, report_console_time,
                         report_timing_accuracy, report_recorder_speed]

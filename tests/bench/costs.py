@@ -1,9 +1,13 @@
 """Instructions that the hooks add, counted in the reference kernel."""
 
+from dump_spec import parse_dump
 from harness import run_guest
 
 ROUNDS = 6400
 ONE, MANY, LEAF, NO_SAMPLES, SAMPLES = range(5)
+CALLERS = (3, 11)  # kinds of frame: a return address, and the hint that stands for one on powerpc
+# The stand-in that is subtracted from a sample has a call and a return, which are ours to pay for.
+STAND_IN = {"amd64": 2, "i386": 2, "powerpc": 6}
 
 
 def kernel_costs(arch, folder, start="-b -f 1", **variables):
@@ -13,3 +17,17 @@ def kernel_costs(arch, folder, start="-b -f 1", **variables):
                     kernel="../bench/kernel_costs.c", **variables)
     costs = [total / ROUNDS for total in run.extras()]
     return costs[:5], costs[5:]
+
+
+def stack_cost(arch, folder, frames):
+    """Instructions in kprof_sample for a stack that it has seen. The dump must show its depth."""
+    run = run_guest(arch, folder / "out", f"kgmon -b -g -f 1; kbench extra {frames}; kgmon -h -P",
+                    kernel="../bench/stack_costs.c")
+    dump = parse_dump((run.out / "kprof.out").read_bytes())
+    [node] = [node for _, node, _, count in dump.stacks if count > ROUNDS]
+    nodes, kinds = {frame[1]: frame for frame in dump.frames}, []
+    while node:
+        _, _, node, kind, *_ = nodes[node]
+        kinds.append(kind)
+    assert sum(kind in CALLERS for kind in kinds) == frames - 1, kinds
+    return run.extras()[0] / ROUNDS + STAND_IN[arch]

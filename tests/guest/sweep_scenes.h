@@ -44,6 +44,12 @@ PLAIN void call_subject(void)
     call(subject);
 }
 
+PLAIN void call_twice(void)
+{
+    call(subject);
+    call(subject);
+}
+
 PLAIN void call_both(void)
 {
     call(other);
@@ -250,6 +256,44 @@ PLAIN void open_interval(void)
     wait_long();
 }
 
+/* After one call, the subject's places and its arc are at home. Each count then holds this. */
+PLAIN void raise_timed_counts(unsigned amount)
+{
+    struct kprof_sample_slot *slots = kprof_cpu_at(kprof_core.arena, 0)->samples;
+    uintfptr_t site, callee;
+
+    kprof_trap_leave();
+    call_subject();
+    must(kprof_reset());
+    kprof_count_add_wide(&find_first_arc(&site, &callee)->calls, amount);
+    for (unsigned index = 0; index < kprof_core.arena->sample_slots; index++)
+        if (slots[index].key)
+            kprof_count_add_wide(&slots[index].ticks, amount);
+}
+
+/* No interval pays this overhead. With a great debt already, what it leaves is forgiven. */
+PLAIN void raise_overheads(unsigned debt)
+{
+    struct kprof_sample_slot *slots = kprof_cpu_at(kprof_core.arena, 0)->samples;
+
+    raise_timed_counts(0);
+    for (unsigned index = 0; index < kprof_core.arena->sample_slots; index++)
+        slots[index].debt = debt;
+    for (unsigned kind = KPROF_HOOK_ASM; kind <= KPROF_HOOK_C; kind++)
+        kprof_events.overheads[kind][0] = kprof_events.overheads[kind][1] = 1 << 20;
+}
+
+PLAIN void leave_stamp_unset(void)
+{
+    TIMELINE->is_timing = 0;
+}
+
+PLAIN void unset_stamp_midway(unsigned unused)
+{
+    (void)unused;
+    midway = leave_stamp_unset;
+}
+
 /* The interrupt's wait will carry it over. */
 PLAIN void trace_late_in_epoch(void)
 {
@@ -354,6 +398,15 @@ static const struct scene scenes[] = {
     {"timing, start", TIMED, NULL, 0, call_subject, trap_slowly},
     {"timing, running", TIMED, NULL, 0, call_subject, trap_slowly, open_interval},
     {"timing, full", TIMED, fill_both_tables, 0, call_subject, trap_slowly, open_interval},
+    {"timing, at home", TIMED, raise_timed_counts, 0, call_subject, trap_slowly, open_interval},
+    {"timing, carry 31", TIMED, raise_timed_counts, INT32_MAX, call_subject, trap_slowly,
+     open_interval},
+    {"timing, carry 32", TIMED, raise_timed_counts, UINT32_MAX, call_subject, trap_slowly,
+     open_interval},
+    {"timing, no arcs", KPROF_TIMING, NULL, 0, call_twice, trap_slowly, open_interval},
+    {"debt, kept", TIMED, raise_overheads, 0, call_subject, trap, open_interval},
+    {"debt, forgiven", TIMED, raise_overheads, 1 << 27, call_subject, trap, open_interval},
+    {"timing, exit first", TIMED, unset_stamp_midway, 0, call_subject, trap_slowly},
     {"timing, trap", TIMED, NULL, 0, trap, trap_slowly, open_interval},
     {"timing, epoch ends", TIMED, NULL, 0, call_subject, trap_slowly, time_late_in_epoch},
     {"trace, start", KPROF_TRACE, NULL, 0, call_subject, trap},

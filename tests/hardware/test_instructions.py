@@ -12,7 +12,7 @@ TRACING = ["-DKPROF_WITH_TRACE=1", "-DKPROF_WITH_TIMING=1"]
 # By the manuals: what lets all earlier work finish, and what holds later work back.
 X86_FENCES = (r"lock\s+orl \$0, \(%.sp\)\nlfence", "lfence")
 FENCES = {"amd64": X86_FENCES, "i386": X86_FENCES, "powerpc": ("^sync", "isync"),
-          "riscv64": ("fence( iorw, iorw)?$",) * 2, "cortex-m3": ("dsb sy\nisb",) * 2,
+          "riscv64": ("fence( iorw, iorw)?$",) * 2, "cortex-m3": ("dsb sy\nisb", "dsb sy"),
           "aarch64": ("dsb sy\nisb", "isb")}
 AARCH64 = ["clang", "--target=aarch64-none-elf"]
 
@@ -39,16 +39,30 @@ def test_c_reads_each_counter_between_fences(tmp_path, cpu):
 
 @pytest.mark.parametrize("hook", ["kprof_entry_hook", "__return__"])
 @pytest.mark.parametrize("cpu", ["amd64", "i386"])
-def test_the_x86_trace_hooks_wait_before_they_read_the_time(tmp_path, cpu, hook):
+def test_the_x86_hooks_wait_before_they_read_the_time(tmp_path, cpu, hook):
     code = disassemble(tmp_path, compiler(cpu, "gcc"), *TRACING, "-O0")[hook]
-    assert code.count("rdtsc") == 1 and in_order(code, X86_FENCES[0] + "\nrdtsc")
+    # A trace reads it once. Timing reads it again, after locked table work.
+    assert code.count("rdtsc") == 3
+    assert in_order(code, *[X86_FENCES[0] + "\nrdtsc"] * 2, "^lfence\nrdtsc", "^lfence", "^ret")
 
 
-def test_the_powerpc_trace_hooks_order_their_accesses(tmp_path):
+def test_the_powerpc_hooks_order_their_accesses(tmp_path):
     functions = disassemble(tmp_path, compiler("powerpc", "gcc"), *TRACING, "-O0")
     for hook in ("kprof_entry_hook", "mexitcount"):
         assert in_order(functions[hook], "^sync", "^lwarx", "^isync", r"^mfspr \d+, 268", "^stwcx",
-                        "^stwux", "^eieio\nstw 0, 4"), functions[hook]
+                        "^stwux", "^eieio\nstw 0, 4", "^sync", "^lwarx", "^isync",
+                        r"^mfspr \d+, 268", "^sync\nlwarx", r"^mfspr \d+, 268",
+                        "^isync"), functions[hook]
+
+
+@pytest.mark.parametrize("cpu", FENCES)
+def test_the_portable_hooks_read_the_time_between_fences(tmp_path, cpu):
+    functions = disassemble(tmp_path, compiler(cpu, "gcc"), *TRACING, "-DKPROF_WITH_INSTRUMENT=1",
+                            *["-DKPROF_COUNTER=cycle", "-march=rv64imac_zicsr"] * (cpu == "riscv64"))
+    before, after = FENCES[cpu]
+    for hook in ("__cyg_profile_func_enter", "__cyg_profile_func_exit"):
+        assert in_order(functions[hook], before, r"^(rdtsc|mfspr \d+, 268|rdcycle|mrs|blx)",
+                        after), functions[hook]
 
 
 @pytest.mark.parametrize("name", ["gcc", "clang"])
@@ -68,7 +82,7 @@ def test_whatever_a_pointer_can_call_has_a_landing_pad(tmp_path, cpu, pad):
                             f"-DKPROF_CPU_SLOT={CPU_SLOTS[cpu]}", "-O0")
     # Position-independent code and the large model reach even the hooks that way.
     for name in ("kprof_no_hooks", "kprof_hooks_only", "__fentry__", "mcount", "__return__",
-                 "kprof_count_stub", "kprof_slot_table"):
+                 "kprof_count_stub"):
         assert functions[name][0] == pad, name
 
 

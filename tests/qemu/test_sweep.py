@@ -20,7 +20,7 @@ LONG_WAIT, RING_SLOTS, CALLS_WHEN_FULL = 4000, 32, 10
 CALL = ["enter subject", "exit subject"]
 TRAP = ["interrupt", "enter other", "exit other", "leave"]
 X86_HOOKS = {"__fentry__", "__return__", "kprof_entry_hook", "kprof_count_stub", "kprof_hook_miss",
-             "kprof_hook_to_c"}
+             "kprof_hook_to_c", "kprof_timing_to_c"}
 POWERPC_HOOKS = {"_mcount", "mexitcount", "kprof_entry_hook", "kprof_count_stub"}
 
 
@@ -125,14 +125,20 @@ class Judge:
         assert not dump.samples and not dump.counters
 
     def timing(self, state, replay, dump):
-        calls = {"full": {}, "trap": {"subject": 1, "other": 2}}.get(
-            state, {"subject": 2, "other": 1})
+        before = 2 ** int(state[-2:]) - 1 if "carry" in state else 0
+        calls = {"full": {}, "no arcs": {}, "trap": {"subject": 1, "other": 2}}.get(
+            state, {"subject": before + 2, "other": 1})
         assert self.sums(dump, dump.arcs) == calls
-        assert self.counters(dump)[CALLS_DROPPED] == 3 - sum(calls.values())
+        assert self.counters(dump)[CALLS_DROPPED] == 3 * (state == "full")
         # The lead-in's interval is LONG_WAIT and a little more, or else only a little.
-        earlier = 0 if state in ("start", "epoch ends") else LONG_WAIT
-        billed = sum(item[-1] for item in dump.samples + dump.coarse)
+        earlier = 0 if state in ("start", "epoch ends", "exit first") else LONG_WAIT
+        billed = sum(item[-1] - before * (item[-1] >= before) for item in dump.samples + dump.coarse)
         assert LONG_WAIT <= billed - earlier <= replay.ended - replay.began
+
+    def debt(self, state, replay, dump):
+        """Only the trap's two calls have an overhead that an interval can pay."""
+        assert self.sums(dump, dump.arcs) == {"subject": 1, "other": 1}
+        assert set(self.sums(dump, dump.samples)) <= {"call", "trap", "open_interval"}
 
     def trace(self, state, replay, dump):
         action = {"mark": ["mark"], "switch": ["switch"], "epoch ends": CALL + ["leave"]}.get(
@@ -202,7 +208,7 @@ def sweep(guest, scene_count, **variables):
 
 
 def test_entry_and_exit_hooks_may_be_interrupted_anywhere(guest, arch):
-    code, reached = sweep(guest, 44, PROFILE="timing")
+    code, reached = sweep(guest, 51, PROFILE="timing")
     assert unreached(code, POWERPC_HOOKS if arch == "powerpc" else X86_HOOKS, reached) == []
 
 
@@ -211,8 +217,7 @@ def test_plain_pg_hooks_may_be_interrupted_anywhere(guest, arch):
     assert unreached(code, {"_mcount" if arch == "powerpc" else "mcount"}, reached) == []
 
 
-@pytest.mark.parametrize("arch", ["i386"])
 def test_portable_hooks_may_be_interrupted_anywhere(guest):
-    code, reached = sweep(guest, 44, PROFILE="timing", HOOKS="portable")
+    code, reached = sweep(guest, 51, PROFILE="timing", HOOKS="portable")
     assert {"__cyg_profile_func_enter", "__cyg_profile_func_exit"} <= {
         code[pc].function for pc in reached}

@@ -67,11 +67,6 @@ KPROF_UNTRACED void timer_interrupt(uintfptr_t pc, uintfptr_t sp, uintfptr_t fp,
     kprof_trap_leave();
 }
 
-static KPROF_UNTRACED kprof_u64 read_cycles(void)
-{
-    return READ(cntvct_el0);
-}
-
 #ifdef KPROF_CPU_SLOT
 /* With -DKPROF_CPU_SLOT=tpidr_el1,8, as a kernel with several CPUs would. */
 static uintfptr_t per_cpu[2];
@@ -91,7 +86,6 @@ void board_init(struct kprof_config *config)
 #endif
     config->bintr = (uintfptr_t)bintr;
     config->eintr = (uintfptr_t)eintr;
-    config->read_cycles = read_cycles;
     config->cycles_hz = READ(cntfrq_el0);
     sample_period = (kprof_u32)config->cycles_hz / TIMER_HZ;
     tick_period = (kprof_u32)config->cycles_hz / 100;

@@ -23,6 +23,8 @@ KPROF_UNTRACED void timer_interrupt(uintfptr_t pc, uintfptr_t sp, uintfptr_t fp,
     kprof_trap_leave();
 }
 
+#ifndef KPROF_COUNTER
+/* Slower than naming the counter, but it works for any. */
 static KPROF_UNTRACED kprof_u64 read_cycles(void)
 {
     uintfptr_t cycles; /* kprof counts the laps of a low half */
@@ -30,6 +32,7 @@ static KPROF_UNTRACED kprof_u64 read_cycles(void)
     __asm__ volatile("csrr %0, mcycle" : "=r"(cycles));
     return cycles;
 }
+#endif
 
 #ifdef KPROF_CPU_SLOT
 /* With -DKPROF_CPU_SLOT=8(tp), as a kernel with several harts would. */
@@ -50,7 +53,9 @@ void board_init(struct kprof_config *config)
 #endif
     config->bintr = (uintfptr_t)bintr;
     config->eintr = (uintfptr_t)eintr;
+#ifndef KPROF_COUNTER
     config->read_cycles = read_cycles;
+#endif
     config->cycles_hz = 1000000000; /* under QEMU's icount */
 
     MTIMECMP = MTIME + MTIME_HZ / TIMER_HZ;
