@@ -11,6 +11,8 @@
  *     KPROF_ARCH_HAS_HOOKS     there is a hook for -pg, and arcs are on by default
  *     KPROF_ARCH_BAD_MCOUNT    this compiler miscompiles a plain -pg
  *     KPROF_ARCH_CAN_PATCH     calls to the hooks can become no-ops
+ *     KPROF_ARCH_PATCHABLE_ENTRIES
+ *                              those calls take the place of -fpatchable-function-entry's no-ops
  *     KPROF_ARCH_ONE_CPU       most systems have one CPU, so tables for each are off by default
  *     KPROF_ARCH_NO_FRAMES     compilers link no frames, so stacks need the unwind table
  *     KPROF_ARCH_TARGET        a target that forbids unsafe instructions; see kern/target.h

@@ -6,17 +6,26 @@
 #include "../kern/compiler.h"
 
 #if KPROF_WITH_PATCHING
-/* Under the lock, or in kprof_init. Leaves only the calls that mode needs. */
-void kprof_patch_init(const struct kprof_config *config);
-int kprof_patch_for(unsigned mode);
-#else
-KPROF_INLINE void kprof_patch_init(KPROF_UNUSED const struct kprof_config *config)
-{
-}
+/* Which of an image's sites hold calls. */
+enum kprof_patch_level {
+    KPROF_PATCH_NONE,
+    KPROF_PATCH_ENTRIES,
+    KPROF_PATCH_ALL
+};
 
-KPROF_INLINE int kprof_patch_for(KPROF_UNUSED unsigned mode)
+/*
+ * In patch_text. Writes at each address plus `alias`. A site that holds neither form, such as a
+ * debugger's breakpoint, is left alone.
+ */
+void kprof_rewrite_sites(const struct kprof_sites *sites, uintfptr_t alias,
+                         enum kprof_patch_level level);
+
+/* Whether that many bytes at an address lie in the image's text. */
+KPROF_INLINE int kprof_sites_hold(const struct kprof_sites *sites, uintfptr_t address,
+                                  unsigned bytes)
 {
-    return 0;
+    return address >= sites->text_start && address < sites->text_end &&
+           sites->text_end - address >= bytes;
 }
 #endif
 

@@ -10,7 +10,6 @@ KERNEL_CPU_FLAGS := -mcmodel=kernel -mno-red-zone
 KERNEL_BASE := 0xffffffff80000000
 HOOK_FLAGS := -pg -mfentry -mrecord-mcount
 EXIT_HOOK_FLAGS := -minstrument-return=call -mrecord-return
-PATCH_FEATURE := -DKPROF_WITH_PATCHING=1
 CPU_SLOT := %gs:8
 else ifeq ($(ARCH),i386)
 CROSS := i686-linux-gnu-
@@ -22,7 +21,6 @@ KERNEL_BASE := 0x80000000
 HOOK_FLAGS := -pg -mfentry -mrecord-mcount
 EXIT_HOOK_FLAGS := -minstrument-return=call -mrecord-return -ffunction-sections \
 	-include kprof/exit_hook.h
-PATCH_FEATURE := -DKPROF_WITH_PATCHING=1
 CPU_SLOT := %fs:4
 else ifeq ($(ARCH),powerpc)
 CROSS := powerpc-linux-gnu-
@@ -51,7 +49,7 @@ EXIT_HOOK_FLAGS :=
 HOOK_FEATURES := -DKPROF_WITH_INSTRUMENT=1
 VARIANT := $(PROFILE)-portable
 else ifeq ($(HOOKS),native)
-HOOK_FEATURES := $(PATCH_FEATURE)
+HOOK_FEATURES := -DKPROF_WITH_PATCHING=1
 VARIANT := $(PROFILE)
 else
 $(error HOOKS is '$(HOOKS)'; it must be native or portable)

@@ -31,7 +31,7 @@ FEATURES = {"CHECK": "kprof_check_with", "STACKS": "kprof_process_fork",
 
 
 def features_of(cpu):
-    lacking = set() if cpu in ("amd64", "i386") else {"PATCHING"}
+    lacking = set() if cpu in ("amd64", "i386", "powerpc", "aarch64", "riscv64") else {"PATCHING"}
     return [feature for feature in FEATURES if feature not in lacking]
 
 

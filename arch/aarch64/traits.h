@@ -3,6 +3,8 @@
 #define KPROF_ARCH_CPU_H "aarch64/cpu.h"
 #define KPROF_ARCH_ASM_H "aarch64/asm.h"
 #define KPROF_ARCH_HAS_HOOKS
+#define KPROF_ARCH_CAN_PATCH
+#define KPROF_ARCH_PATCHABLE_ENTRIES
 
 /* A compiler for Linux calls libgcc for each atomic operation, unless it is told not to. */
 #if defined(__clang__) && __clang_major__ >= 12

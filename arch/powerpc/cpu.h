@@ -5,8 +5,35 @@
 #ifdef __clang__
 #define KPROF_HOOK_CALLS_C 1
 #elif defined(__OPTIMIZE_SIZE__)
-/* At -Os, GCC restores registers through libgcc. The pragma would let it call memcpy again. */
-#pragma GCC optimize("O2", "no-tree-loop-distribute-patterns")
+/*
+ * At -Os, GCC saves and restores registers through routines of the ABI that libgcc would give.
+ * These copies are local to the file. r11 points just above the saved registers.
+ */
+/* clang-format off */
+__asm__(
+    ".ifndef .Lkprof_has_register_routines\n"
+    ".set .Lkprof_has_register_routines, 1\n"
+    ".macro kprof_register_routine prefix, suffix, operation\n"
+    ".section .text.kprof\\prefix\\suffix, \"ax\", @progbits\n"
+    ".balign 4\n"
+    "    .irp reg, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31\n"
+    "    kprof_register_entry \\prefix, \\reg, \\suffix, \\operation\n"
+    "    .endr\n"
+    ".endm\n"
+    ".macro kprof_register_entry prefix, reg, suffix, operation\n"
+    ".type \\prefix\\()_\\reg\\suffix, @function\n"
+    "\\prefix\\()_\\reg\\suffix: \\operation \\reg, 4 * \\reg - 128(11)\n"
+    ".endm\n"
+    ".pushsection .text\n"
+    "kprof_register_routine _savegpr, , stw\n"
+    "    blr\n"
+    "kprof_register_routine _restgpr, , lwz\n"
+    "    blr\n"
+    "kprof_register_routine _restgpr, _x, lwz\n"
+    "    lwz 0, 4(11); mtlr 0; mr 1, 11; blr\n"
+    ".popsection\n"
+    ".endif\n");
+/* clang-format on */
 #endif
 
 /*

@@ -19,7 +19,7 @@
     "    beq \\slow\n" \
     "    stwu 1, -48(1)\n" \
     KPROF_CFI("def_cfa_offset 48") \
-    "    stmw 26, 24(1)\n" \
+    "    kprof_six_registers stmw, stw\n" \
     "    .irp reg, 26, 27, 28, 29, 30, 31\n" \
     KPROF_CFI("rel_offset \\reg, 4 * \\reg - 80") \
     "    .endr\n" \
@@ -125,7 +125,7 @@
     "    xor 11, 11, 12\n" \
     "    stw 11, " KPROF_TIMING_CHECK "(26)\n" \
     "13: isync\n" \
-    "    lmw 26, 24(1)\n" \
+    "    kprof_six_registers lmw, lwz\n" \
     "    addi 1, 1, 48\n" \
     KPROF_CFI("def_cfa_offset 0") \
     "    \\leave\n" \
@@ -153,13 +153,24 @@
     "    mtlr 27\n" \
     "    b 12b\n" \
     \
-    "19: lmw 26, 24(1)\n" \
+    "19: kprof_six_registers lmw, lwz\n" \
     "    .irp reg, 26, 27, 28, 29, 30, 31\n" \
     KPROF_CFI("restore \\reg") \
     "    .endr\n" \
     "    addi 1, 1, 48\n" \
     KPROF_CFI("def_cfa_offset 0") \
     "    b \\slow\n" \
+    ".endm\n" \
+    \
+    /* In little-endian mode there is no instruction for several. */ \
+    ".macro kprof_six_registers several, one\n" \
+    "    .if " KPROF_STRING(KPROF_BIG_ENDIAN) "\n" \
+    "    \\several 26, 24(1)\n" \
+    "    .else\n" \
+    "    .irp reg, 26, 27, 28, 29, 30, 31\n" \
+    "    \\one \\reg, 4 * \\reg - 80(1)\n" \
+    "    .endr\n" \
+    "    .endif\n" \
     ".endm\n" \
     \
     /* Changes r0, r11 and the count's address. kern/count.h explains the carry. */ \

@@ -4,6 +4,7 @@
 #define KPROF_ARCH_ASM_H "powerpc/asm.h"
 #define KPROF_ARCH_RETURNS_H "powerpc/returns.h"
 #define KPROF_ARCH_HAS_HOOKS
+#define KPROF_ARCH_CAN_PATCH
 
 /* With msync, Clang uses no lwsync. */
 #ifdef __clang__

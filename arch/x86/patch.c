@@ -3,7 +3,6 @@
  * preempted thread can only be before it or after it.
  */
 #include "../patch.h"
-#include "../../kern/arena/root.h"
 
 #if KPROF_WITH_PATCHING
 
@@ -30,14 +29,6 @@ static const kprof_u8 patch_nops[3][CALL_BYTES] = {
 #endif
     {0x0f, 0x1f, 0x44, 0x00, 0x00}};
 
-/* Under the control lock. */
-static struct {
-    int (*patch_text)(void (*rewrite)(uintfptr_t alias));
-    struct kprof_section sites[2];
-    uintfptr_t text_start, text_end;
-    unsigned wanted, done; /* how many of the two tables hold calls */
-} patcher;
-
 KPROF_INLINE void encode_call(kprof_u8 *code, uintfptr_t site, const char *hook)
 {
     kprof_u32 distance = (kprof_u32)((uintfptr_t)hook - site - CALL_BYTES);
@@ -56,7 +47,6 @@ KPROF_INLINE int site_holds(uintfptr_t site, const kprof_u8 *code)
     return byte == CALL_BYTES;
 }
 
-/* A site that holds anything else, such as a debugger's breakpoint, is left alone. */
 static KPROF_UNTRACED void rewrite_site(uintfptr_t site, uintfptr_t alias, const char *usual_hook,
                                         int is_wanted)
 {
@@ -73,44 +63,22 @@ static KPROF_UNTRACED void rewrite_site(uintfptr_t site, uintfptr_t alias, const
     }
 }
 
-static KPROF_UNTRACED void rewrite_sites(uintfptr_t alias)
+static KPROF_UNTRACED void rewrite_table(const struct kprof_sites *sites,
+                                         const struct kprof_section *table, uintfptr_t alias,
+                                         const char *hook, int is_wanted)
 {
-    for (unsigned table = 0; table <= KPROF_HAS_EVENTS; table++) {
-        const struct kprof_section *sites = &patcher.sites[table];
+    for (const uintfptr_t *site = table->start; (const void *)site < table->end; site++)
+        if (kprof_sites_hold(sites, *site, CALL_BYTES))
+            rewrite_site(*site, alias, hook, is_wanted);
+}
+
+KPROF_UNTRACED void kprof_rewrite_sites(const struct kprof_sites *sites, uintfptr_t alias,
+                                        enum kprof_patch_level level)
+{
+    rewrite_table(sites, &sites->entry_sites, alias, __fentry__, level >= KPROF_PATCH_ENTRIES);
 #if KPROF_HAS_EVENTS
-        const char *hook = table ? __return__ : __fentry__;
-#else
-        const char *hook = __fentry__;
+    rewrite_table(sites, &sites->exit_sites, alias, __return__, level == KPROF_PATCH_ALL);
 #endif
-
-        for (const uintfptr_t *site = sites->start; (const void *)site < sites->end; site++)
-            if (*site >= patcher.text_start && *site <= patcher.text_end - CALL_BYTES)
-                rewrite_site(*site, alias, hook, table < patcher.wanted);
-    }
-}
-
-int kprof_patch_for(unsigned mode)
-{
-    patcher.wanted = mode & KPROF_NEEDS_EXITS ? 2 : mode & KPROF_ARCS ? 1 : 0;
-    if (!patcher.patch_text || patcher.wanted == patcher.done)
-        return 0;
-    if (patcher.patch_text(rewrite_sites) != 0)
-        return patcher.wanted > patcher.done ? KPROF_EPATCH : 0;
-    patcher.done = patcher.wanted;
-    return 0;
-}
-
-void kprof_patch_init(const struct kprof_config *config)
-{
-    patcher.patch_text = config->patch_text;
-    patcher.sites[0].start = config->entry_sites.start;
-    patcher.sites[0].end = config->entry_sites.end;
-    patcher.sites[1].start = config->exit_sites.start;
-    patcher.sites[1].end = config->exit_sites.end;
-    patcher.text_start = config->text_start;
-    patcher.text_end = config->text_end;
-    patcher.done = 2;
-    kprof_patch_for(0);
 }
 
 #endif

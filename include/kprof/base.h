@@ -15,7 +15,12 @@
 #endif
 
 /* Keeps the compiler's profiling hooks out of a function. */
+#if KPROF_WITH_PATCHING && defined(KPROF_ARCH_PATCHABLE_ENTRIES)
+#define KPROF_UNTRACED \
+    __attribute__((__no_instrument_function__, __patchable_function_entry__(0, 0)))
+#else
 #define KPROF_UNTRACED __attribute__((__no_instrument_function__))
+#endif
 
 typedef __UINT8_TYPE__ kprof_u8;
 typedef __UINT16_TYPE__ kprof_u16;

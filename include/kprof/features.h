@@ -11,6 +11,9 @@
 #define KPROF_HEADERS_ALONE
 #define KPROF_ARCH_HAS_HOOKS
 #define KPROF_ARCH_CAN_PATCH
+#if defined(__aarch64__) || defined(__riscv)
+#define KPROF_ARCH_PATCHABLE_ENTRIES
+#endif
 #endif
 #endif
 #ifndef KPROF_HEADERS_ALONE
@@ -164,7 +167,7 @@
 #define KPROF_WITH_VALUES 0
 #endif
 
-/* i386 and amd64: calls to the hooks become no-ops while profiling is off. */
+/* x86, powerpc, aarch64 and riscv64: calls to the hooks become no-ops while profiling is off. */
 #ifndef KPROF_WITH_PATCHING
 #define KPROF_WITH_PATCHING 0
 #endif
@@ -179,7 +182,12 @@
 #define KPROF_STACK_DEPTH 64
 #endif
 
-/* KPROF_CPU_SLOT, if defined, is an assembler operand such as %gs:8; see cpu_slot in kprof_config.
+/*
+ * These two may be defined too:
+ *
+ *     KPROF_CPU_SLOT   an assembler operand such as %gs:8; see cpu_slot in struct kprof_config
+ *     KPROF_COUNTER    the register that counts cycles, which is faster than read_cycles: mcycle,
+ *                      cycle or time on RISC-V; on aarch64, another than cntvct_el0
  */
 
 /* What follows from them. */
@@ -203,7 +211,7 @@
 #error "KPROF_MACHINE_HARTS is for riscv64"
 #endif
 #if KPROF_WITH_PATCHING && !defined(KPROF_ARCH_CAN_PATCH)
-#error "KPROF_WITH_PATCHING is for i386 and amd64"
+#error "KPROF_WITH_PATCHING is for i386, amd64, powerpc, aarch64 and riscv64"
 #endif
 #if KPROF_SAMPLE_BYTES < 1 || KPROF_SAMPLE_BYTES > 4096 || \
     KPROF_SAMPLE_BYTES & (KPROF_SAMPLE_BYTES - 1) ||       \

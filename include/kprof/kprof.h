@@ -36,6 +36,17 @@ struct kprof_section {
     const void *start, *end;
 };
 
+/* A module's calls to the hooks, for kprof_image_patch. */
+struct kprof_sites {
+    uintfptr_t text_start;                        /* as kprof_image_add was told */
+    struct kprof_section entry_sites, exit_sites; /* as in struct kprof_config */
+    uintfptr_t alias; /* in patch_text, its text is written at its address plus this */
+
+    /* kprof's own. */
+    uintfptr_t text_end;
+    struct kprof_sites *next;
+};
+
 /* Only the first four fields are required. Zero in any other selects its default. */
 struct kprof_config {
     void *arena;            /* aligned to 8 bytes; kprof's from now on */
@@ -125,9 +136,10 @@ struct kprof_config {
     unsigned thread_slots;          /* threads with a name, and with samples; default: up to 64 */
 
     /*
-     * For patching: the kernel's calls to the entry and exit hooks, and a callback that parks the
-     * other CPUs, silences interrupts and NMIs, calls rewrite, and makes every CPU serialize.
-     * Text is written at its address plus `alias`. Returns 0, or nonzero if it did not call.
+     * For patching: the kernel's calls to the entry and exit hooks, which powerpc finds by itself,
+     * and a callback that parks the other CPUs, silences interrupts and NMIs, calls rewrite, and
+     * makes every CPU serialize: cpuid, isync, isb or fence.i. Text is written at its address plus
+     * `alias`. Returns 0, or nonzero if it did not call.
      */
     struct kprof_section entry_sites, exit_sites;
     int (*patch_text)(void (*rewrite)(uintfptr_t alias));
@@ -271,6 +283,12 @@ void kprof_sample(const struct kprof_tick *tick);
 
 /* Thread, before the image's code first runs. Recording may be on. */
 int kprof_image_add(const struct kprof_image *image);
+
+/*
+ * Thread, after kprof_image_add and before the image's code first runs. Patches its calls to the
+ * hooks along with the kernel's. kprof keeps the pointer until kprof_image_remove has succeeded.
+ */
+int kprof_image_patch(struct kprof_sites *sites);
 
 /* Thread, once no thread is in the image's code. Its counts stay, under its name, until a reset. */
 int kprof_image_remove(uintfptr_t text_start);

@@ -45,4 +45,19 @@ KPROF_INLINE int kprof_explain(KPROF_UNUSED kprof_put_fn *put)
 }
 #endif
 
+#if KPROF_WITH_PATCHING
+/* patching.c. Under the lock, or in kprof_init. Leaves only the calls that the mode needs. */
+void kprof_patch_init(const struct kprof_config *config);
+int kprof_patch_for(unsigned mode);
+#else
+KPROF_INLINE void kprof_patch_init(KPROF_UNUSED const struct kprof_config *config)
+{
+}
+
+KPROF_INLINE int kprof_patch_for(KPROF_UNUSED unsigned mode)
+{
+    return 0;
+}
+#endif
+
 #endif

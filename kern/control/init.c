@@ -1,5 +1,4 @@
 /* kprof_init: checks the configuration and sets the arena up. */
-#include "../../arch/patch.h"
 #include "../arena/images.h"
 #include "../arena/layout.h"
 #include "../arena/markers.h"

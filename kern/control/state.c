@@ -1,5 +1,4 @@
 /* Start, stop and reset. */
-#include "../../arch/patch.h"
 #include "../clock/clock.h"
 #include "../counts/counts.h"
 #include "../dump/dump.h"

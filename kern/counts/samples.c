@@ -110,8 +110,10 @@ KPROF_INLINE void count_ticks(struct kprof_arena *arena, unsigned cpu, unsigned 
     if (KPROF_UNLIKELY(cpu >= kprof_cpu_count(arena))) {
         cpu = 0;
         if (kprof_cpu_count(arena) > 1) {
-            kprof_count_add_wide(&kprof_cpu_at(arena, 0)->counters[KPROF_TICKS_BAD_CPU],
-                                 (kprof_u64)ticks + missed);
+            counters = kprof_cpu_at(arena, 0)->counters;
+            kprof_count_add(&counters[KPROF_TICKS_BAD_CPU], ticks);
+            if (missed)
+                kprof_count_add_wide(&counters[KPROF_TICKS_BAD_CPU], missed);
             return;
         }
         if (KPROF_WITH_CPUS && KPROF_PEEK(&arena->cpu_flags))

@@ -109,6 +109,20 @@ int kprof_image_add(const struct kprof_image *image)
     return error;
 }
 
+#if KPROF_WITH_PATCHING
+struct kprof_sites *kprof_module_sites;
+
+void kprof_forget_sites(uintfptr_t text_start)
+{
+    struct kprof_sites **link = &kprof_module_sites;
+
+    while (*link && (*link)->text_start != text_start)
+        link = &(*link)->next;
+    if (*link)
+        *link = (*link)->next;
+}
+#endif
+
 static int remove_image(struct kprof_arena *arena, uintfptr_t text_start)
 {
     kprof_u32 offset;
@@ -118,6 +132,7 @@ static int remove_image(struct kprof_arena *arena, uintfptr_t text_start)
     if (index == KPROF_NO_IMAGE || index == 0 || offset != 0)
         return KPROF_ENOIMAGE;
     slot = kprof_image_at(arena, index);
+    kprof_forget_sites(text_start);
     kprof_retire_range(arena, text_start, slot->text_bytes);
     if (KPROF_WITH_TRACE)
         slot->removed_at = kprof_ring_slots_used(arena) ? kprof_cycles() : 0;

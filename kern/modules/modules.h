@@ -29,6 +29,14 @@ KPROF_INLINE void kprof_absence_end(KPROF_UNUSED struct kprof_arena *arena,
 }
 #endif
 
+#if KPROF_WITH_MODULES && KPROF_WITH_PATCHING
+/* modules.c. The modules that are patched, newest first. */
+extern struct kprof_sites *kprof_module_sites;
+void kprof_forget_sites(uintfptr_t text_start);
+#else
+#define kprof_forget_sites(text_start) ((void)0)
+#endif
+
 #if KPROF_WITH_MODULES
 void kprof_retired_walk(struct kprof_arena *arena, kprof_visit_fn *visit, void *context);
 void kprof_retired_reset(struct kprof_arena *arena);

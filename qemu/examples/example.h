@@ -9,7 +9,7 @@
 #endif
 
 /* From the linker script. */
-extern char stack_start[], stack_end[];
+extern char stack_start[], stack_end[], entry_sites_start[], entry_sites_end[];
 
 /* board.c. board_init starts the profiling timer, and fills in what it knows. */
 void board_init(struct kprof_config *config);

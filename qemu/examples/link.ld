@@ -17,6 +17,11 @@ SECTIONS
     .rodata : { *(.rodata .rodata.* .srodata .srodata.* .sdata2 .sdata2.* .ARM.exidx*) } :text
     . = DATA_ADDRESS ? DATA_ADDRESS : ALIGN(4096);
     .data : { *(.data .data.* .sdata .sdata.* .got .got.plt .got2) } :data
+    __patchable_function_entries : {
+        entry_sites_start = .;
+        KEEP(*(__patchable_function_entries))
+        entry_sites_end = .;
+    } :data
     data_end = .;
     .bss : {
         *(.sbss .sbss.* .bss .bss.* COMMON)

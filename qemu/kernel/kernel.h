@@ -90,8 +90,8 @@ void machine_start_cpu(struct cpu *cpu, void *stack_top);
 void machine_activate(struct proc *proc); /* its memory and kernel stack; null for none */
 void machine_init_root(uintptr_t *root);
 void machine_map_page(uintptr_t address, uintptr_t pte);
-int machine_patch_text(void (*rewrite)(uintptr_t alias)); /* x86 only */
-void frame_report_entry(const struct frame *frame);       /* to kprof_trap_enter */
+int machine_patch_text(void (*rewrite)(uintptr_t alias));
+void frame_report_entry(const struct frame *frame); /* to kprof_trap_enter */
 _Noreturn void machine_power_off(void);
 void frame_read(const struct frame *frame, struct kprof_registers *registers);
 struct frame *frame_of_stub(uintptr_t stub_sp);
@@ -181,9 +181,13 @@ _Noreturn void secondary_main(void);
 struct module {
     long (*run)(long n);
     void (*elsewhere)(void);
+    const void *entry_sites, *exit_sites, *sites_end;
 };
+extern char module_entry_sites[], module_exit_sites[], module_sites_end[];
+#define MODULE_SITES module_entry_sites, module_exit_sites, module_sites_end
 long module_load(const char *path);
 long module_unload(const char *name);
+const struct module *module_loaded(void);
 long module_run(long n, long *result);
 
 /* page.c */

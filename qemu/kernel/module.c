@@ -39,6 +39,19 @@ static void name_after(const char *path)
     loaded_name[length] = 0;
 }
 
+/* Without this, the module's calls to the hooks only cost more while profiling is off. */
+static void have_sites_patched(void)
+{
+#if KPROF_WITH_PATCHING
+    static struct kprof_sites sites;
+
+    sites.text_start = loaded_text;
+    sites.entry_sites = (struct kprof_section){loaded->entry_sites, loaded->exit_sites};
+    sites.exit_sites = (struct kprof_section){loaded->exit_sites, loaded->sites_end};
+    kprof_image_patch(&sites);
+#endif
+}
+
 static void tell_kprof(const struct elf *elf)
 {
     struct kprof_image image = elf_image(elf, loaded_name);
@@ -48,6 +61,8 @@ static void tell_kprof(const struct elf *elf)
     error = kprof_image_add(&image);
     if (error)
         printk("module %s is not profiled: %s\n", loaded_name, kprof_strerror(error));
+    else
+        have_sites_patched();
 }
 
 long module_load(const char *path)
@@ -79,6 +94,11 @@ long module_unload(const char *name)
     }
     mutex_unlock(&profile_mutex);
     return error;
+}
+
+const struct module *module_loaded(void)
+{
+    return loaded;
 }
 
 long module_run(long n, long *result)

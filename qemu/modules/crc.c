@@ -25,4 +25,4 @@ static void kprof_elsewhere(void)
 {
 }
 
-const struct module module = {crc_run, kprof_elsewhere};
+const struct module module = {crc_run, kprof_elsewhere, MODULE_SITES};

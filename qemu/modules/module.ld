@@ -13,6 +13,13 @@ SECTIONS
     . = ALIGN(4096);
     .note.gnu.build-id : { *(.note.gnu.build-id) } :data :note
     .data : { *(.rodata .rodata.* .data .data.* .sdata .sdata.*) } :data
+    .sites ALIGN(8) : {
+        module_entry_sites = .;
+        KEEP(*(__mcount_loc))
+        module_exit_sites = .;
+        KEEP(*(__return_loc))
+        module_sites_end = .;
+    } :data
     .bss : { *(.sbss .bss .bss.* COMMON) } :data
-    /DISCARD/ : { *(__mcount_loc __return_loc .eh_frame .note.GNU-stack .note.gnu.property .comment) }
+    /DISCARD/ : { *(.eh_frame .note.GNU-stack .note.gnu.property .comment) }
 }

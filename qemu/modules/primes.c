@@ -22,4 +22,4 @@ static void kprof_elsewhere(void)
 {
 }
 
-const struct module module = {primes_run, kprof_elsewhere};
+const struct module module = {primes_run, kprof_elsewhere, MODULE_SITES};

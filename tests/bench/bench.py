@@ -84,9 +84,8 @@ def report_hooks(arch, folder, row):
         row(f"{name}, on, leaf and its new frame", on[LEAF] - plain[LEAF],
             on_target + LEAF_FRAME[arch], peer[3])
     off, on = kernel_costs(arch, folder)
-    if arch != "powerpc":
-        row("off, patched", off[ONE] - plain[ONE], 1)
-        row("on, patched back", on[ONE] - plain[ONE], on_target)
+    row("off, patched", off[ONE] - plain[ONE], 4 if arch == "powerpc" else 1)
+    row("on, patched back", on[ONE] - plain[ONE], on_target)
     row("one sample, mean over 3,200 PCs", on[SAMPLES] - on[NO_SAMPLES] + STAND_IN[arch],
         60 if arch == "amd64" else None)
 

@@ -7,8 +7,6 @@ BY_ARCH = {
     "one sample, mean over 3,200 PCs": (None, 74, 74),
     "traced through a filter": (67, 71, 107),
     "refused by a filter": (26, 28, 47),
-    "traced by -finstrument-functions": (445, 490, 560),
-    "timed and counted": (610, 685, 835),
     "counted only": (14, 23, 42),
     "off, gated": (10, 10, 19),
     "entry hook, arcs: instructions": (1600, 2230, 2000),

@@ -6,6 +6,8 @@ from dump_spec import events
 from harness import ROOT, output_of, run_guest
 
 TRACE_TARGETS = {"amd64": 52, "i386": 56, "powerpc": 100}
+PORTABLE_TRACE_TARGETS = {"amd64": 100, "i386": 120, "powerpc": 150}
+TIMING_TARGETS = {"amd64": 160, "i386": 200, "powerpc": 260}
 # The first three call kprof's core, which has no hooks and so is billed to them. The others run
 # more often in a run that takes longer.
 UNEQUAL = {"proc_fork", "switch_program", "proc_exit", "sched_tick", "interrupt_handler"}
@@ -31,13 +33,12 @@ def report_trace_costs(arch, folder, row):
     row("traced", traced, TRACE_TARGETS[arch], uftrace_cost(folder) if arch == "amd64" else None)
     row("traced through a filter", added(f"-t -o -F 1-{'f' * (16 if arch == 'amd64' else 8)}")[1])
     row("refused by a filter", added("-t -F 1-2")[1])
-    row("traced by -finstrument-functions", added("-t -o", HOOKS="portable")[1])
-    row("timed and counted", added("-B")[1])
+    row("traced by -finstrument-functions", added("-t -o", HOOKS="portable")[1],
+        PORTABLE_TRACE_TARGETS[arch])
+    row("timed and counted", added("-B")[1], TIMING_TARGETS[arch])
     row("counted only", added("-b -f 1")[1])
-    if arch != "powerpc":
-        row("off, patched: two no-ops", off, 2)
-        off, _ = added("-t", BOOTARGS="patch=0")
-    row("off, gated", off)
+    row("off, patched", off, 4 if arch == "powerpc" else 2)
+    row("off, gated", added("-t", BOOTARGS="patch=0")[0])
 
 
 def report_trace_size(arch, folder, row):

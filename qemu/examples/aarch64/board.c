@@ -78,8 +78,23 @@ static uintfptr_t *cpu_slot(unsigned cpu)
 }
 #endif
 
+#if KPROF_WITH_PATCHING
+/* For -fpatchable-function-entry. There is one CPU, and its code can be written. */
+static KPROF_UNTRACED int patch_text(void (*rewrite)(uintfptr_t alias))
+{
+    __asm__ volatile("msr daifset, #2" : : : "memory");
+    rewrite(0);
+    __asm__ volatile("isb; msr daifclr, #2" : : : "memory");
+    return 0;
+}
+#endif
+
 void board_init(struct kprof_config *config)
 {
+#if KPROF_WITH_PATCHING
+    config->entry_sites = (struct kprof_section){entry_sites_start, entry_sites_end};
+    config->patch_text = patch_text;
+#endif
 #ifdef KPROF_CPU_SLOT
     WRITE(tpidr_el1, per_cpu);
     config->cpu_slot = cpu_slot;

@@ -45,8 +45,24 @@ static uintfptr_t *cpu_slot(unsigned cpu)
 }
 #endif
 
+#if KPROF_WITH_PATCHING
+/* For -fpatchable-function-entry. There is one CPU, and its code can be written. */
+static KPROF_UNTRACED int patch_text(void (*rewrite)(uintfptr_t alias))
+{
+    __asm__ volatile("csrci mstatus, 8" : : : "memory");
+    rewrite(0);
+    /* That is fence.i, spelt so that it needs no Zifencei in -march. */
+    __asm__ volatile(".word 0x100f; csrsi mstatus, 8" : : : "memory");
+    return 0;
+}
+#endif
+
 void board_init(struct kprof_config *config)
 {
+#if KPROF_WITH_PATCHING
+    config->entry_sites = (struct kprof_section){entry_sites_start, entry_sites_end};
+    config->patch_text = patch_text;
+#endif
 #ifdef KPROF_CPU_SLOT
     __asm__ volatile("mv tp, %0" : : "r"(per_cpu));
     config->cpu_slot = cpu_slot;

@@ -23,6 +23,7 @@
 #define MPIC_MIXED_MODE 0x20000000
 #define MPIC_PROFCLOCK_VECTOR 1
 #define MPIC_PRIORITY 0x80000
+#define MPIC_HIGHEST_PRIORITY 15
 #define RESET_REQUEST 2
 
 /* QEMU's rates. */
@@ -38,6 +39,12 @@ static uint64_t next_tick[CPUS_MAX];
 void board_init_cpu(void)
 {
     MPIC_TASK_PRIORITY = 0;
+}
+
+KPROF_UNTRACED void board_hold_profclock(bool is_held)
+{
+    MPIC_TASK_PRIORITY = is_held ? MPIC_HIGHEST_PRIORITY : 0;
+    (void)MPIC_TASK_PRIORITY; /* so that it has taken effect */
 }
 
 void machine_init(void)
@@ -89,6 +96,7 @@ void interrupt_handler(struct frame *frame)
     uint64_t now, *next = &next_tick[cpu->id];
     bool due;
 
+    park_if_asked();
     if (__atomic_exchange_n(&cpu->pending, 0, __ATOMIC_RELAXED) & PENDING_PROFCLOCK)
         profclock_interrupt(frame);
     now = cycles();

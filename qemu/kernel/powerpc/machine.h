@@ -118,7 +118,7 @@ static inline void irq_enable(void)
 }
 
 /* Halts for a microsecond. QEMU has no other way to hand a spinning CPU's turn to the next. */
-static inline void cpu_relax(void)
+static inline KPROF_UNTRACED void cpu_relax(void)
 {
     WRITE_SPR(SPR_DEC, 400);
     __asm__ volatile("wait" : : : "memory");
@@ -161,6 +161,10 @@ void external_handler(struct frame *frame);
 
 /* board.c */
 void board_init_cpu(void);
+void board_hold_profclock(bool is_held);
+
+/* park.c */
+void park_if_asked(void);
 #endif
 
 #endif

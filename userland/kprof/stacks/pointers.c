@@ -1,5 +1,7 @@
 #include "pointers.h"
 
+#include <string.h>
+
 #include "../cpu/cpu.h"
 
 #define LEA 0x8d
@@ -56,6 +58,17 @@ static void scan_constants(struct rulebook *book, const struct symbol *function)
     }
 }
 
+/* These name every function, and nothing calls through them. */
+static bool lists_patch_sites(Elf *file, const GElf_Shdr *section)
+{
+    size_t names;
+    const char *name =
+        elf_getshdrstrndx(file, &names) == 0 ? elf_strptr(file, names, section->sh_name) : NULL;
+
+    return name &&
+           (strcmp(name, "__patchable_function_entries") == 0 || strcmp(name, "__mcount_loc") == 0);
+}
+
 bool is_pointed_to(struct rulebook *book, const struct symbol *function)
 {
     const struct elf_image *elf = book->program->elf;
@@ -66,7 +79,8 @@ bool is_pointed_to(struct rulebook *book, const struct symbol *function)
             const Elf_Data *data = elf_rawdata(section, NULL);
             GElf_Shdr info;
 
-            if (gelf_getshdr(section, &info) && info.sh_flags & SHF_ALLOC && data && data->d_buf)
+            if (gelf_getshdr(section, &info) && info.sh_flags & SHF_ALLOC && data && data->d_buf &&
+                !lists_patch_sites(elf->file, &info))
                 scan_words(book, &info, data);
         }
         if (cpu_type_of(&elf->target)->alignment > 1)

@@ -1,5 +1,7 @@
 #include "routes.h"
 
+#include <string.h>
+
 #include "../cpu/cpu.h"
 #include "pointers.h"
 
@@ -224,6 +226,16 @@ static struct route from_target(struct rulebook *book, const struct symbol *targ
     return (struct route){{target->address}, has_skipped, GAP_NO_WAY};
 }
 
+/* The file has no-ops where the running kernel jumps to this hook, at the start of any function. */
+static struct route to_patched_hook(struct rulebook *book, uint64_t site, struct effect call)
+{
+    struct route route = {{call.target}, call.has_target, GAP_NONE};
+
+    if (may_lead_on(book, site + 1))
+        route.gap = GAP_SEVERAL_WAYS;
+    return route;
+}
+
 struct route route_between(struct rulebook *book, uint64_t site, const struct symbol *callee,
                            bool has_skipped)
 {
@@ -236,7 +248,9 @@ struct route route_between(struct rulebook *book, uint64_t site, const struct sy
     if (place != MAP_ABSENT)
         return book->routes.items[place];
     call = call_before(elf, site + 1);
-    if (call.has_target)
+    if (strcmp(callee->name, "kprof_patched_entry") == 0)
+        route = to_patched_hook(book, site, call);
+    else if (call.has_target)
         route = from_target(book, elf_symbol_at(elf, call.target), callee, has_skipped);
     else if (call.role == ROLE_CALL && has_skipped)
         route.gap = GAP_SEVERAL_WAYS;
