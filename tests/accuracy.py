@@ -11,10 +11,10 @@ KBENCH_RUNS = {"amd64": 16, "i386": 9, "powerpc": 13}
 SAMPLER = {"nmi_stub", "nmi_entry", "nmi_handler", "profclock_stub", "external_entry",
            "external_handler", "profclock_interrupt", "profclock_drive", "proftimer_arm",
            "kprof_pit_arm", "kprof_mpic_timer_arm", "kprof_pacer_advance", "kprof_sample",
-           "count_away_from_home", "defer", "frame_read", "profile_read_frame",
+           "count_away_from_home", "defer", "frame_read", "frame_undo_delay",
+           "profile_read_frame",
            "take_any_sample", "count_without_stack", "count_thread_and_tick", "kprof_count_thread",
            "profclock_let_work_go_on"}
-BLIND_STUBS = {"syscall_entry", "trap_stubs", "trap_entry", "interrupt_entry", "return_from_trap"}
 IDLE = {"cpu_idle", "kprof_idle"}
 
 
@@ -45,8 +45,6 @@ def judge(arch, folder, bootargs=""):
     executed["user"] = executed.pop(None)
 
     groups = {"idle": IDLE, "sampler": SAMPLER}
-    if arch == "powerpc":
-        groups["blind stubs"] = BLIND_STUBS
     of_all = shares(sampled), shares(executed)
     apart = {group: tuple(sum(side[name] for name in names) for side in of_all)
              for group, names in groups.items()}

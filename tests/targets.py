@@ -22,6 +22,8 @@ ALL_TARGETS = TARGETS | MORE_TARGETS
 CORTEX_M = [cpu for cpu in ALL_TARGETS if cpu.startswith("cortex-m")]
 CPU_SLOTS = {"amd64": "%gs:8", "i386": "%fs:4", "powerpc": "4(13)", "riscv64": "8(tp)",
              "riscv32": "8(tp)", "aarch64": "tpidr_el1,8"}
+PATCHABLE = {"aarch64": "-fpatchable-function-entry=2 -DKPROF_WITH_PATCHING=1",
+             "riscv64": "-fpatchable-function-entry=4 -DKPROF_WITH_PATCHING=1"}
 SMALL_ARENA = ["-DARENA_BYTES=2048", "-DKPROF_SAMPLE_BYTES=64"]
 # Each with a symbol that it brings.
 FEATURES = {"CHECK": "kprof_check_with", "STACKS": "kprof_process_fork",

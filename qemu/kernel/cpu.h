@@ -21,7 +21,9 @@
 #define CPU_KERNEL_SP (3 * __SIZEOF_POINTER__)
 #define CPU_MASKED (4 * __SIZEOF_POINTER__)
 #define CPU_PENDING (5 * __SIZEOF_POINTER__)
-#define CPU_TLS (6 * __SIZEOF_POINTER__)
+#define CPU_LEFT_AT (6 * __SIZEOF_POINTER__)
+#define CPU_LEFT_FOR (7 * __SIZEOF_POINTER__)
+#define CPU_TLS (8 * __SIZEOF_POINTER__)
 
 #ifndef __ASSEMBLER__
 #include <stdbool.h>
@@ -33,11 +35,12 @@ struct cpu {
     struct cpu *self;
     uintptr_t kprof_slot;
     struct proc *proc;
-    uintptr_t kernel_sp; /* powerpc: where a trap from user mode puts its frame */
-    uintptr_t masked;    /* powerpc: interrupts are off, in software */
-    uintptr_t pending;   /* powerpc: one arrived meanwhile */
-    uintptr_t tls[2];    /* the value profiler's variable, which is the only thread-local one */
-    void *tls_end;       /* x86: the thread pointer points here, and so does this */
+    uintptr_t kernel_sp;         /* powerpc: where a trap from user mode puts its frame */
+    uintptr_t masked;            /* powerpc: interrupts are off, in software */
+    uintptr_t pending;           /* powerpc: one arrived meanwhile */
+    uintptr_t left_at, left_for; /* powerpc: the time and the address of the last trap's return */
+    uintptr_t tls[2]; /* the value profiler's variable, which is the only thread-local one */
+    void *tls_end;    /* x86: the thread pointer points here, and so does this */
 
     unsigned id;
     volatile bool started;

@@ -94,6 +94,8 @@ int machine_patch_text(void (*rewrite)(uintptr_t alias));
 void frame_report_entry(const struct frame *frame); /* to kprof_trap_enter */
 _Noreturn void machine_power_off(void);
 void frame_read(const struct frame *frame, struct kprof_registers *registers);
+/* Moves a sample back to where it fell due, if its interrupt was held off. */
+void frame_undo_delay(const struct frame *frame, struct kprof_registers *registers);
 struct frame *frame_of_stub(uintptr_t stub_sp);
 void frame_init_user(struct frame *frame, uintptr_t pc, uintptr_t sp);
 uintptr_t context_init(struct frame *frame); /* resumes in proc_first_run, then leaves by frame */

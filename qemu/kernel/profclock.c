@@ -62,11 +62,20 @@ static KPROF_UNTRACED void profclock_let_work_go_on(void)
         proftimer_arm(pacer.period);
 }
 
+/* Not by memset, which would then do work that no sample can see. */
+static KPROF_UNTRACED void clear_tick(struct kprof_tick *tick)
+{
+    typedef uintptr_t __attribute__((may_alias)) any_word;
+
+    for (size_t index = 0; index < sizeof *tick / sizeof(any_word); index++)
+        ((volatile any_word *)tick)[index] = 0;
+}
+
 KPROF_UNTRACED void profclock_interrupt(struct frame *frame)
 {
     struct cpu *cpu = this_cpu();
     struct kprof_registers registers = {0}, user_registers = {0};
-    struct kprof_tick tick = {.pc = frame->pc, .cpu = cpu->id, .registers = &registers};
+    struct kprof_tick tick;
     unsigned passed;
 
     if (cpu->id == 0)
@@ -75,12 +84,17 @@ KPROF_UNTRACED void profclock_interrupt(struct frame *frame)
     if (passed == 0)
         return;
     cpu->profclock_periods += passed;
+    clear_tick(&tick);
+    tick.cpu = cpu->id;
+    tick.registers = &registers;
     tick.missed = passed - 1;
-    if (frame_is_user(frame))
-        tick.state = KPROF_IN_USER;
-    else if (frame->pc >= (uintptr_t)cpu_idle && frame->pc < (uintptr_t)cpu_idle_end)
-        tick.state = KPROF_IN_IDLE;
     frame_read(frame, &registers);
+    frame_undo_delay(frame, &registers);
+    tick.pc = registers.pc;
+    if (registers.is_user)
+        tick.state = KPROF_IN_USER;
+    else if (tick.pc >= (uintptr_t)cpu_idle && tick.pc < (uintptr_t)cpu_idle_end)
+        tick.state = KPROF_IN_IDLE;
     registers.stack_end = cpu->stack_end;
     /* Around a switch, cpu->proc is set while the scheduler's own stack is in use. */
     if (cpu->proc && (uintptr_t)frame - (uintptr_t)cpu->proc->stack < STACK_BYTES) {
@@ -102,6 +116,6 @@ KPROF_UNTRACED void profclock_interrupt(struct frame *frame)
     if (cpu->id == 0)
         profclock_let_work_go_on();
     /* This handler may be an NMI's, so an ordinary interrupt has to apply the queued tick. */
-    if (tick.state == KPROF_IN_USER && tick.process && kprof_process_is_profiled(tick.process))
+    if (frame_is_user(frame) && tick.process && kprof_process_is_profiled(tick.process))
         interrupt_self();
 }

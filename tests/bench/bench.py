@@ -21,6 +21,7 @@ from exit_hooks import report_timing_accuracy, report_trace_costs, report_trace_
 from footprint import report_embedded_hooks, report_footprint, report_small_arena
 from harness import ARCHES, CROSS, PLUGIN, ROOT, output_of, read_instruction_counts, run_guest
 from line_analyser import report_line_analyser
+from real_calls import report_real_calls
 from real_cpu import report_real_cpu
 from recorder import report_recorder_speed, report_recorder_truth
 from size_limits import report_sizes
@@ -97,7 +98,7 @@ def report_stack_cost(arch, folder, row):
 def report_accuracy(arch, folder, row):
     verdict = accuracy.judge(arch, folder)
     print(f"{arch}: % by which shares differ from the plugin's, on {verdict.samples} samples")
-    row("unmaskable clock", 100 * verdict.difference, 2)
+    row("unmaskable clock", 100 * verdict.difference, 0.8 if arch == "powerpc" else 1)
     row("a perfect sampler's average", 100 * verdict.perfect)
     row("maskable clock", 100 * accuracy.judge(arch, folder, "clock=maskable").difference)
     for group, (sampled, executed) in verdict.apart.items():
@@ -130,7 +131,7 @@ EXACT = [report_footprint, report_sizes, report_embedded_hooks, report_example_c
 OTHERS_FOR_EACH_ARCH = [report_run_time, report_accuracy, report_console_time,
                         report_timing_accuracy, report_recorder_speed]
 OTHERS = [report_small_arena, report_analyser, report_line_analyser, report_trace_analyser,
-          report_real_cpu, report_stack_truth]
+          report_real_calls, report_real_cpu, report_stack_truth]
 
 
 def run(reports, ceilings, *arguments):

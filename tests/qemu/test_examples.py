@@ -5,8 +5,8 @@ import re
 import pytest
 
 from harness import ROOT, kprof, kprof_json, output_of
-from targets import (ALL_TARGETS, CORTEX_M, CPU_SLOTS, SMALL_ARENA, TARGETS, newlib_shares,
-                     run_example)
+from targets import (ALL_TARGETS, CORTEX_M, CPU_SLOTS, PATCHABLE, SMALL_ARENA, TARGETS,
+                     newlib_shares, run_example)
 
 # The name that samples in each CPU's hook have, and then whatever the hook calls.
 HOOKS = {"amd64": ["__fentry__"], "i386": ["__fentry__"],
@@ -106,16 +106,17 @@ def test_timing_and_traces_give_the_known_answers(tmp_path, cpu, compiler, recor
         pytest.approx(10, rel=0.01), pytest.approx(11, rel=0.01))
 
 
-@pytest.mark.parametrize("cpu, flags", [*((cpu, "") for cpu in NEWER),
-                                        ("cortex-m33", "-mcpu=cortex-m23 -mfloat-abi=soft")])
-def test_calls_that_an_interrupt_shares_are_counted_exactly(tmp_path, cpu, flags):
+@pytest.mark.parametrize("cpu, variables", [
+    *((cpu, {}) for cpu in NEWER),
+    *((cpu, {"samples_FLAGS": flags}) for cpu, flags in PATCHABLE.items()),
+    ("cortex-m33", {"cortex-m33_FLAGS": "-mcpu=cortex-m23 -mfloat-abi=soft -mthumb"})])
+def test_calls_that_an_interrupt_shares_are_counted_exactly(tmp_path, cpu, variables):
     """The board's handler and the workload add to one count, as fast as they can."""
-    folder = ("cortex-m3" if flags else cpu).replace("32-imc", "64").replace("32", "64")
+    folder = cpu.replace("m33", "m3").replace("32-imc", "64").replace("32", "64")
     board = ROOT / "qemu/examples" / folder / "board.c"
     (tmp_path / "board.c").write_text(
         "void on_sample(void);" + board.read_text().replace("kprof_jitter(",
                                                             "(on_sample(), kprof_jitter)("))
-    variables = {f"{cpu}_FLAGS": flags + " -mthumb"} if flags else {}
     said = run_example(cpu, tmp_path, WORKLOAD="tests/examples/contended.c",
                        BOARD=tmp_path / "board.c", **variables,
                        EXAMPLE_FLAGS=f"-I{board.parent} -UKPROF_WITH_STACKS -DKPROF_WITH_ARCS=1 "

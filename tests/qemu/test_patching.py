@@ -3,12 +3,10 @@
 import pytest
 
 from harness import ARCHES, kprof_json
-from targets import run_example
+from targets import PATCHABLE, run_example
 from true_stacks import folded, judge, sample_and_record
 
 ON_X86 = pytest.mark.parametrize("arch", ARCHES[:2])
-PATCHABLE = {"aarch64": "-fpatchable-function-entry=2 -DKPROF_WITH_PATCHING=1",
-             "riscv64": "-fpatchable-function-entry=4 -DKPROF_WITH_PATCHING=1"}
 LOOK = "kbench extra 0; kbench extra 1"
 
 

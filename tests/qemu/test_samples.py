@@ -95,4 +95,4 @@ def test_work_in_step_with_the_scheduler_reads_true(guest, rate, ticks):
 def test_shares_agree_with_the_instruction_counter(arch, tmp_path):
     verdict = accuracy.judge(arch, tmp_path)
     assert verdict.samples >= 200000
-    assert verdict.difference <= 0.02
+    assert verdict.difference <= 0.01

@@ -7,9 +7,10 @@
 #define MAS1_VALID_4K 0x80000100
 #define MAS2_COHERENT 0x04
 #define TLB0_WAYS 4
+#define RETURN_AND_ENTRY_CYCLES 24 /* under icount; they take about 45 instructions */
 
 /* From entry.S. */
-extern char first_return[];
+extern char first_return[], return_from_trap[];
 void vectors_init(void);
 
 BEFORE_TLS void machine_init_cpu(struct cpu *cpu)
@@ -85,6 +86,22 @@ KPROF_UNTRACED void frame_read(const struct frame *frame, struct kprof_registers
     registers->link[0] = frame->lr;
     registers->link[1] = frame->ctr;
     registers->is_user = frame_is_user(frame);
+}
+
+/*
+ * A sample that comes at once, at the very address to which a trap has returned, fell due during
+ * that return. Its frame lies where that trap's did, and holds the same, so it stands for that one.
+ */
+KPROF_UNTRACED void frame_undo_delay(const struct frame *frame, struct kprof_registers *registers)
+{
+    const struct cpu *cpu = this_cpu();
+
+    if (frame->vector == VECTOR_EXTERNAL && frame->pc == cpu->left_for &&
+        frame->time - cpu->left_at < RETURN_AND_ENTRY_CYCLES) {
+        registers->pc = (uintptr_t)return_from_trap;
+        registers->sp = registers->fp = (uintptr_t)frame;
+        registers->is_user = false;
+    }
 }
 
 /* A stale link word can point into a stub, but only a trap frame repeats its back chain. */

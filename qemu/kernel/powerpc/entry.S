@@ -47,23 +47,70 @@
     mfsrr1 %r27
     lwz %r28, CPU_MASKED(%r13)
     li %r29, \vector
+    .if \vector == VECTOR_EXTERNAL
+    mfspr %r30, SPR_TIMEBASE
+    .else
     mfspr %r30, SPR_DEAR
+    .endif
     mfspr %r31, SPR_ESR
     stmw %r23, FRAME_LR(%r1)
     li %r0, 1
     stw %r0, CPU_MASKED(%r13)
 .endm
 
-.macro HANDLE handler
+.macro CALL_HANDLER handler, count
 #if KPROF_HAS_EVENTS
     mr %r3, %r1
     bl frame_report_entry
 #endif
-    COUNT_STUB
+    \count
     mr %r3, %r1
     bl \handler
     REPORT_LEAVING bl
+.endm
+
+.macro HANDLE handler
+    CALL_HANDLER \handler, COUNT_STUB
     b return_from_trap
+.endm
+
+.macro RESTORE_AND_RETURN notes_time
+    lmw %r22, FRAME_CR(%r1)
+    /* Kernel code may resume on another CPU than it left, and keeps that one's r13. */
+    andi. %r0, %r27, MSR_PR
+    bne 1f
+    stw %r13, GPR(13)(%r1)
+#if KPROF_WITH_VALUES
+    stw %r2, GPR(2)(%r1)
+#endif
+    /* Cancels any reservation, which the interrupted code must not take for its own. */
+1:  addi %r3, %r1, FRAME_VECTOR
+    stwcx. %r29, 0, %r3
+    mtlr %r23
+    mtctr %r24
+    mtxer %r25
+    lwz %r0, GPR(0)(%r1)
+    neg %r4, %r28
+    wrteei 0
+    .if \notes_time
+    mfspr %r3, SPR_TIMEBASE
+    stw %r3, CPU_LEFT_AT(%r13)
+    stw %r26, CPU_LEFT_FOR(%r13)
+    .endif
+    stw %r28, CPU_MASKED(%r13)
+    lwz %r3, CPU_PENDING(%r13)
+    cmplw %r3, %r4
+    bgt- 3f
+2:  mtcr %r22
+    mtsrr0 %r26
+    mtsrr1 %r27
+    lmw %r2, GPR(2)(%r1)
+    lwz %r1, GPR(1)(%r1)
+    rfi
+    /* Unmasking with something pending: the decrementer replays it. */
+3:  li %r3, 1
+    mtspr SPR_DEC, %r3
+    b 2b
 .endm
 
 /* IVPR gives every stub the same upper 16 address bits. They fit in this one page. */
@@ -82,12 +129,12 @@ FUNCTION trap_stubs
     .balign 16
 .Lvector\vector:
     SAVE \vector
+    wrteei 1
     b trap_entry
     .endr
 END trap_stubs
 
 FUNCTION trap_entry
-    wrteei 1
     HANDLE trap_handler
 END trap_entry
 
@@ -105,10 +152,11 @@ FUNCTION interrupt_entry
 2:  HANDLE interrupt_handler
 END interrupt_entry
 
-/* Only the profiling clock comes this way. */
+/* Only the profiling clock comes this way. It cannot sample itself, so it shares little code. */
 FUNCTION external_entry
     SAVE VECTOR_EXTERNAL
-    HANDLE external_handler
+    CALL_HANDLER external_handler
+    RESTORE_AND_RETURN 0
 END external_entry
 KPROF_MARKER eintr
 
@@ -118,39 +166,9 @@ FUNCTION first_return
     b return_from_trap
 END first_return
 
-/* A sample that falls due with MSR[EE] off is billed to the code we return to, so that is brief. */
+/* A sample that falls due while MSR[EE] is off comes after the rfi; see frame_undo_delay. */
 FUNCTION return_from_trap
-    lmw %r22, FRAME_CR(%r1)
-    /* Kernel code may resume on another CPU than it left, and keeps that one's r13. */
-    andi. %r0, %r27, MSR_PR
-    bne 1f
-    stw %r13, GPR(13)(%r1)
-#if KPROF_WITH_VALUES
-    stw %r2, GPR(2)(%r1)
-#endif
-    /* Cancels any reservation, which the interrupted code must not take for its own. */
-1:  addi %r3, %r1, FRAME_VECTOR
-    stwcx. %r29, 0, %r3
-    mtlr %r23
-    mtctr %r24
-    mtxer %r25
-    lwz %r0, GPR(0)(%r1)
-    neg %r4, %r28
-    wrteei 0
-    stw %r28, CPU_MASKED(%r13)
-    lwz %r3, CPU_PENDING(%r13)
-    cmplw %r3, %r4
-    bgt- 3f
-2:  mtcr %r22
-    mtsrr0 %r26
-    mtsrr1 %r27
-    lmw %r2, GPR(2)(%r1)
-    lwz %r1, GPR(1)(%r1)
-    rfi
-    /* Unmasking with something pending: the decrementer replays it. */
-3:  li %r3, 1
-    mtspr SPR_DEC, %r3
-    b 2b
+    RESTORE_AND_RETURN 1
 END return_from_trap
 
 FUNCTION context_switch

@@ -28,6 +28,7 @@
 #define SPR_DEAR 61
 #define SPR_ESR 62
 #define SPR_IVPR 63
+#define SPR_TIMEBASE 268
 #define SPR_CPU 272 /* SPRG0 */
 #define SPR_SCRATCH_1 273
 #define SPR_SCRATCH_2 274
@@ -64,7 +65,12 @@
 struct frame {
     uintptr_t back_chain, callee_link;
     uintptr_t gpr[32];
-    uintptr_t cr, lr, ctr, xer, pc, msr, was_masked, vector, address, syndrome;
+    uintptr_t cr, lr, ctr, xer, pc, msr, was_masked, vector;
+    union {
+        uintptr_t address; /* of a fault */
+        uintptr_t time;    /* of the profiling clock's interrupt */
+    };
+    uintptr_t syndrome;
 };
 
 struct fpu {

@@ -67,6 +67,13 @@ void interrupt_handler(struct frame *frame)
     resume_user(frame);
 }
 
+/* Nothing holds an NMI off. */
+KPROF_UNTRACED void frame_undo_delay(const struct frame *frame, struct kprof_registers *registers)
+{
+    (void)frame;
+    (void)registers;
+}
+
 void nmi_handler(struct frame *frame)
 {
     profclock_interrupt(frame);
