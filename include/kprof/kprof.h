@@ -130,7 +130,7 @@ struct kprof_config {
      */
     void (*empty_function)(void);
     kprof_u64 cycles_hz;            /* with samples too: it shows when ticks are missing */
-    kprof_u64 (*read_cycles)(void); /* anywhere; default: the TSC or timebase, which is faster */
+    kprof_u64 (*read_cycles)(void); /* anywhere; default: the CPU's own, which is faster */
     unsigned event_slots;           /* slots in each CPU's ring; default: half of the arena */
     unsigned label_slots;           /* distinct labels of marks; default 16 */
     unsigned thread_slots;          /* threads with a name, and with samples; default: up to 64 */

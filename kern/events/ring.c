@@ -93,9 +93,8 @@ KPROF_INLINE int was_lapped(struct kprof_timeline *timeline, kprof_u32 tag, __IN
            (tag_now != kprof_tag_after(tag, 1) || (now > head && now < KPROF_HEAD_TURNING));
 }
 
-static KPROF_UNTRACED KPROF_NOINLINE int try_put(struct kprof_arena *arena,
-                                                 struct kprof_timeline *timeline, unsigned count,
-                                                 kprof_u32 word, kprof_u32 value)
+static KPROF_UNTRACED int try_put(struct kprof_arena *arena, struct kprof_timeline *timeline,
+                                  unsigned count, kprof_u32 word, kprof_u32 value)
 {
     kprof_u32 tag = KPROF_ACQUIRE(&timeline->tag);
     __INTPTR_TYPE__ head = KPROF_ACQUIRE(&timeline->head);
@@ -150,12 +149,16 @@ static KPROF_UNTRACED KPROF_NOINLINE int try_put(struct kprof_arena *arena,
     return 1;
 }
 
-KPROF_INLINE int try_quickly(struct kprof_arena *arena, struct kprof_timeline *timeline,
-                             kprof_u32 word)
+KPROF_INLINE int try_quickly(struct kprof_arena *arena, kprof_u32 word)
 {
-    __INTPTR_TYPE__ head = KPROF_ACQUIRE(&timeline->head);
-    kprof_u64 now = kprof_glance();
+    struct kprof_timeline *timeline = kprof_this_timeline(arena);
+    __INTPTR_TYPE__ head;
+    kprof_u64 now;
 
+    if (!timeline || KPROF_PEEK(&kprof_events.stops) % 2)
+        return 0;
+    head = KPROF_ACQUIRE(&timeline->head);
+    now = kprof_glance();
     return kprof_ring_put_quickly(
         timeline, head, kprof_timeline_key(kprof_this_timeline(arena), (kprof_u32)(now >> 32)),
         (kprof_u32)now, word);
@@ -167,14 +170,15 @@ KPROF_UNTRACED __attribute__((__used__)) void kprof_ring_put(unsigned count, kpr
     struct kprof_arena *arena = kprof_core.arena;
     struct kprof_timeline *timeline;
 
+    if (!KPROF_SMALL && count == 1 && try_quickly(arena, word))
+        return;
     do {
         timeline = kprof_this_timeline(arena);
         if (!timeline || KPROF_PEEK(&kprof_events.stops) % 2) {
             drop_event(timeline ? timeline : kprof_timeline_at(arena, 0));
             return;
         }
-    } while (!(!KPROF_SMALL && count == 1 && try_quickly(arena, timeline, word)) &&
-             !try_put(arena, timeline, count, word, value));
+    } while (!try_put(arena, timeline, count, word, value));
 }
 
 void kprof_ring_measure(struct kprof_arena *arena, struct kprof_timeline *timeline,

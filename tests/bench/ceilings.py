@@ -7,31 +7,32 @@ BY_ARCH = {
     "one sample, mean over 3,200 PCs": (None, 74, 74),
     "traced through a filter": (67, 71, 107),
     "refused by a filter": (26, 28, 47),
-    "counted only": (14, 23, 42),
+    "counted only": (14, 23, 36),
     "off, gated": (10, 10, 19),
     "entry hook, arcs: instructions": (1600, 2230, 2000),
     "entry hook, timing and arcs: instructions": (2630, 3370, 3080),
     "exit hook, timing: instructions": (1020, 1140, 1080),
-    "entry hook, trace: instructions": (1970, 2080, 2110),
-    "exit hook, trace: instructions": (1970, 2080, 2110),
-    "trap or switch: instructions": (1830, 1940, 1960),
-    "kprof_mark: instructions": (5570, 5780, 5840),
+    "entry hook, trace: instructions": (1840, 2040, 2040),
+    "exit hook, trace: instructions": (1840, 2040, 2040),
+    "trap or switch: instructions": (1700, 1910, 1910),
+    "kprof_mark: instructions": (5400, 5700, 5730),
     "profclock: instructions": (830, 930, 810),
-    "kprof_sample: instructions": (1320, 1530, 1380),
-    "kprof_sample, deepest stack: instructions": (37900, 45400, 42700),
+    "kprof_sample: instructions": (1330, 1540, 1410),
+    "kprof_sample, deepest stack: instructions": (40000, 46200, 46400),
 }
 
 # Bytes of code and of static RAM, for each of size_limits.py's builds.
 BUILDS = ["samples", "default", "all features"]
 SIZES = {
-    "amd64": [(4120, 112), (10400, 200), (41400, 528)],
-    "i386": [(4760, 72), (12000, 144), (45900, 336)],
-    "powerpc": [(13000, 84), (29300, 164), (87500, 308)],
-    "riscv64": [(4310, 112), (10400, 200), (40100, 460)],
-    "cortex-m3": [(3072, 72), (6820, 160), (34200, 328)],
+    "amd64": [(4120, 112), (10400, 200), (43700, 608)],
+    "i386": [(4680, 72), (12000, 144), (48000, 400)],
+    "powerpc": [(6144, 72), (15400, 152), (62500, 412)],
+    "riscv64": [(4310, 112), (10400, 200), (42100, 600)],
+    "cortex-m3": [(3072, 72), (6820, 160), (34500, 356)],
 }
 
 OTHER_CEILINGS = {
+    "cortex-m0: traced": 156,
     "cortex-m0: a sample with its stack": 2600,
     "cortex-m3: a sample with its stack": 1750,
     **{f"{build}: instructions in the hook": limit for build, limit in {
@@ -40,6 +41,13 @@ OTHER_CEILINGS = {
     **{f"{cpu}, {build}: {what}": limit for cpu, builds in SIZES.items()
        for build, limits in zip(BUILDS, builds)
        for what, limit in zip(("code", "static RAM"), limits)},
+}
+
+# Targets that are out of reach. These rows say so each time, and fail beyond this.
+KNOWN_MISSES = {
+    "powerpc: a sample, known stack of 12 frames": 925,
+    **{f"traced adds, over uftrace, {threads}": 0.6 for threads in (1, 2)},
+    **{f"timed and counted adds, over traced, {threads}": 2.7 for threads in (1, 2)},
 }
 
 

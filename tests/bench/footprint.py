@@ -1,5 +1,6 @@
 """What the two files take in flash and RAM, and what the smallest arena and the new hooks give."""
 
+from example_costs import symbols_of
 from harness import PLUGIN, ROOT, by_function, output_of, read_instruction_counts
 from targets import (ALL_TARGETS, SMALL_ARENA, TARGETS, compiler, features_of, newlib_shares,
                      run_example)
@@ -68,9 +69,7 @@ def report_embedded_hooks(folder, row):
         run_example(cpu, folder / "hooks", WORKLOAD="tests/examples/arguments.c", COMPILER=name,
                     samples_FLAGS="-pg -DKPROF_WITH_ARCS=1",
                     QEMU_FLAGS=f"-plugin {PLUGIN},out={folder / 'counts'}")
-        rows = output_of(f"{ALL_TARGETS[cpu][0]}-nm", "-n",
-                         folder / "hooks/kernel.elf").splitlines()
-        symbols = [(int(address, 16), symbol) for address, _, symbol in map(str.split, rows)]
+        symbols = symbols_of(cpu, folder / "hooks/kernel.elf")
         counts = {pc: count for pc, count in read_instruction_counts(folder / "counts").items()
                   if {*by_function(symbols, {pc: 1})} & HOOKS}
         calls = max(counts.values())

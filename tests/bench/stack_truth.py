@@ -38,3 +38,11 @@ def report_small_stack_cost(folder, row):
         named = kprof_json(true, folder / "cost/kernel.elf")["named"]
         row(f"{cpu}: a sample with its stack",
             named["kprof_sample_exception"]["total"] / named["kprof_count_small_stack"]["calls"])
+
+
+def report_whole_sample_costs(folder, row):
+    """In the examples, by frame pointers."""
+    for cpu in ("aarch64", "riscv64", "riscv32"):
+        _, true = sample_and_record(cpu, folder / "cost")
+        sampler = kprof_json(true, folder / "cost/kernel.elf")["named"]["kprof_sample_stack"]
+        row(f"{cpu}: a sample with its stack", sampler["total"] / sampler["calls"])

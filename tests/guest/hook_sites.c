@@ -1,6 +1,6 @@
 /*
  * How many in each hundred of the kernel's entry sites (n = 0) or exit sites (n = 1) hold a call.
- * On x86, 2 and 3 ask the same of the module.
+ * On x86, 2 and 3 ask the same of the module. 4 tries bad requests to patch one.
  */
 #include "kernel.h"
 
@@ -47,6 +47,10 @@ long kbench_extra(long n)
 {
     long sites = 0, calls = 0;
 
+    if (n == 4) /* the kernel is no module */
+        return kprof_image_patch(&(struct kprof_sites){.text_start = (uintptr_t)text_start}) ==
+                   KPROF_ENOIMAGE &&
+               kprof_image_patch(NULL) == KPROF_EINVAL;
     count_sites(n, &sites, &calls);
     return sites < 2 ? -1 : calls ? 1 + calls * 99 / sites : 0;
 }

@@ -35,6 +35,10 @@ def test_a_modules_hooks_follow_the_kernels(guest):
     assert run.gprof("gmon-primes.out", "bin/primes.ko").calls["is_prime"] == 50
 
 
+def test_only_a_module_can_be_added_to_what_is_patched(guest):
+    assert guest("kbench extra 4", kernel="hook_sites.c", PROFILE="timing").extras() == [1]
+
+
 @ON_X86
 def test_plain_pg_sites_get_their_own_hook_back(guest):
     run = guest("kgmon -b; kgmon -h; kgmon -b; kbench extra 10; kgmon -hp", kernel="calls.c",
