@@ -47,7 +47,7 @@ struct kprof_moment {
  */
 KPROF_INLINE void kprof_begin_glance(int by_port)
 {
-    if (by_port)
+    if (by_port) /* NOLINT(bugprone-branch-clone): they differ on i386 */
         KPROF_ARCH_BEFORE_COUNTER();
     else
         KPROF_ARCH_BEFORE_QUICKLY();

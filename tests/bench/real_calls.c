@@ -101,7 +101,7 @@ static KPROF_UNTRACED void *run_rounds(void *number)
 KPROF_UNTRACED int main(int count, char **arguments)
 {
     double least = 1e9;
-    pthread_t second;
+    pthread_t second = pthread_self();
 
     threads = (unsigned)atoi(arguments[1]);
     mode = count > 2 ? (unsigned)atoi(arguments[2]) : 0;
