@@ -345,7 +345,7 @@ KPROF_INLINE int add_plain_hints(struct kprof_walk *walk)
 KPROF_INLINE unsigned follow_callers(struct kprof_walk *walk)
 {
     uintfptr_t fp, next;
-    kprof_size count;
+    kprof_u8 *first;
 
 #if KPROF_UNWIND_BYTES
     kprof_u32 offset;
@@ -359,11 +359,11 @@ KPROF_INLINE unsigned follow_callers(struct kprof_walk *walk)
     fp = first_whole_frame(walk);
     if (!may_add_plain_frames(walk, fp))
         return follow_frames(walk, fp, 0);
-    /* Where a return address lies in the next frame, the first is only a hint. */
-    count = walk->count;
+    first = &walk->kinds[walk->count];
     next = add_plain_frames(walk, fp);
-    if (KPROF_RETURN_IN_NEXT_FRAME && walk->count > count)
-        walk->kinds[count] = KPROF_FRAME_HINT + 3;
+    /* Where a return address lies in the next frame, the first is only a hint. */
+    if (first < &walk->kinds[walk->count] && KPROF_RETURN_IN_NEXT_FRAME)
+        *first = KPROF_FRAME_HINT + 3;
     return next ? follow_frames(walk, next, next != fp) : WALK_AT_BOTTOM;
 }
 

@@ -10,7 +10,7 @@
 #define UART REGISTERS(0x40004000)
 #define INSTRUCTIONS_PER_CYCLE 40
 #define RING_SLOTS 32
-#define APART __attribute__((noipa))
+#define APART __attribute__((noinline))
 
 enum scene {
     STOPPED,
