@@ -37,10 +37,23 @@
  * These have no default:
  *
  *     KPROF_ARCH_FEW_REGISTERS                  defined if a loop cannot keep a dozen values
+ *     KPROF_ARCH_HERE(pc, sp, fp, link)         stores those registers, for the unwind table
  *     KPROF_ARCH_LOAD_SLOT(to)                  assembly that loads KPROF_CPU_SLOT to a register
  *     KPROF_ARCH_READABLE(registers, address)   where a sample can read that stack word, or 0
  *     KPROF_ARCH_MASK(), KPROF_ARCH_UNMASK(old) make an operation atomic on a CPU that has no
  *                                               instruction for it; see kern/masked_atomics.h
+ */
+
+/*
+ * For KPROF_WITH_PMU, a CPU's pmu.h has these. An event has an index from 0, and the CPU's
+ * selector.
+ *
+ *     kprof_pmu_has_counter(index, selector)
+ *     kprof_pmu_acknowledge()                             the interrupt, before counters are read
+ *     kprof_pmu_pause(count), kprof_pmu_resume(count)     all of that many counters
+ *     kprof_pmu_arm(index, selector, events)              it is to interrupt after so many
+ *     kprof_pmu_disarm(index, selector)
+ *     kprof_pmu_has_overflowed(index, selector, &beyond)  and how many events have come since
  */
 
 /*
@@ -53,6 +66,7 @@
 #define KPROF_HAS_PLAIN_HANDLERS 0
 #define KPROF_IS_EXCEPTION_RETURN(site) 0
 #define KPROF_IS_INTERRUPT(exception) 0
+#define KPROF_CURRENT_EXCEPTION() 0
 #endif
 
 /* Whether timing and traces have hooks in assembly. */

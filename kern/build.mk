@@ -10,6 +10,7 @@ AMALGAMATE := awk -f kern/amalgamate.awk -v traits='$(sort $(wildcard arch/*/tra
 
 # What a whole operating system uses. The reference kernel and the tests add to it.
 OS_FEATURES := $(patsubst %,-DKPROF_WITH_%=1,STACKS CLOCK MODULES CONTROL PROFIL)
+WITH_MEASURES := -DKPROF_WITH_MEASURES=1
 # For running the core in a program on any host.
 NO_ASM_HOOKS := -DKPROF_HOSTED -DKPROF_WITH_MCOUNT=0 -DKPROF_WITH_FENTRY=0
 

@@ -26,7 +26,7 @@
 
 #define KPROF_NEEDS_ATOMICS                                                             \
     (KPROF_WITH_ARCS || KPROF_HAS_PROCESSES || KPROF_HAS_TALLY || KPROF_WITH_MODULES || \
-     KPROF_WITH_COVERAGE)
+     KPROF_WITH_COVERAGE || KPROF_WITH_MEASURES || KPROF_WITH_TRACE)
 
 #if !KPROF_HAS_ATOMICS && KPROF_NEEDS_ATOMICS && defined(KPROF_ARCH_MASK)
 #include "masked_atomics.h"

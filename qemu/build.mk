@@ -74,7 +74,9 @@ PROFILE_FLAGS := -DPROFILE_VALUES
 # Functions that were running at the reset or the dump have counts that do not quite add up.
 PGO_FLAGS = $(TRAINING_NAME) -fprofile-use=$(KERNEL)/gcda -fprofile-correction \
 	-fdump-ipa-profile=$@.profile -fdump-ipa-profile_estimate-details=$@.estimate
-else ifneq ($(PROFILE),none)
+else ifeq ($(PROFILE),none)
+FEATURES := -DKPROF_WITH_TRACE=1
+else
 $(error PROFILE is '$(PROFILE)'; it must be none, arcs, timing, coverage or values)
 endif
 
@@ -97,7 +99,7 @@ GUEST_LDFLAGS := -nostdlib -static -no-pie -Wl,--build-id=sha1 -Wl,-z,noexecstac
 	-Wl,-z,max-page-size=4096
 
 CORE_FLAGS = $(GUEST_FLAGS) $(COMPILER_INCLUDE) -ffreestanding -fno-asynchronous-unwind-tables \
-	$(KERNEL_CPU_FLAGS) $(NO_FLOATS) $(OS_FEATURES) $(FEATURES)
+	$(KERNEL_CPU_FLAGS) $(NO_FLOATS) $(OS_FEATURES) $(WITH_MEASURES) $(FEATURES)
 KERNEL_FLAGS = $(CORE_FLAGS) $(PROFILE_FLAGS) -Iqemu/kernel -Iqemu/kernel/$(ARCH)
 KERNEL_LDFLAGS := $(GUEST_LDFLAGS) -T qemu/kernel/kernel.ld \
 	-Wl,--defsym=KERNEL_BASE=$(KERNEL_BASE),--defsym=LOAD_ADDRESS=0x100000

@@ -12,8 +12,8 @@ from harness import CROSS, ROOT, kprof, output_of, run_guest
 
 TARGET = 0.95
 # The dump's own lines run after its counters are read, so a second dump shows them.
-IN_KERNEL = ("kgmon -b -g; kbench fork 5; modload crc.ko; kbench module 1000; modunload crc;"
-             "kgmon -P; kgmon -h -P")
+IN_KERNEL = ("kgmon -b -g -e alloc,offcpu; kbench fork 5; modload crc.ko; kbench module 1000;"
+             "modunload crc; kgmon -P; kgmon -h -P")
 
 
 def add_lines(lines, folder, cross=""):
@@ -43,7 +43,7 @@ def add_hosted(lines, program, folder):
 def measure(folder, arches=("amd64",)):
     """For each file, whether each of its lines ran."""
     lines = defaultdict(lambda: defaultdict(bool))
-    for program in ("wide", "narrow", "values", "small"):
+    for program in ("wide", "narrow", "values", "small", "bills-narrow"):
         add_hosted(lines, program, folder / program)
     for arch in arches:
         run = run_guest(arch, folder / arch, IN_KERNEL, PROFILE="coverage")

@@ -57,7 +57,7 @@ def measures_dump(functions, time=None, measures=(), arcs=(), extra=(), rate=100
 
     A stack is "outer;inner", or "@inner" for a place with no stack. `time` has the samples of each.
     A measure is (name, unit, key's name, flags, rate, [(stack, key, amount), ...]), and an arc is
-    (caller, callee, calls).
+    (caller, callee, calls). With flag 16, an amount is a list of single ones.
     """
     offsets = {name: STEP * index for index, name in enumerate(functions)}
     items, body = [(1, 0, 7)], []
@@ -80,9 +80,15 @@ def measures_dump(functions, time=None, measures=(), arcs=(), extra=(), rate=100
             add_item(6, add_stack(stack, 4), 1, count)
     for number, (name, unit, key, flags, per_second, amounts) in enumerate(measures, 1):
         body.append((20, number, flags, per_second, name.encode(), unit.encode(), key.encode()))
-        body += [(21, 0, number, *((0, 0, offsets[stack[1:]] + 8) if stack[0] == "@"
-                                   else (add_stack(stack, 3), 1)), key, amount)
-                 for stack, key, amount in amounts]
+        is_billed = flags // 16 % 2
+        for stack, key, amount in amounts:
+            where = ((0, is_billed, offsets[stack[1:]] + 8) if stack[0] == "@"
+                     else (add_stack(stack, 3), 1))
+            if is_billed:
+                body.append((24, 0, number, *where, key, len(amount), sum(amount), max(amount)))
+                body += [(25, number, each // 10 * 10, 9, 1) for each in amount]
+            else:
+                body.append((21, 0, number, *where, key, amount))
     body += [(8, 0, 0, 0, offsets[caller] + 16, 0, offsets[callee] + 4, calls)
              for caller, callee, calls in arcs]
     return make_dump((1, 62, 8, 0, 1, 0, rate),

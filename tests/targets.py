@@ -29,7 +29,8 @@ SMALL_ARENA = ["-DARENA_BYTES=2048", "-DKPROF_SAMPLE_BYTES=64"]
 FEATURES = {"CHECK": "kprof_check_with", "STACKS": "kprof_process_fork",
             "CLOCK": "kprof_pacer_start", "MODULES": "kmupetext", "CONTROL": "kprof_control",
             "PROFIL": "addupc_intr", "INSTRUMENT": "__cyg_profile_func_enter",
-            "TIMING": "kprof_trap_enter", "TRACE": "kprof_mark", "PATCHING": "kprof_patch_for"}
+            "TIMING": "kprof_trap_enter", "TRACE": "kprof_mark", "PATCHING": "kprof_patch_for",
+            "MEASURES": "kprof_do_bill"}
 
 
 def features_of(cpu):
@@ -41,6 +42,7 @@ def every_feature(cpu):
     """As flags. Beyond features_of, these need libgcov or a per-CPU register."""
     flags = [f"-DKPROF_WITH_{feature}=1" for feature in (*features_of(cpu), "CPUS", "VALUES")]
     flags += ["-DKPROF_MACHINE_HARTS=2"] * (cpu == "riscv64")
+    flags += ["-DKPROF_WITH_PMU=1"] * (cpu == "aarch64" or cpu.startswith("riscv"))
     flags += ["-DKPROF_UNWIND_BYTES=64"] * (cpu != "powerpc")
     return flags + ([f"-DKPROF_CPU_SLOT={CPU_SLOTS[cpu]}"] if cpu in CPU_SLOTS else [])
 

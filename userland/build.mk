@@ -14,7 +14,8 @@ SHARED_OBJECTS := $(call host_objects,$(PROFILE_SOURCES) $(POSTMORTEM_SOURCES))
 KPROF_OBJECTS := $(call host_objects,$(ANALYSER_SOURCES))
 HOST_KGMON_OBJECTS := $(call host_objects,$(patsubst %,userland/kgmon/%.c,host options save status))
 # A memory image is read by the core's own dump code.
-POSTMORTEM_FLAGS := $(OS_FEATURES) $(NO_ASM_HOOKS) -DKPROF_WITH_ARCS=1 -DKPROF_WITH_TRACE=1
+POSTMORTEM_FLAGS := $(OS_FEATURES) $(WITH_MEASURES) $(NO_ASM_HOOKS) \
+	-DKPROF_WITH_ARCS=1 -DKPROF_WITH_TRACE=1
 HOST_FLAGS := -Iinclude -D_GNU_SOURCE
 HOST_LIBS := -ldw -lelf -liberty -lcapstone -lutf8proc -lz -lm
 HOST_HEADERS := elfutils/libdwfl.h libiberty/demangle.h capstone/capstone.h utf8proc.h zlib.h

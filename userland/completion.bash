@@ -12,7 +12,7 @@ _kprof() {
     1:*) _kprof_offer "$("$1" --help | sed -n 's/^  \([a-z]*\) .*/\1/p') --help --version" ;;
     *:--format) _kprof_offer "$("$1" export --help | sed -n 's/^      \([a-z]*\) .*/\1/p')" ;;
     *:--by) _kprof_offer 'function line image process thread cpu key' ;;
-    *:--measure) _kprof_offer 'time running blocked' ;;
+    *:--measure) _kprof_offer 'time running blocked instructions cycles lock alloc offcpu runq irqoff' ;;
     *:--use) _kprof_offer 'counts trace' ;;
     *)
         [[ $word != -* ]] ||

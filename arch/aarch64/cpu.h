@@ -1,9 +1,15 @@
 /* What the core knows of 64-bit Arm. arch/arch.h explains each name. */
+#include "pmu.h"
+
 #define KPROF_MACHINE 183 /* EM_AARCH64 */
 
 /* x29 points at the saved x29 and x30. The hint is x30. */
 #define KPROF_FRAME_RECORD 0
 #define KPROF_LINK_REGISTERS 1
+
+#define KPROF_ARCH_HERE(pc, sp, fp, link)                              \
+    __asm__ volatile("mov %2, x29; mov %3, x30; adr %0, .; mov %1, sp" \
+                     : "=r"(pc), "=r"(sp), "=r"(fp), "=r"(link))
 
 /* xpaclri takes off a pointer's signature. Cores that sign nothing take it for a no-op. */
 #define KPROF_ARCH_RETURN_ADDRESS(registers, word)                                           \

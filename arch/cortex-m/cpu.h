@@ -8,6 +8,18 @@
 #define KPROF_IS_EXCEPTION_RETURN(site) ((site) >= 0xffffff00u)
 #define KPROF_IS_INTERRUPT(exception) ((exception) == 2 || (exception) >= 14) /* NMI; PendSV on */
 
+#define KPROF_CURRENT_EXCEPTION()                            \
+    __extension__({                                          \
+        unsigned kprof_ipsr;                                 \
+        __asm__ volatile("mrs %0, ipsr" : "=r"(kprof_ipsr)); \
+        kprof_ipsr > 0xff ? 0xff : kprof_ipsr;               \
+    })
+
+/* pc reads as four bytes on, so this gives the address of the last instruction. */
+#define KPROF_ARCH_HERE(pc, sp, fp, link)                             \
+    __asm__ volatile("mov %2, r7; mov %0, pc; mov %3, lr; mov %1, sp" \
+                     : "=l"(pc), "=l"(sp), "=l"(fp), "=l"(link))
+
 /* Every counter is read by a load, and nothing begins until a dsb has seen that end. */
 #define KPROF_ARCH_AFTER_COUNTER() __asm__ volatile("dsb sy" : : : "memory")
 

@@ -9,6 +9,11 @@
 #define KPROF_LANDING_PAD "    endbr32\n"
 #endif
 
+/* A call gives the address, so that the code may lie anywhere. */
+#define KPROF_ARCH_HERE(pc, sp, fp, link)                               \
+    __asm__ volatile("mov %%ebp, %2; call 1f; 1: pop %0; mov %%esp, %1" \
+                     : "=r"(pc), "=r"(sp), "=r"(fp))
+
 /* A 486 has no counter, and a Pentium III no lfence. Kernels' flags do not say, so we ask. */
 #define KPROF_I386_ASKED 1u
 #define KPROF_I386_TSC (1u << 4)

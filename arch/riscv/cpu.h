@@ -1,4 +1,6 @@
 /* What the core knows of RISC-V, with 32 or 64 bits. arch/arch.h explains each name. */
+#include "pmu.h"
+
 #define KPROF_MACHINE 243 /* EM_RISCV */
 
 /*
@@ -8,6 +10,10 @@
 #define KPROF_FRAME_RECORD (-2)
 #define KPROF_LEAF_SAVES_NO_RETURN 1
 #define KPROF_LINK_REGISTERS 1
+
+#define KPROF_ARCH_HERE(pc, sp, fp, link)                           \
+    __asm__ volatile("mv %2, s0; mv %3, ra; auipc %0, 0; mv %1, sp" \
+                     : "=r"(pc), "=r"(sp), "=r"(fp), "=r"(link))
 
 #if __SIZEOF_POINTER__ == 8
 #define KPROF_ARCH_LOAD_SLOT(to) "ld " to ", " KPROF_STRING(KPROF_CPU_SLOT)

@@ -57,7 +57,9 @@ typedef __UINTPTR_TYPE__ uintfptr_t;
     X(KPROF_EMIXED, -22, "samples and timing cannot share a profile; reset first")                 \
     X(KPROF_EHOOKED, -23,                                                                          \
       "current_cpu and read_cycles, and all they call, must be KPROF_UNTRACED")                    \
-    X(KPROF_EPATCH, -24, "the patch_text callback failed")
+    X(KPROF_EPATCH, -24, "the patch_text callback failed")                                         \
+    X(KPROF_ENOMEASURE, -25, "no measure has that name, or none was chosen")                       \
+    X(KPROF_EMEASURES, -26, "too many measures for one profile; reset, or raise measure_slots")
 
 #define KPROF_ERROR_ENUMERATOR(name, value, text) name = (value),
 enum kprof_error {

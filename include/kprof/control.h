@@ -20,10 +20,12 @@ enum kprof_op {
     KPROF_OP_START = 2,  /* value: the mode bits */
     KPROF_OP_STOP = 3,
     KPROF_OP_RESET = 4,
-    KPROF_OP_SET_RATE = 5,      /* value: samples a second on each CPU */
-    KPROF_OP_DUMP = 6,          /* fills buffer with the dump */
-    KPROF_OP_SET_FILTERS = 7,   /* buffer holds length bytes of struct kprof_range */
-    KPROF_OP_DUMP_AND_RESET = 8 /* as KPROF_OP_DUMP; KPROF_ESPACE means that nothing was reset */
+    KPROF_OP_SET_RATE = 5,        /* value: samples a second on each CPU */
+    KPROF_OP_DUMP = 6,            /* fills buffer with the dump */
+    KPROF_OP_SET_FILTERS = 7,     /* buffer holds length bytes of struct kprof_range */
+    KPROF_OP_DUMP_AND_RESET = 8,  /* as KPROF_OP_DUMP; KPROF_ESPACE means that nothing was reset */
+    KPROF_OP_CHOOSE_MEASURES = 9, /* buffer holds length bytes of names, with commas between */
+    KPROF_OP_LIST_MEASURES = 10   /* fills buffer with such a list, of all that there are */
 };
 
 /* Fields that an operation does not use must be zero. */
@@ -71,6 +73,10 @@ struct kprof_status {
      * That is made if the trace is not running, and the buffer has room for this field.
      */
     kprof_u64 outside_events;
+
+    kprof_u64 bills;           /* of all measures */
+    kprof_u32 bill_slots;      /* in each table */
+    kprof_u32 bill_slots_used; /* in the fullest */
 };
 
 #endif

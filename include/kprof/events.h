@@ -1,12 +1,14 @@
 /*
- * What timing and traces need to be told, beside the compiler's hooks. Each may be called before
- * kprof_init and whether or not profiling is on. Compiled without those features, they vanish.
+ * What timing, traces and offcpu need to be told, beside the compiler's hooks. Each may be called
+ * before kprof_init and whether or not profiling is on. Compiled without those features, they
+ * vanish.
  */
 #ifndef KPROF_EVENTS_H
 #define KPROF_EVENTS_H
 
 #include "base.h"
 #include "format.h"
+#include "measure.h"
 
 KPROF_BEGIN_DECLS
 
@@ -16,39 +18,56 @@ enum kprof_trap_kind {
     KPROF_INTERRUPT = 2
 };
 
-#if KPROF_HAS_EVENTS
-
+#if KPROF_HAS_EVENTS || KPROF_WITH_MEASURES
 /*
  * Just before each context switch, with preemption off. Thread 0 is the CPU's own context, such as
  * its scheduler or idle loop.
  */
 void kprof_thread_switch(unsigned thread);
+#if !KPROF_HAS_EVENTS
+#define kprof_thread_switch(thread) \
+    KPROF_CALL_IF(kprof_measure_is_on(KPROF_READY(OFFCPU)), kprof_thread_switch, thread)
+#endif
+#else
+#define kprof_thread_switch(thread) ((void)(thread))
+#endif
 
+#if KPROF_WITH_TRACE || KPROF_WITH_MEASURES
+/* In a thread that will not run again after its next switch. Optional for a trace. */
+void kprof_thread_exit(void);
+#else
+#define kprof_thread_exit() ((void)0)
+#endif
+
+#if KPROF_HAS_EVENTS
 /*
  * Anywhere: on entry to the kernel before the first instrumented function, and after the last.
  * `number` is the kernel's own, such as a vector; pc is what was interrupted.
  */
 void kprof_trap_enter(enum kprof_trap_kind kind, unsigned number, int usermode, uintfptr_t pc);
 void kprof_trap_leave(void);
-
 #else
-#define kprof_thread_switch(thread) ((void)(thread))
 #define kprof_trap_enter(kind, number, usermode, pc) \
     ((void)(kind), (void)(number), (void)(usermode), (void)(pc))
 #define kprof_trap_leave() ((void)0)
 #endif
 
 #if KPROF_WITH_TRACE
-
 /* Anywhere. Adds a mark to the trace. The first KPROF_LABEL_MAX bytes of the label are copied. */
 void kprof_mark(const char *label, kprof_u32 value);
 
-/* Optional, in a thread that will not run again after its next switch. */
-void kprof_thread_exit(void);
-
+/*
+ * Thread, after kprof_init. Names an interrupt, a trap or a system call in traces, likewise. It
+ * takes one of label_slots for good, and returns KPROF_ESPACE if none is free.
+ */
+int kprof_trap_name(enum kprof_trap_kind kind, unsigned number, const char *name);
 #else
 #define kprof_mark(label, value) ((void)(label), (void)(value))
-#define kprof_thread_exit() ((void)0)
+#define kprof_trap_name(kind, number, name)         \
+    __extension__({                                 \
+        (void)(kind), (void)(number), (void)(name); \
+        (int)KPROF_OK;                              \
+    })
 #endif
 
 #if KPROF_HAS_NAMES

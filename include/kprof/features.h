@@ -129,6 +129,16 @@
 #define KPROF_WITH_TRACE 0
 #endif
 
+/* Locks, allocations, waits, masked interrupts, and measures of the kernel's own. */
+#ifndef KPROF_WITH_MEASURES
+#define KPROF_WITH_MEASURES KPROF_WITH_PMU
+#endif
+
+/* aarch64, and RISC-V with Sscofpmf: a driver that samples by the CPU's counters of events. */
+#ifndef KPROF_WITH_PMU
+#define KPROF_WITH_PMU 0
+#endif
+
 /* Threads' names, and each thread's share of the samples that have no stack. */
 #ifndef KPROF_WITH_THREADS
 #define KPROF_WITH_THREADS                                                             \
@@ -138,8 +148,9 @@
 
 /* Only kprof needs to see the next two. The smallest port, with -Os and no arcs, goes without. */
 #ifdef __OPTIMIZE_SIZE__
-#define KPROF_HAS_ROOM \
-    (KPROF_WITH_ARCS || KPROF_WITH_THREADS || KPROF_WITH_CONTROL || KPROF_WITH_CHECK)
+#define KPROF_HAS_ROOM                                                                  \
+    (KPROF_WITH_ARCS || KPROF_WITH_THREADS || KPROF_WITH_CONTROL || KPROF_WITH_CHECK || \
+     KPROF_WITH_MEASURES)
 #else
 #define KPROF_HAS_ROOM 1
 #endif
@@ -193,13 +204,17 @@
 /* What follows from them. */
 #define KPROF_HAS_EVENTS (KPROF_WITH_TIMING || KPROF_WITH_TRACE)
 #define KPROF_HAS_PROCESSES (KPROF_WITH_STACKS || KPROF_WITH_PROFIL)
-#define KPROF_HAS_NAMES (KPROF_WITH_THREADS || KPROF_WITH_TRACE)
-#define KPROF_HAS_COUNTER (KPROF_HAS_EVENTS || KPROF_WITH_CHECK || KPROF_WITH_DURATION)
+#define KPROF_HAS_NAMES (KPROF_WITH_THREADS || KPROF_WITH_TRACE || KPROF_WITH_MEASURES)
+#define KPROF_HAS_COUNTER \
+    (KPROF_HAS_EVENTS || KPROF_WITH_CHECK || KPROF_WITH_DURATION || KPROF_WITH_MEASURES)
 #define KPROF_HAS_TALLY (KPROF_WITH_CONTROL || KPROF_WITH_CLOCK || KPROF_WITH_TIMING)
 
-#if !KPROF_WITH_ARCS && (KPROF_HAS_EVENTS || KPROF_WITH_PATCHING || KPROF_WITH_INSTRUMENT || \
+#if !KPROF_WITH_ARCS && (KPROF_WITH_TIMING || KPROF_WITH_PATCHING || KPROF_WITH_INSTRUMENT || \
                          KPROF_WITH_MCOUNT || KPROF_WITH_FENTRY)
-#error "timing, traces, patching and the hooks need KPROF_WITH_ARCS"
+#error "timing, patching and the hooks need KPROF_WITH_ARCS"
+#endif
+#if KPROF_WITH_PMU && !(KPROF_WITH_MEASURES && (defined(__aarch64__) || defined(__riscv)))
+#error "KPROF_WITH_PMU is for aarch64 and RISC-V, and needs KPROF_WITH_MEASURES"
 #endif
 #if (KPROF_SMALL_STACKS || KPROF_UNWIND_BYTES) && !KPROF_WITH_STACKS
 #error "KPROF_SMALL_STACKS and KPROF_UNWIND_BYTES need KPROF_WITH_STACKS"

@@ -1,6 +1,7 @@
 /*
  * The numbers of the dump format, which docs/format.md specifies. Kernels may rely on the bits of
- * the mode, the limits on lengths, and enum kprof_counter. The other names here are kprof's own.
+ * the mode, the flags of a measure, the limits on lengths, and enum kprof_counter. The other names
+ * here are kprof's own.
  */
 #ifndef KPROF_FORMAT_H
 #define KPROF_FORMAT_H
@@ -45,7 +46,10 @@ enum kprof_record {
     KPROF_RECORD_MEASURE = 20,
     KPROF_RECORD_AMOUNTS = 21,
     KPROF_RECORD_RUN = 22,
-    KPROF_RECORD_THREAD_TICKS = 23
+    KPROF_RECORD_THREAD_TICKS = 23,
+    KPROF_RECORD_BILLS = 24,
+    KPROF_RECORD_HISTOGRAM = 25,
+    KPROF_RECORD_KEY_NAME = 26
 };
 
 /* The items of a RUN record. */
@@ -77,6 +81,15 @@ enum kprof_run_item {
 #define KPROF_MEASURES_MAX 250
 #define KPROF_MEASURE_SAMPLED 0x1u
 #define KPROF_MEASURE_BY_FUNCTION 0x2u
+#define KPROF_MEASURE_OBJECTS 0x4u
+#define KPROF_MEASURE_CYCLES 0x8u
+#define KPROF_MEASURE_BILLED 0x10u /* it has BILLS, not AMOUNTS */
+
+/* The number of a 64-bit key in a KEY_NAME record. */
+#define KPROF_KEY_NUMBER(key) (((key) + ((key) >> 32) * 0x9e3779b1u) & 0xffffffffu)
+
+/* The number of a LABEL record that names a trap. The kind is an enum kprof_trap_kind. */
+#define KPROF_TRAP_LABEL(kind, number) (0x80000000u | (number) << 2 | (kind))
 
 /* What is being recorded: bits of the mode word. Zero is off. */
 #define KPROF_SAMPLES 0x1u
@@ -85,6 +98,7 @@ enum kprof_run_item {
 #define KPROF_TIMING 0x8u
 #define KPROF_TRACE 0x10u
 #define KPROF_OVERWRITE 0x20u
+#define KPROF_MEASURES 0x40u
 
 #define KPROF_SAMPLE_SPAN_MAX 4096
 
@@ -166,6 +180,7 @@ enum kprof_origin {
     KPROF_FROM_UNKNOWN = 4,
     KPROF_ORIGINS
 };
+#define KPROF_FROM_UNPLACED 5 /* of a bill that found its table full */
 
 /* Symbols that stand for counts which belong to no real function. */
 enum kprof_marker {
@@ -199,6 +214,11 @@ enum kprof_counter {
     KPROF_CYCLES_WENT_BACK = 13,  /* intervals that the cycle counter could not measure */
     KPROF_TRACE_PAUSES = 14,      /* for a dump */
     KPROF_IMAGES_REFUSED = 15,    /* calls of kprof_image_add that failed */
+    KPROF_BILLS_UNPLACED = 16,    /* that table was full, so they have no stack and no key */
+    KPROF_BILLS_UNSTACKED = 17,   /* the stack table was full, so they have only their place */
+    KPROF_BILLS_BAD_CPU = 18,     /* from a CPU number beyond the configured count */
+    KPROF_WAITS_DROPPED = 19,     /* the table of waiting threads was full */
+    KPROF_MASKINGS_UNENDED = 20,  /* kprof_irq_off came twice, with no kprof_irq_on */
     KPROF_COUNTERS
 };
 

@@ -125,14 +125,15 @@ struct kprof_config {
 
     /*
      * For timing and traces: kprof_empty_function, from a file that has the hooks. kprof
-     * calls it to see that there are exit hooks. With several CPUs, also give `cpus`, and either
+     * calls it to see that there are exit hooks. A kernel with no hooks can trace its switches,
+     * traps and marks, given this or event_slots. With several CPUs, also give `cpus`, and either
      * cpu_slot or current_cpu.
      */
     void (*empty_function)(void);
     kprof_u64 cycles_hz;            /* with samples too: it shows when ticks are missing */
     kprof_u64 (*read_cycles)(void); /* anywhere; default: the CPU's own, which is faster */
     unsigned event_slots;           /* slots in each CPU's ring; default: half of the arena */
-    unsigned label_slots;           /* distinct labels of marks; default 16 */
+    unsigned label_slots;           /* labels of marks and names of traps; default 16 */
     unsigned thread_slots;          /* threads with a name, and with samples; default: up to 64 */
 
     /*
@@ -163,12 +164,19 @@ struct kprof_config {
     kprof_u64 cycles_max;
 
     /*
-     * For the ready-made handlers, from their interrupt. The first gives the running thread's
-     * number, or 0; kprof_sample_stack asks it too. The second gives the end of the stack that
-     * holds sp, or of the RAM that does, or 0 if unsure. A walk reads only between those two.
+     * For the ready-made handlers, and for measures; so from anywhere. The first gives the running
+     * thread's number, or 0; kprof_sample_stack asks it too. The second gives the end of the stack
+     * that holds sp, or of the RAM that does, or 0 if unsure. A walk reads only between those two.
      */
     unsigned (*current_thread)(void);
     uintfptr_t (*stack_end)(uintfptr_t sp);
+
+    /* For measures. */
+    struct kprof_process *(*current_process)(void); /* anywhere; it may give null */
+    unsigned measure_slots; /* measures in one profile; default 4 to 16, by arena size */
+    unsigned bill_slots; /* distinct (measure, stack, key) for each CPU; default: by arena size */
+    unsigned wait_slots; /* threads that wait at one time; default 8 to 1024 */
+    unsigned key_slots;  /* names of keys; default 4 to 256 */
 };
 
 /* For empty_function. It is here so that it is compiled with the kernel's flags. */
@@ -184,6 +192,7 @@ int kprof_init(const struct kprof_config *config);
  *
  *     KPROF_SAMPLES, with or without KPROF_STACKS; or else KPROF_TIMING
  *     KPROF_ARCS; or else KPROF_TRACE, with or without KPROF_OVERWRITE
+ *     KPROF_MEASURES, for those that kprof_choose_measures has named
  *
  * Timing and a trace exclude each other.
  */
@@ -301,6 +310,7 @@ KPROF_END_DECLS
 #include "control.h"
 #include "events.h"
 #include "format.h"
+#include "measure.h"
 #include "profil.h"
 
 #endif

@@ -74,6 +74,17 @@ struct kprof_arena {
 
     struct kprof_array thread_ticks; /* [I] of struct kprof_thread_slot; the last is for the rest */
     struct kprof_array absences; /* [I] of struct kprof_absences, for each image but the first */
+
+#if KPROF_WITH_MEASURES
+    /* [I] throughout. Without measures, the first table begins here. */
+    struct kprof_array measures;   /* of struct kprof_measure_slot */
+    struct kprof_array bills;      /* of struct kprof_bill_table, for each CPU */
+    struct kprof_array histograms; /* of struct kprof_histogram, for each CPU's each measure */
+    struct kprof_array key_names;  /* of struct kprof_name */
+    struct kprof_array waits;      /* of struct kprof_wait: one for each CPU, and then wait_slots */
+    kprof_u32 bill_slots, wait_slots;
+    kprof_u32 histogram_bits; /* each doubling of an amount has 2^this buckets */
+#endif
 };
 
 enum kprof_image_state {

@@ -1,5 +1,6 @@
 /* Divides the caller's memory among the tables. */
 #include "layout.h"
+#include "measure_layout.h"
 
 #define ARENA_BYTES_MAX 0x80000000u
 #define TABLE_SLOTS_MAX 16777216
@@ -7,6 +8,7 @@
 #define RING_SLOTS_MIN 32
 #define RING_SLOTS_MAX 134217728
 #define NAME_SLOTS_MAX 16384
+#define MEASURE_SLOTS_MAX 249
 #define DEFAULT_THREAD_SLOTS 64
 #define RETIRED_SLOTS_PER_MODULE 256
 #define FRAMES_PER_SAMPLE_SLOT 4
@@ -50,7 +52,7 @@ static void place_timelines_and_arcs(struct placer *placer, struct kprof_arena *
         sizeof(struct kprof_arc_table) + (kprof_u64)arena->arc_slots * sizeof(struct kprof_arc);
     kprof_u32 ring_bytes = arena->ring_slots * (kprof_u32)sizeof(struct kprof_event);
     kprof_u32 own_bytes = ring_bytes + (kprof_u32)sizeof(struct kprof_timeline);
-    int together = KPROF_HAS_EVENTS && arena->timelines.count == tables;
+    int together = KPROF_HAS_EVENTS && KPROF_WITH_ARCS && arena->timelines.count == tables;
 
     if (KPROF_HAS_EVENTS && arena->timelines.count) {
         place(placer, &arena->timelines, arena->timelines.count,
@@ -65,6 +67,26 @@ static void place_timelines_and_arcs(struct placer *placer, struct kprof_arena *
     } else {
         place(placer, &arena->arc_tables, tables, table_bytes, KPROF_CACHE_LINE);
     }
+}
+
+KPROF_INLINE void place_measure_tables(KPROF_UNUSED struct placer *placer,
+                                       KPROF_UNUSED struct kprof_arena *arena,
+                                       KPROF_UNUSED kprof_u32 apart)
+{
+#if KPROF_WITH_MEASURES
+    kprof_u32 cpus = kprof_cpu_count(arena);
+
+    place(placer, &arena->measures, arena->measures.count, sizeof(struct kprof_measure_slot), 8);
+    place(placer, &arena->key_names, arena->key_names.count, sizeof(struct kprof_name), 8);
+    place(placer, &arena->bills, cpus,
+          sizeof(struct kprof_bill_table) + arena->bill_slots * sizeof(struct kprof_bill_slot),
+          apart);
+    place(placer, &arena->histograms, cpus * arena->measures.count,
+          sizeof(struct kprof_histogram) +
+              KPROF_BUCKETS(arena->histogram_bits) * sizeof(struct kprof_count),
+          apart);
+    place(placer, &arena->waits, cpus + arena->wait_slots, sizeof(struct kprof_wait), apart);
+#endif
 }
 
 /* Places everything for the slot counts now in the arena. Returns whether it fits. */
@@ -83,8 +105,11 @@ static int place_tables(struct kprof_arena *arena, const struct kprof_config *co
           apart);
     place(&placer, &arena->coarse, cpus,
           (kprof_u64)arena->coarse_bins * arena->images.count * sizeof(struct kprof_count), apart);
-    if (KPROF_WITH_ARCS)
-        place_timelines_and_arcs(&placer, arena, config->cpu_slot ? cpus : 1);
+    if (KPROF_WITH_ARCS || KPROF_HAS_EVENTS)
+        place_timelines_and_arcs(&placer, arena,
+                                 !KPROF_WITH_ARCS   ? 0
+                                 : config->cpu_slot ? cpus
+                                                    : 1);
     if (KPROF_WITH_TRACE)
         place(&placer, &arena->labels, arena->labels.count, sizeof(struct kprof_name), 8);
     if (KPROF_HAS_NAMES)
@@ -104,6 +129,7 @@ static int place_tables(struct kprof_arena *arena, const struct kprof_config *co
         place(&placer, &arena->processes, arena->processes.count, sizeof(struct kprof_process_slot),
               8);
     }
+    place_measure_tables(&placer, arena, apart);
     if (KPROF_WITH_VALUES) {
         place(&placer, &arena->values, config->value_slots ? config->value_slots : 4096,
               sizeof(struct kprof_value), 8);
@@ -181,7 +207,7 @@ static int size_rings(struct kprof_arena *arena, const struct kprof_config *conf
 {
     kprof_u32 slots = config->event_slots, line = KPROF_CACHE_LINE / sizeof(struct kprof_event);
 
-    if (!KPROF_HAS_EVENTS || !config->empty_function)
+    if (!KPROF_HAS_EVENTS || !(config->empty_function || (KPROF_WITH_TRACE && slots)))
         return 1;
     arena->timelines.count = cpus;
     if (!KPROF_WITH_TRACE)
@@ -200,6 +226,46 @@ static int size_rings(struct kprof_arena *arena, const struct kprof_config *conf
     return 1;
 }
 
+#if KPROF_WITH_MEASURES
+/* What the port asks for; or else a power of two of them, with about so many bytes for each. */
+static kprof_u32 slots_or_share(kprof_u32 asked, kprof_size bytes, unsigned bytes_for_each,
+                                kprof_u32 least, kprof_u32 most)
+{
+    kprof_u32 slots = least;
+
+    while (slots < most && (kprof_size)slots * 2 * bytes_for_each <= bytes)
+        slots *= 2;
+    return asked ? power_of_two(asked) : slots;
+}
+
+/* By default, bills get up to an eighth of the arena, and histograms a sixteenth. */
+static int size_measure_tables(struct kprof_arena *arena, const struct kprof_config *config,
+                               kprof_u32 cpus)
+{
+    kprof_size bytes = config->arena_bytes, for_each_cpu = bytes;
+
+    if (EXCEEDS(measure_slots, MEASURE_SLOTS_MAX) || EXCEEDS(bill_slots, TABLE_SLOTS_MAX) ||
+        EXCEEDS(wait_slots, NAME_SLOTS_MAX) || EXCEEDS(key_slots, NAME_SLOTS_MAX))
+        return 0;
+    for (; cpus > 1; cpus -= cpus / 2)
+        for_each_cpu /= 2;
+    arena->measures.count =
+        config->measure_slots ? config->measure_slots : within(4, for_each_cpu / 4096, 16);
+    arena->bill_slots = slots_or_share(config->bill_slots, for_each_cpu / 8,
+                                       sizeof(struct kprof_bill_slot), 8, 65536);
+    arena->wait_slots = slots_or_share(config->wait_slots, bytes, 1024, 8, 1024);
+    arena->key_names.count = slots_or_share(config->key_slots, bytes, 2048, 4, 256);
+    while (arena->histogram_bits < KPROF_HISTOGRAM_BITS_MAX &&
+           arena->measures.count * KPROF_BUCKETS(arena->histogram_bits + 1) *
+                   sizeof(struct kprof_count) <=
+               for_each_cpu / 16)
+        arena->histogram_bits++;
+    return 1;
+}
+#else
+#define size_measure_tables(arena, config, cpus) 1
+#endif
+
 /* Gives each table the size that the port asks for, or its least. Returns 0 past a limit. */
 KPROF_INLINE int size_tables(struct kprof_arena *arena, const struct kprof_config *config)
 {
@@ -212,7 +278,8 @@ KPROF_INLINE int size_tables(struct kprof_arena *arena, const struct kprof_confi
          (EXCEEDS(image_slots, KPROF_IMAGES_MAX) || EXCEEDS(retired_slots, TABLE_SLOTS_MAX))) ||
         EXCEEDS(sample_slots, TABLE_SLOTS_MAX) ||
         (KPROF_WITH_ARCS && EXCEEDS(arc_slots, TABLE_SLOTS_MAX)) ||
-        EXCEEDS(coarse_bins, TABLE_SLOTS_MAX) || !size_rings(arena, config, cpus))
+        EXCEEDS(coarse_bins, TABLE_SLOTS_MAX) || !size_rings(arena, config, cpus) ||
+        !size_measure_tables(arena, config, cpus))
         return 0;
     if (retired == 0)
         retired = (images - 1) * RETIRED_SLOTS_PER_MODULE;

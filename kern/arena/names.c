@@ -1,7 +1,8 @@
 /*
- * A thread's name can be replaced, so its slot has one writer at a time: whoever swaps `number`
- * for zero, or is the first to set `is_taken`. The writer raises `is_taken` before it touches the
- * text, and so a reader who finds that unchanged afterwards has copied one whole name.
+ * The name of a thread or a key can be replaced, so its slot has one writer at a time: whoever
+ * swaps `number` for zero, or is the first to set `is_taken`. The writer raises `is_taken` before
+ * it touches the text, and so a reader who finds that unchanged afterwards has copied one whole
+ * name.
  */
 #include "names.h"
 
@@ -32,55 +33,72 @@ kprof_u32 kprof_name_read(const struct kprof_name *name, char text[KPROF_LABEL_M
     return stamp == KPROF_PEEK(&name->is_taken) ? number : 0;
 }
 
-KPROF_INLINE int replace_name(struct kprof_name *name, kprof_u32 old_thread, kprof_u32 thread,
+KPROF_INLINE int replace_name(struct kprof_name *name, kprof_u32 old_number, kprof_u32 number,
                               kprof_u32 stamp, const char *text)
 {
-    if (!KPROF_SWAP_IF(&name->number, &old_thread, 0))
+    if (!KPROF_SWAP_IF(&name->number, &old_number, 0))
         return 0;
     KPROF_PUBLISH(&name->is_taken, stamp);
-    kprof_name_write(name, thread, text);
+    kprof_name_write(name, number, text);
     return 1;
 }
 
 /*
- * Two callers who name one thread at once may take a slot each, so a new name goes to both.
+ * Two callers who name one number at once may take a slot each, so a new name goes to both.
  * Returns 0 if another caller has just displaced the oldest name, which this one meant to.
  */
-KPROF_INLINE int try_to_name(struct kprof_arena *arena, kprof_u32 thread, const char *name)
+KPROF_INLINE int try_to_name(struct kprof_arena *arena, const struct kprof_array *names,
+                             kprof_u32 number, const char *name)
 {
-    kprof_u32 stamp = KPROF_ADD(&names_given, 2) + 1, oldest_thread = 0;
+    kprof_u32 stamp = KPROF_ADD(&names_given, 2) + 1, oldest_number = 0;
     struct kprof_name *oldest = 0;
     int is_named = 0, oldest_age = 0;
 
-    for (unsigned step = 0; step < KPROF_THREAD_PROBES && step < arena->threads.count; step++) {
+    for (unsigned step = 0; step < KPROF_THREAD_PROBES && step < names->count; step++) {
         struct kprof_name *slot =
-            kprof_item(arena, &arena->threads,
-                       (kprof_thread_home(thread) + step) & (arena->threads.count - 1));
-        kprof_u32 number = KPROF_ACQUIRE(&slot->number), taken = KPROF_PEEK(&slot->is_taken);
+            kprof_item(arena, names, (kprof_thread_home(number) + step) & (names->count - 1));
+        kprof_u32 found = KPROF_ACQUIRE(&slot->number), taken = KPROF_PEEK(&slot->is_taken);
         int age = (int)(stamp - taken); /* below zero for a name given since this call began */
 
         if (!taken && (is_named || KPROF_SWAP_IF(&slot->is_taken, &taken, stamp))) {
             if (!is_named)
-                kprof_name_write(slot, thread, name);
+                kprof_name_write(slot, number, name);
             return 1;
         }
-        if (number == thread) {
-            is_named |= replace_name(slot, thread, thread, stamp, name);
-        } else if (number && (!oldest || age >= oldest_age)) {
+        if (found == number) {
+            is_named |= replace_name(slot, number, number, stamp, name);
+        } else if (found && (!oldest || age >= oldest_age)) {
             oldest_age = age;
-            oldest_thread = number;
+            oldest_number = found;
             oldest = slot;
         }
     }
-    return is_named || !oldest || replace_name(oldest, oldest_thread, thread, stamp, name);
+    return is_named || !oldest || replace_name(oldest, oldest_number, number, stamp, name);
+}
+
+static KPROF_UNTRACED void give_name(struct kprof_arena *arena, const struct kprof_array *names,
+                                     kprof_u32 number, const char *name)
+{
+    while (number && name && !try_to_name(arena, names, number, name))
+        continue;
 }
 
 KPROF_UNTRACED void kprof_thread_name(unsigned thread, const char *name)
 {
     struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.arena);
 
-    while (arena && thread && name && !try_to_name(arena, thread, name))
-        continue;
+    if (arena)
+        give_name(arena, &arena->threads, thread, name);
 }
+
+#if KPROF_WITH_MEASURES
+KPROF_UNTRACED void kprof_key_name(uintfptr_t key, const char *name)
+{
+    struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.arena);
+
+    if (arena)
+        give_name(arena, &arena->key_names, (kprof_u32)KPROF_KEY_NUMBER((kprof_u64)key), name);
+}
+#endif
 
 #endif

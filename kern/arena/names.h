@@ -1,4 +1,4 @@
-/* The texts that go with numbers: the labels of marks, and the names of threads. */
+/* The texts that go with numbers: labels, and the names of threads and keys. */
 #ifndef KPROF_NAMES_H
 #define KPROF_NAMES_H
 

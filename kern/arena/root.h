@@ -12,8 +12,9 @@
 #define KPROF_EXPLAINS (!KPROF_SMALL || KPROF_WITH_CHECK)
 
 /* Whether any sample finds its thread and its stack through the port's callbacks. */
-#define KPROF_ASKS_FOR_THREAD \
-    (KPROF_WITH_STACKS || KPROF_MACHINE_HARTS || (KPROF_WITH_THREADS && KPROF_HAS_PLAIN_HANDLERS))
+#define KPROF_ASKS_FOR_THREAD                                           \
+    (KPROF_WITH_STACKS || KPROF_WITH_MEASURES || KPROF_MACHINE_HARTS || \
+     (KPROF_WITH_THREADS && KPROF_HAS_PLAIN_HANDLERS))
 
 /* Zeroed means off. Owners are as in arena.h. */
 struct kprof_core {
@@ -51,6 +52,9 @@ struct kprof_core {
 #if KPROF_ASKS_FOR_THREAD
     unsigned (*current_thread)(void);
     uintfptr_t (*stack_end)(uintfptr_t sp);
+#endif
+#if KPROF_WITH_MEASURES
+    struct kprof_process *(*current_process)(void);
 #endif
 };
 extern struct kprof_core kprof_core;

@@ -68,6 +68,21 @@ static int reply_and_reset(struct reply *reply)
     return kprof_dump_and_reset(append_or_fail, reply);
 }
 
+static int reply_with_measures(KPROF_UNUSED struct reply *reply)
+{
+#if KPROF_WITH_MEASURES
+    for (const struct kprof_measure *measure = kprof_ready_made; measure;
+         measure = KPROF_ACQUIRE(&measure->next)) {
+        if (reply->length && append_reply(reply, ",", 1))
+            return KPROF_EFAULT;
+        for (const char *letter = measure->name; *letter; letter++)
+            if (append_reply(reply, letter, 1))
+                return KPROF_EFAULT;
+    }
+#endif
+    return KPROF_WITH_MEASURES ? 0 : KPROF_ENOTSUP;
+}
+
 static int serve_query(uintfptr_t address, const struct kprof_request *request)
 {
     struct reply reply = {(uintfptr_t)request->buffer, request->length, 0};
@@ -75,9 +90,10 @@ static int serve_query(uintfptr_t address, const struct kprof_request *request)
 
     if (reply.buffer != request->buffer || reply.room > (uintfptr_t)-1 - reply.buffer)
         return KPROF_EFAULT;
-    error = request->op == KPROF_OP_STATUS ? reply_with_status(&reply)
-            : request->op == KPROF_OP_DUMP ? reply_with_dump(&reply)
-                                           : reply_and_reset(&reply);
+    error = request->op == KPROF_OP_STATUS          ? reply_with_status(&reply)
+            : request->op == KPROF_OP_DUMP          ? reply_with_dump(&reply)
+            : request->op == KPROF_OP_LIST_MEASURES ? reply_with_measures(&reply)
+                                                    : reply_and_reset(&reply);
     if ((!error || error == KPROF_ESPACE) &&
         kprof_core.copy_out(address + __builtin_offsetof(struct kprof_request, length),
                             &reply.length, sizeof reply.length))
@@ -98,12 +114,26 @@ static KPROF_NOINLINE int serve_filters(const struct kprof_request *request)
     return kprof_set_filters(bytes ? ranges : 0, (unsigned)(bytes / sizeof *ranges));
 }
 
+static KPROF_NOINLINE int serve_choice(const struct kprof_request *request)
+{
+    char names[KPROF_CHOICE_MAX + 1];
+    kprof_size bytes = (kprof_size)request->length;
+
+    if (!KPROF_WITH_MEASURES)
+        return KPROF_ENOTSUP;
+    if (request->length > KPROF_CHOICE_MAX)
+        return KPROF_EINVAL;
+    if (request->buffer > (uintfptr_t)-1 - bytes ||
+        (bytes && kprof_core.copy_in(names, (uintfptr_t)request->buffer, bytes)))
+        return KPROF_EFAULT;
+    names[bytes] = 0;
+    return kprof_choose_measures(names);
+}
+
 static int is_well_formed(const struct kprof_request *request)
 {
     int takes_value = request->op == KPROF_OP_START || request->op == KPROF_OP_SET_RATE;
-    int takes_buffer = request->op == KPROF_OP_STATUS || request->op == KPROF_OP_DUMP ||
-                       request->op == KPROF_OP_SET_FILTERS ||
-                       request->op == KPROF_OP_DUMP_AND_RESET;
+    int takes_buffer = request->op == KPROF_OP_STATUS || request->op >= KPROF_OP_DUMP;
 
     return !(request->reserved[0] | request->reserved[1] | request->reserved[2]) &&
            (takes_value || !request->value) &&
@@ -128,6 +158,7 @@ int kprof_control(uintfptr_t request, int privileged)
     case KPROF_OP_STATUS:
     case KPROF_OP_DUMP:
     case KPROF_OP_DUMP_AND_RESET:
+    case KPROF_OP_LIST_MEASURES:
         return serve_query(request, &copy);
     case KPROF_OP_START:
         return kprof_start(copy.value);
@@ -139,6 +170,8 @@ int kprof_control(uintfptr_t request, int privileged)
         return KPROF_WITH_CLOCK ? kprof_set_rate(copy.value) : KPROF_ECLOCK;
     case KPROF_OP_SET_FILTERS:
         return serve_filters(&copy);
+    case KPROF_OP_CHOOSE_MEASURES:
+        return serve_choice(&copy);
     default:
         return KPROF_EINVAL;
     }

@@ -19,8 +19,10 @@ static int set_filters(struct kprof_arena *arena, const struct kprof_range *rang
         KPROF_POKE(&kprof_events.filters[index].bytes,
                    (uintfptr_t)(ranges[index].end - ranges[index].start));
     }
-    kprof_hook.filter_start = kprof_events.filters[0].start;
-    kprof_hook.filter_bytes = kprof_events.filters[0].bytes;
+    if (KPROF_WITH_ARCS) {
+        kprof_hook.filter_start = kprof_events.filters[0].start;
+        kprof_hook.filter_bytes = kprof_events.filters[0].bytes;
+    }
     KPROF_POKE(&kprof_events.filter_count, count);
     kprof_open_gates(arena->mode);
     return 0;

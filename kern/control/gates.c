@@ -1,5 +1,6 @@
 /* A gate is the word that a hook or a sample reads first, to learn whether to record. */
 #include "../events/timeline.h"
+#include "../measures/measures.h"
 #include "control.h"
 
 static KPROF_UNTRACED void set_gates(unsigned mode)
@@ -13,6 +14,7 @@ static KPROF_UNTRACED void set_gates(unsigned mode)
         kprof_events_set_gate(mode);
     else if (KPROF_WITH_ARCS)
         KPROF_PUBLISH(&kprof_hook.gate, mode & KPROF_ARCS ? KPROF_GATE_ARCS : KPROF_GATE_OFF);
+    kprof_measures_set_gates(mode);
     KPROF_FENCE();
 }
 
@@ -21,7 +23,7 @@ KPROF_INLINE unsigned while_frozen(unsigned mode)
 {
     if (!KPROF_HAS_EVENTS)
         return 0;
-    return mode & KPROF_CALIBRATING ? mode : mode & KPROF_PROBING;
+    return mode & KPROF_CALIBRATING ? mode & ~KPROF_MEASURES : mode & KPROF_PROBING;
 }
 
 void kprof_open_gates(unsigned mode)

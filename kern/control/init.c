@@ -5,6 +5,7 @@
 #include "../counts/counts.h"
 #include "../events/timeline.h"
 #include "../gcov/gcov.h"
+#include "../measures/measures.h"
 #include "../process/process.h"
 #include "control.h"
 
@@ -158,6 +159,7 @@ int kprof_init(const struct kprof_config *config)
         connect_hooks(arena, config);
     kprof_cycles_init(arena, config);
     kprof_events_init(arena, config);
+    kprof_measures_init(config);
     kprof_coverage_init(config);
     kprof_values_resume(arena, 1);
     kprof_patch_init(config);

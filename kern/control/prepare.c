@@ -22,12 +22,17 @@ static KPROF_UNTRACED int callbacks_are_hooked(struct kprof_arena *arena)
 }
 
 /* While probing, a hook notes that it ran on this stack, and calls nothing. */
-static KPROF_UNTRACED KPROF_NOINLINE int probe_port(struct kprof_arena *arena)
+static KPROF_UNTRACED KPROF_NOINLINE int probe_port(struct kprof_arena *arena, unsigned mode)
 {
     KPROF_POKE(&kprof_events.probe_place, (uintfptr_t)__builtin_frame_address(0));
     KPROF_POKE(&kprof_events.probed[0], 0);
     KPROF_POKE(&kprof_events.probed[1], 0);
-    kprof_events.empty_function();
+    if (kprof_events.empty_function)
+        kprof_events.empty_function();
+    kprof_events.has_hooks =
+        KPROF_PEEK(&kprof_events.probed[0]) || KPROF_PEEK(&kprof_events.probed[1]);
+    if (!kprof_events.has_hooks && mode & KPROF_TRACE)
+        return 0;
     if (!KPROF_PEEK(&kprof_events.probed[0]) || !KPROF_PEEK(&kprof_events.probed[1]))
         return KPROF_ENOEXIT;
     return callbacks_are_hooked(arena) ? KPROF_EHOOKED : 0;
@@ -134,18 +139,20 @@ KPROF_INLINE void calibrate_traps(void)
 
 int kprof_events_prepare(struct kprof_arena *arena, unsigned mode)
 {
-    unsigned sampling = arena->mode & KPROF_SAMPLES;
+    unsigned going_on = arena->mode & (KPROF_SAMPLES | KPROF_MEASURES);
     int error;
 
-    if ((mode & KPROF_TIMING && !KPROF_WITH_TIMING) || (mode & KPROF_TRACE && !KPROF_WITH_TRACE) ||
-        !kprof_has_cycles() ||
-        (arena->arc_tables.count != arena->cpus.count && !kprof_core.current_cpu))
+    if ((mode & KPROF_TRACE && !KPROF_WITH_TRACE) || !kprof_has_cycles() ||
+        (arena->cpus.count > 1 && arena->arc_tables.count != arena->cpus.count &&
+         !kprof_core.current_cpu))
         return KPROF_ENOTSUP;
-    kprof_open_gates(sampling | KPROF_PROBING);
-    error = probe_port(arena);
+    kprof_open_gates(going_on | KPROF_PROBING);
+    error = probe_port(arena, mode);
+    if (!KPROF_WITH_TIMING && mode & KPROF_TIMING && kprof_events.has_hooks)
+        error = KPROF_ENOTSUP;
 #if KPROF_WITH_TIMING
     if (!error && mode & KPROF_TIMING) {
-        kprof_open_gates(KPROF_TIMING | KPROF_CALIBRATING);
+        kprof_open_gates((going_on & KPROF_MEASURES) | KPROF_TIMING | KPROF_CALIBRATING);
         if (KPROF_HAS_ASM_HOOKS)
             calibrate(KPROF_HOOK_ASM, kprof_hooks_only);
         if (KPROF_WITH_INSTRUMENT)

@@ -4,6 +4,7 @@
 #include "../dump/dump.h"
 #include "../events/events.h"
 #include "../gcov/gcov.h"
+#include "../measures/measures.h"
 #include "../modules/modules.h"
 #include "control.h"
 
@@ -15,6 +16,8 @@ static int prepare_mode(struct kprof_arena *arena, unsigned mode)
 
     if ((mode & KPROF_STACKS && !KPROF_WITH_STACKS) || (mode & KPROF_ARCS && !KPROF_WITH_ARCS))
         return KPROF_ENOTSUP;
+    if (KPROF_WITH_MEASURES && mode & KPROF_MEASURES && !kprof_has_chosen_measures())
+        return KPROF_ENOMEASURE;
     if (mode & KPROF_NEEDS_EXITS && !(KPROF_HAS_EVENTS && arena->timelines.count))
         return KPROF_ENOEXIT;
     if (KPROF_WITH_TIMING && starting & (arena->is_timed ? KPROF_SAMPLES : KPROF_TIMING) &&
@@ -62,8 +65,10 @@ static int is_valid_mode(unsigned mode)
 {
     unsigned time = mode & (KPROF_SAMPLES | KPROF_STACKS | KPROF_TIMING);
     unsigned calls = mode & (KPROF_ARCS | KPROF_TRACE | KPROF_OVERWRITE);
+    unsigned others = KPROF_WITH_MEASURES ? mode & KPROF_MEASURES : 0;
 
-    return mode != 0 && mode == (time | calls) && (mode & KPROF_NEEDS_EXITS) != KPROF_NEEDS_EXITS &&
+    return mode != 0 && mode == (time | calls | others) &&
+           (mode & KPROF_NEEDS_EXITS) != KPROF_NEEDS_EXITS &&
            (time & KPROF_SAMPLES ? !(time & KPROF_TIMING) : !(time & KPROF_STACKS)) &&
            (calls & KPROF_TRACE ? !(calls & KPROF_ARCS) : !(calls & KPROF_OVERWRITE));
 }
@@ -79,6 +84,19 @@ int kprof_stop(void)
 {
     return change_mode(0);
 }
+
+#if KPROF_WITH_MEASURES
+int kprof_choose_measures(const char *names)
+{
+    int error = names ? kprof_lock() : KPROF_EINVAL;
+
+    if (error)
+        return error;
+    error = kprof_measures_choose(kprof_core.arena, names);
+    kprof_open_gates(kprof_core.arena->mode);
+    return kprof_unlock(error);
+}
+#endif
 
 void kprof_reset_records(struct kprof_arena *arena, int quiet)
 {
@@ -110,6 +128,7 @@ int kprof_reset(void)
     kprof_arcs_reset(arena, quiet);
     kprof_stacks_reset(arena, quiet);
     kprof_threads_reset(arena, quiet);
+    kprof_measures_reset(arena, quiet);
     kprof_reset_records(arena, quiet);
     if (quiet)
         kprof_forget_old_ranges(arena);

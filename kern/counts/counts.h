@@ -51,6 +51,57 @@ KPROF_INLINE const kprof_u32 *kprof_unwind_words(void)
 #define kprof_can_unwind() 0
 #endif
 
+/*
+ * A tick's state, for the stack of a call to kprof. The tick's pc and registers are those of the
+ * function that was called, and its user_pc is that one's return address.
+ */
+#define KPROF_IN_CALL 0x100u
+
+/*
+ * stacks.c or small_stacks.c, with measures. Anywhere. Enters the tick's stack in the tree. Gives
+ * the number of the node that would count it, or 0 if there is none.
+ */
+kprof_u32 kprof_enter_stack(struct kprof_arena *arena, unsigned cpu, const struct kprof_tick *tick);
+
+/* With neither, a user PC is a bare number, and better counted as plain user time. */
+KPROF_INLINE int kprof_sees_user(const struct kprof_process *process)
+{
+    return process || kprof_core.peek_user;
+}
+
+KPROF_INLINE unsigned kprof_running_cpu(void)
+{
+    return KPROF_WITH_CPUS && kprof_core.current_cpu ? kprof_core.current_cpu() : 0;
+}
+
+#if KPROF_ASKS_FOR_THREAD
+KPROF_INLINE unsigned kprof_running_thread(void)
+{
+    return (KPROF_WITH_THREADS || KPROF_WITH_MEASURES) && kprof_core.current_thread
+               ? kprof_core.current_thread()
+               : 0;
+}
+
+/* Makes a tick of the arguments of kprof_sample_stack. */
+KPROF_INLINE void kprof_describe_interrupted(struct kprof_tick *tick,
+                                             struct kprof_registers *registers, int usermode,
+                                             uintfptr_t pc, uintfptr_t sp, uintfptr_t fp,
+                                             uintfptr_t link, uintfptr_t stack_end)
+{
+    kprof_zero(registers, sizeof *registers);
+    registers->sp = registers->stack_start = sp;
+    registers->fp = fp;
+    registers->link[0] = link;
+    registers->stack_end = stack_end;
+    kprof_zero(tick, sizeof *tick);
+    tick->pc = pc;
+    tick->state = usermode ? KPROF_IN_USER : KPROF_IN_KERNEL;
+    tick->cpu = kprof_running_cpu();
+    tick->thread = kprof_running_thread();
+    tick->registers = registers;
+}
+#endif
+
 /* arcs.c. Anywhere. Both are return addresses. */
 void kprof_count_call(uintfptr_t site, uintfptr_t callee);
 void kprof_resolve_arc(struct kprof_arena *arena, uintfptr_t site, uintfptr_t callee,

@@ -140,11 +140,6 @@ KPROF_INLINE void show_tick_to_check(unsigned cpu, kprof_u32 ticks)
 #endif
 }
 
-KPROF_INLINE unsigned sampling_cpu(void)
-{
-    return KPROF_WITH_CPUS && kprof_core.current_cpu ? kprof_core.current_cpu() : 0;
-}
-
 KPROF_UNTRACED void profclock(int cnt, int usermode, uintfptr_t pc)
 {
     struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.sampling);
@@ -154,7 +149,7 @@ KPROF_UNTRACED void profclock(int cnt, int usermode, uintfptr_t pc)
         return;
     if (KPROF_UNLIKELY(kprof_cycles_need_watching()))
         kprof_port_cycles();
-    cpu = sampling_cpu();
+    cpu = kprof_running_cpu();
     show_tick_to_check(cpu, (kprof_u32)cnt);
     count_ticks(arena, cpu, usermode ? KPROF_IN_USER : KPROF_IN_KERNEL, pc, (kprof_u32)cnt, 0);
 }
@@ -256,13 +251,6 @@ KPROF_UNTRACED void kprof_sample(const struct kprof_tick *tick)
 
 #endif
 
-#if KPROF_ASKS_FOR_THREAD
-KPROF_INLINE unsigned sampled_thread(void)
-{
-    return KPROF_WITH_THREADS && kprof_core.current_thread ? kprof_core.current_thread() : 0;
-}
-#endif
-
 #if KPROF_HAS_PLAIN_HANDLERS && KPROF_WITH_THREADS
 static KPROF_UNTRACED KPROF_NOINLINE void count_by_address(struct kprof_arena *arena,
                                                            const struct kprof_interrupted *from)
@@ -286,8 +274,8 @@ kprof_sample_frame(const uintfptr_t *frame, uintfptr_t return_bits, uintfptr_t f
     from.fp = fp;
     if (kprof_cycles_need_watching())
         kprof_port_cycles();
-    from.cpu = sampling_cpu();
-    from.thread = sampled_thread();
+    from.cpu = kprof_running_cpu();
+    from.thread = kprof_running_thread();
     show_tick_to_check(from.cpu, 1);
     if (kprof_cpu_count(arena) == 1)
         from.cpu = 0;
@@ -318,17 +306,7 @@ KPROF_UNTRACED void kprof_sample_stack(int usermode, uintfptr_t pc, uintfptr_t s
 
     if (!KPROF_ACQUIRE(&kprof_core.sampling))
         return;
-    kprof_zero(&registers, sizeof registers);
-    registers.sp = registers.stack_start = sp;
-    registers.fp = fp;
-    registers.link[0] = link;
-    registers.stack_end = stack_end;
-    kprof_zero(&tick, sizeof tick);
-    tick.pc = pc;
-    tick.state = usermode ? KPROF_IN_USER : KPROF_IN_KERNEL;
-    tick.cpu = sampling_cpu();
-    tick.thread = sampled_thread();
-    tick.registers = &registers;
+    kprof_describe_interrupted(&tick, &registers, usermode, pc, sp, fp, link, stack_end);
     kprof_sample(&tick);
 }
 #endif

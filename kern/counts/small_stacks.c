@@ -83,11 +83,11 @@ KPROF_INLINE kprof_u32 take_from_window(struct window *window)
 
 /* Adds the frames of one stack: from an interrupted PC to a handler's return, or to the end. */
 KPROF_INLINE unsigned add_small_frames(struct kprof_arena *arena, struct window *window,
-                                       struct kprof_registers *at)
+                                       struct kprof_registers *at, kprof_u32 kind)
 {
     const struct kprof_image_slot *kernel = kprof_image_at(arena, 0);
     uintfptr_t first_sp = at->sp;
-    kprof_u32 kind = AT_PC, callee = 0; /* the entry that begins the last frame's function */
+    kprof_u32 callee = 0; /* the entry that begins the last frame's function */
 
     for (;; kind = AT_CALL) {
         uintfptr_t offset = at->pc - (uintfptr_t)kernel->text_start, last_sp = at->sp;
@@ -162,6 +162,11 @@ KPROF_INLINE unsigned leave_handler(KPROF_UNUSED struct window *window,
     return KPROF_STEP_TAKEN;
 }
 
+KPROF_INLINE int is_a_call(const struct kprof_interrupted *from)
+{
+    return KPROF_WITH_MEASURES && !from->return_bits && from->tick->state == KPROF_IN_CALL;
+}
+
 KPROF_INLINE unsigned load_interrupted(struct kprof_registers *at,
                                        const struct kprof_interrupted *from)
 {
@@ -177,7 +182,7 @@ KPROF_INLINE unsigned load_interrupted(struct kprof_registers *at,
     at->pc = from->tick->pc;
     if (KPROF_HAS_PLAIN_HANDLERS)
         at->link[1] = 0; /* there it would be taken for the address of an exception's frame */
-    return 0;
+    return is_a_call(from) ? KPROF_CURRENT_EXCEPTION() : 0;
 }
 
 /* Finds the innermost frames, up to the window's limit. Returns what ended the walk. */
@@ -190,7 +195,9 @@ static KPROF_UNTRACED KPROF_NOINLINE unsigned walk_into_window(struct kprof_aren
 
     window->exception = (kprof_u8)load_interrupted(&at, from);
     window->depth = window->next = 0;
-    while ((end = add_small_frames(arena, window, &at)) == KPROF_STEP_TAKEN &&
+    while ((end = add_small_frames(arena, window, &at,
+                                   !window->depth && is_a_call(from) ? AT_CALL : AT_PC)) ==
+               KPROF_STEP_TAKEN &&
            (end = leave_handler(window, &at)) == KPROF_STEP_TAKEN)
         continue;
     return end == KPROF_CUT_RULE_BAD_FRAME && !at.stack_end ? KPROF_CUT_NO_BOUNDS : end;
@@ -223,8 +230,9 @@ KPROF_INLINE kprof_u32 claim_roots(struct kprof_arena *arena, struct kprof_tree 
     return node;
 }
 
-KPROF_UNTRACED int kprof_count_small_stack(struct kprof_arena *arena,
-                                           const struct kprof_interrupted *from, kprof_u32 ticks)
+KPROF_UNTRACED kprof_u32 kprof_count_small_stack(struct kprof_arena *arena,
+                                                 const struct kprof_interrupted *from,
+                                                 kprof_u32 ticks)
 {
     struct kprof_tree *tree = kprof_item(arena, &arena->stacks, KPROF_WITH_CPUS ? from->cpu : 0);
     struct window window;
@@ -246,7 +254,44 @@ KPROF_UNTRACED int kprof_count_small_stack(struct kprof_arena *arena,
     kprof_count_add_wide(node ? &tree->nodes[node - 1].ticks
                               : &kprof_cpu_at(arena, from->cpu)->stacks_dropped,
                          ticks);
-    return node != 0;
+    return node;
 }
+
+#if KPROF_WITH_MEASURES
+/* Gives the registers of kprof's caller. Without a way there, its stack will be cut at once. */
+KPROF_INLINE void step_to_caller(struct kprof_tick *tick, struct kprof_registers *at)
+{
+    kprof_u32 in_block;
+
+    if (!kprof_can_unwind())
+        tick->state = KPROF_IN_KERNEL;
+    else if (kprof_unwind_step(at, *kprof_unwind_entry(tick->pc, &in_block), 1) != KPROF_STEP_TAKEN)
+        at->stack_end = 0;
+    tick->pc = tick->user_pc - 1;
+}
+
+KPROF_UNTRACED kprof_u32 kprof_enter_stack(struct kprof_arena *arena, unsigned cpu,
+                                           const struct kprof_tick *tick)
+{
+    struct kprof_interrupted from;
+    struct kprof_registers at;
+    struct kprof_tick caller;
+
+    from.tick = tick;
+    from.return_bits = 0;
+    from.cpu = cpu;
+    from.thread = tick->thread;
+    if (tick->state == KPROF_IN_CALL) {
+        kprof_copy_registers(&at, tick->registers);
+        caller.pc = tick->pc;
+        caller.user_pc = tick->user_pc;
+        caller.state = KPROF_IN_CALL;
+        caller.registers = &at;
+        step_to_caller(&caller, &at);
+        from.tick = &caller;
+    }
+    return kprof_count_small_stack(arena, &from, 0);
+}
+#endif
 
 #endif

@@ -152,8 +152,8 @@ static KPROF_UNTRACED KPROF_NOINLINE struct kprof_node *claim_stack(const struct
     return node ? &tree->nodes[node - 1] : 0;
 }
 
-KPROF_UNTRACED int kprof_count_stack(struct kprof_arena *arena, unsigned cpu,
-                                     const struct kprof_tick *tick, kprof_u32 ticks)
+KPROF_UNTRACED struct kprof_node *kprof_count_stack(struct kprof_arena *arena, unsigned cpu,
+                                                    const struct kprof_tick *tick, kprof_u32 ticks)
 {
     unsigned process = kprof_process_number(arena, tick->process);
     struct arrival sample;
@@ -172,8 +172,19 @@ KPROF_UNTRACED int kprof_count_stack(struct kprof_arena *arena, unsigned cpu,
     else if (!(count = claim_stack(&sample)))
         return 0;
     kprof_count_add_wide(&count->ticks, ticks);
-    return 1;
+    return count;
 }
+
+#if KPROF_WITH_MEASURES
+KPROF_UNTRACED kprof_u32 kprof_enter_stack(struct kprof_arena *arena, unsigned cpu,
+                                           const struct kprof_tick *tick)
+{
+    struct kprof_node *count = kprof_count_stack(arena, cpu, tick, 0);
+    struct kprof_tree *tree = kprof_item(arena, &arena->stacks, cpu);
+
+    return count ? (kprof_u32)(count - tree->nodes) + 1 : 0;
+}
+#endif
 #endif
 
 int kprof_stacks_name_image(struct kprof_arena *arena, unsigned image)

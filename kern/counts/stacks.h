@@ -34,12 +34,6 @@ struct kprof_interrupted {
     unsigned cpu, thread;
 };
 
-/* With neither, a user PC is a bare number, and better counted as plain user time. */
-KPROF_INLINE int kprof_sees_user(const struct kprof_process *process)
-{
-    return process || kprof_core.peek_user;
-}
-
 /* All but is_user. Field by field, since a compiler may call memcpy for a struct. */
 KPROF_INLINE void kprof_copy_registers(struct kprof_registers *to,
                                        const struct kprof_registers *from)
@@ -60,10 +54,13 @@ KPROF_INLINE void kprof_copy_registers(struct kprof_registers *to,
 void kprof_walk_stack(struct kprof_walk *walk, struct kprof_arena *arena,
                       const struct kprof_tick *tick);
 
-/* stacks.c and small_stacks.c. Anywhere. They return 0 if the sample is yet to be counted. */
-int kprof_count_stack(struct kprof_arena *arena, unsigned cpu, const struct kprof_tick *tick,
-                      kprof_u32 ticks);
-int kprof_count_small_stack(struct kprof_arena *arena, const struct kprof_interrupted *from,
-                            kprof_u32 ticks);
+/*
+ * stacks.c and small_stacks.c. Anywhere. They give the node with the count, or its number; and 0 if
+ * the sample is yet to be counted.
+ */
+struct kprof_node *kprof_count_stack(struct kprof_arena *arena, unsigned cpu,
+                                     const struct kprof_tick *tick, kprof_u32 ticks);
+kprof_u32 kprof_count_small_stack(struct kprof_arena *arena, const struct kprof_interrupted *from,
+                                  kprof_u32 ticks);
 
 #endif

@@ -367,12 +367,40 @@ KPROF_INLINE unsigned follow_callers(struct kprof_walk *walk)
     return next ? follow_frames(walk, next, next != fp) : WALK_AT_BOTTOM;
 }
 
+/* kprof's own function has a whole frame, so there is no need for hints. */
+KPROF_INLINE unsigned leave_own_frame(struct kprof_walk *walk)
+{
+    uintfptr_t fp = walk->at.fp;
+
+#if KPROF_UNWIND_BYTES
+    kprof_u32 offset;
+
+    if (kprof_can_unwind() && kprof_locate(walk->arena, walk->at.pc, &offset) == 0)
+        return follow_table(walk);
+#endif
+    if (may_add_plain_frames(walk, fp))
+        fp = add_plain_frames(walk, fp);
+    return fp ? follow_frames(walk, fp, 1) : WALK_AT_BOTTOM;
+}
+
+static KPROF_UNUSED KPROF_UNTRACED KPROF_NOINLINE unsigned
+follow_own_callers(struct kprof_walk *walk, uintfptr_t return_address)
+{
+    unsigned end = walk->at.stack_end ? leave_own_frame(walk) : KPROF_CUT_NO_BOUNDS;
+
+    if (!walk->count) {
+        walk->at.is_user = 0;
+        add_frame(walk, KPROF_FRAME_RETURN, return_address - 1);
+    }
+    return end;
+}
+
 KPROF_UNTRACED void kprof_walk_stack(struct kprof_walk *walk, struct kprof_arena *arena,
                                      const struct kprof_tick *tick)
 {
     const struct kprof_registers *user = tick->user_registers;
     unsigned kind = tick->state == KPROF_IN_IDLE ? KPROF_FRAME_IDLE_PC : KPROF_FRAME_PC;
-    unsigned end;
+    unsigned end = WALK_AT_TRAP;
 
     walk->arena = arena;
     walk->process = tick->process;
@@ -387,10 +415,15 @@ KPROF_UNTRACED void kprof_walk_stack(struct kprof_walk *walk, struct kprof_arena
     walk->at.is_user = tick->state == KPROF_IN_USER;
     walk->count = walk->kernel_frames = 0;
     walk->hash = 0;
-    do {
+    if (KPROF_WITH_MEASURES && KPROF_UNLIKELY(tick->state == KPROF_IN_CALL)) {
+        end = follow_own_callers(walk, tick->user_pc);
+        walk->kernel_frames = walk->count;
+    }
+    while (end == WALK_AT_TRAP) {
         int is_user = walk->at.is_user;
 
-        if (is_user && (!kprof_sees_user(tick->process) || (walk->count && !walk->at.pc))) {
+        if (is_user && (!kprof_sees_user(tick->process) || (walk->count && !walk->at.pc) ||
+                        (KPROF_WITH_MEASURES && tick->state == KPROF_IN_CALL))) {
             end = WALK_AT_BOTTOM;
             break;
         }
@@ -410,7 +443,7 @@ KPROF_UNTRACED void kprof_walk_stack(struct kprof_walk *walk, struct kprof_arena
             walk->at.is_user = 1;
             end = WALK_AT_TRAP;
         }
-    } while (end == WALK_AT_TRAP);
+    }
     walk->cut = end == WALK_AT_BOTTOM ? 0 : end;
 }
 

@@ -160,7 +160,7 @@ int kprof_dump_arena(struct kprof_arena *arena, enum kprof_dump_kind kind, kprof
         dump_kernel_image(&stream, arena, image);
     dump_run(&stream, arena, kind != KPROF_DUMP_UNLOCKED);
     dump_loss(&stream, KPROF_DUMPS_UNLOCKED, kind == KPROF_DUMP_UNLOCKED);
-    if (KPROF_HAS_EVENTS)
+    if (KPROF_HAS_EVENTS || KPROF_WITH_MEASURES)
         dump_loss(&stream, KPROF_CYCLES_WENT_BACK, KPROF_PEEK(&arena->cycles_went_back));
     if (KPROF_WITH_TRACE)
         dump_loss(&stream, KPROF_TRACE_PAUSES, KPROF_PEEK(&arena->trace_pauses));
@@ -173,6 +173,7 @@ int kprof_dump_arena(struct kprof_arena *arena, enum kprof_dump_kind kind, kprof
     for (unsigned table = 0; KPROF_WITH_ARCS && table < arena->arc_tables.count; table++)
         dump_arc_table(&stream, arena, table);
     kprof_retired_walk(arena, dump_entry, &stream);
+    kprof_dump_measures(&stream, arena);
     kprof_dump_stacks(&stream, arena);
     kprof_dump_trace(&stream, arena);
     /* Nothing can be read without these two, and a capture often misses the start. */

@@ -45,6 +45,12 @@ KPROF_INLINE void kprof_dump_stacks(KPROF_UNUSED struct kprof_stream *stream,
 }
 #endif
 
+#if KPROF_WITH_MEASURES
+void kprof_dump_measures(struct kprof_stream *stream, struct kprof_arena *arena);
+#else
+#define kprof_dump_measures(stream, arena) ((void)0)
+#endif
+
 #if KPROF_WITH_TRACE
 void kprof_dump_trace(struct kprof_stream *stream, struct kprof_arena *arena);
 

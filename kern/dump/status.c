@@ -2,6 +2,7 @@
 #include "../clock/cycles.h"
 #include "../counts/counts.h"
 #include "../events/events.h"
+#include "../measures/measures.h"
 #include "../modules/modules.h"
 #include "dump.h"
 
@@ -91,6 +92,7 @@ void kprof_tally(struct kprof_arena *arena, struct kprof_status *status)
     if (KPROF_WITH_VALUES)
         status->counters[KPROF_VALUES_DROPPED] = kprof_count_read(&arena->values_dropped);
     kprof_trace_tally(arena, status);
+    kprof_bills_tally(arena, status);
     for (unsigned cpu = 0; cpu < arena->cpus.count; cpu++)
         tally_cpu(arena, cpu, status);
     for (unsigned table = 0; KPROF_WITH_ARCS && table < arena->arc_tables.count; table++)

@@ -1,5 +1,6 @@
-/* Sends what the hooks and the port report to timing or to the trace. */
+/* Sends what the hooks and the port report to timing, to the trace, or to offcpu. */
 #include "events.h"
+#include "../measures/measures.h"
 #include "ring.h"
 
 #if KPROF_HAS_EVENTS
@@ -39,7 +40,7 @@ static KPROF_UNTRACED void record_boundary(int usermode, uintfptr_t pc, kprof_u3
 
 #define CALLER (KPROF_CODE_ADDRESS(__builtin_return_address(0)) - 1)
 
-KPROF_UNTRACED void kprof_thread_switch(unsigned thread)
+KPROF_INLINE void record_switch(unsigned thread, uintfptr_t caller)
 {
     struct kprof_arena *arena = KPROF_ACQUIRE(&kprof_core.arena);
     struct kprof_timeline *timeline =
@@ -47,7 +48,7 @@ KPROF_UNTRACED void kprof_thread_switch(unsigned thread)
 
     if (timeline) {
         KPROF_POKE(&timeline->thread, thread);
-        record_boundary(0, CALLER, 0);
+        record_boundary(0, caller, 0);
     }
 }
 
@@ -66,4 +67,37 @@ KPROF_UNTRACED void kprof_trap_leave(void)
     record_boundary(0, CALLER, KPROF_CODE(KPROF_CODE_TRAP, KPROF_TRAP_LEAVE));
 }
 
+#else
+#define record_switch(thread, caller) ((void)0)
+#endif
+
+#if KPROF_HAS_EVENTS || KPROF_WITH_MEASURES
+KPROF_UNTRACED KPROF_NOINLINE void(kprof_thread_switch)(unsigned thread)
+{
+#if KPROF_WITH_MEASURES
+    if (kprof_measure_is_on(KPROF_READY(OFFCPU))) {
+        struct kprof_call call;
+
+        KPROF_NOTE_CALL(&call);
+        kprof_waits_switch(&call, thread);
+    }
+#endif
+    record_switch(thread, CALLER);
+}
+#endif
+
+#if KPROF_WITH_TRACE || KPROF_WITH_MEASURES
+KPROF_UNTRACED void kprof_thread_exit(void)
+{
+#if KPROF_WITH_MEASURES
+    kprof_waits_exit();
+#endif
+#if KPROF_WITH_TRACE
+    if (KPROF_ACQUIRE(&kprof_events.mode) & KPROF_TRACE)
+        kprof_ring_put(1,
+                       kprof_ring_origin(kprof_core.arena) +
+                           KPROF_CODE(KPROF_CODE_TRAP, KPROF_TRAP_THREAD_END),
+                       0);
+#endif
+}
 #endif

@@ -59,10 +59,10 @@ static KPROF_UNTRACED void turn_ring(struct kprof_arena *arena, struct kprof_tim
  */
 static KPROF_UNTRACED void drop_event(struct kprof_timeline *timeline)
 {
-    uintfptr_t gate = KPROF_PEEK(&kprof_hook.gate);
+    uintfptr_t gate = KPROF_WITH_ARCS ? KPROF_PEEK(&kprof_hook.gate) : KPROF_GATE_OFF;
 
     kprof_count_add(&timeline->dropped, 1);
-    if (gate & KPROF_GATE_TRACE)
+    if (KPROF_WITH_ARCS && gate & KPROF_GATE_TRACE)
         KPROF_SWAP_IF(&kprof_hook.gate, &gate, KPROF_GATE_SLOW);
 }
 

@@ -39,6 +39,8 @@ KPROF_INLINE int has_quick_paths(const struct kprof_arena *arena)
 
 KPROF_INLINE uintfptr_t trace_gate(const struct kprof_arena *arena)
 {
+    if (!kprof_events.has_hooks)
+        return KPROF_GATE_OFF;
     if (!has_quick_paths(arena) || KPROF_PEEK(&kprof_events.stops) % 2)
         return KPROF_GATE_SLOW;
     if (kprof_cycle_source.read)
@@ -88,7 +90,8 @@ KPROF_UNTRACED void kprof_events_set_gate(unsigned mode)
     if (mode & KPROF_TRACE)
         gate = trace_gate(kprof_core.arena);
     KPROF_PUBLISH(&kprof_events.mode, mode);
-    KPROF_PUBLISH(&kprof_hook.gate, gate);
+    if (KPROF_WITH_ARCS)
+        KPROF_PUBLISH(&kprof_hook.gate, gate);
 }
 
 #endif

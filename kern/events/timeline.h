@@ -42,6 +42,7 @@ struct kprof_events {
     kprof_u32 probed[2];    /* [A] entries and exits, or the last such intervals */
 
     void (*empty_function)(void); /* [I] */
+    int has_hooks;                /* [C] or else a trace has no calls */
 };
 extern struct kprof_events kprof_events __attribute__((__visibility__("hidden")));
 
@@ -69,7 +70,7 @@ KPROF_INLINE kprof_u32 kprof_timeline_key(const struct kprof_timeline *timeline,
 /* Null on a CPU whose number is out of range. The thread may move on at any time. */
 KPROF_INLINE struct kprof_timeline *kprof_this_timeline(struct kprof_arena *arena)
 {
-#ifdef KPROF_CPU_SLOT
+#if KPROF_HAS_CPU_SLOT && KPROF_WITH_ARCS
     (void)arena;
     return kprof_timeline_below(kprof_hook_table());
 #else

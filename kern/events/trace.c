@@ -1,4 +1,4 @@
-/* Traces: calls, marks and reset. */
+/* Traces: calls, marks, the names of traps, and reset. */
 #include "../arena/names.h"
 #include "events.h"
 #include "ring.h"
@@ -39,7 +39,7 @@ static KPROF_UNTRACED kprof_u32 find_label(struct kprof_arena *arena, const char
 
         if (!KPROF_PEEK(&label->is_taken) && KPROF_SWAP_IF(&label->is_taken, &is_taken, 1))
             kprof_name_write(label, index + 1, text);
-        if (KPROF_ACQUIRE(&label->number) && has_text(label, text))
+        if (KPROF_ACQUIRE(&label->number) == index + 1 && has_text(label, text))
             return index + 1;
     }
     return 0;
@@ -58,13 +58,29 @@ KPROF_UNTRACED void kprof_mark(const char *label, kprof_u32 value)
                    value);
 }
 
-KPROF_UNTRACED void kprof_thread_exit(void)
+/* Such a name lies among the labels, under a number that no mark's label has. */
+int kprof_trap_name(enum kprof_trap_kind kind, unsigned number, const char *name)
 {
-    if (KPROF_ACQUIRE(&kprof_events.mode) & KPROF_TRACE)
-        kprof_ring_put(1,
-                       kprof_ring_origin(kprof_core.arena) +
-                           KPROF_CODE(KPROF_CODE_TRAP, KPROF_TRAP_THREAD_END),
-                       0);
+    int error = name && (unsigned)kind <= KPROF_INTERRUPT && number < KPROF_SMALL_MAX / 4
+                    ? kprof_lock()
+                    : KPROF_EINVAL;
+    struct kprof_arena *arena = kprof_core.arena;
+
+    if (error)
+        return error;
+    for (unsigned index = 0; index < 2 * arena->labels.count; index++) {
+        struct kprof_name *label =
+            kprof_item(arena, &arena->labels, index & (arena->labels.count - 1));
+        kprof_u32 is_taken = 0;
+
+        if (index < arena->labels.count
+                ? KPROF_PEEK(&label->number) == KPROF_TRAP_LABEL(kind, number)
+                : KPROF_SWAP_IF(&label->is_taken, &is_taken, 1)) {
+            kprof_name_write(label, KPROF_TRAP_LABEL(kind, number), name);
+            return kprof_unlock(0);
+        }
+    }
+    return kprof_unlock(KPROF_ESPACE);
 }
 
 void kprof_trace_reset(struct kprof_arena *arena, int is_quiet)
@@ -72,9 +88,12 @@ void kprof_trace_reset(struct kprof_arena *arena, int is_quiet)
     for (unsigned cpu = 0; cpu < arena->timelines.count; cpu++)
         kprof_ring_clear(arena, kprof_timeline_at(arena, cpu));
     kprof_resume_rings();
-    if (is_quiet)
-        kprof_zero(kprof_item(arena, &arena->labels, 0),
-                   arena->labels.count * sizeof(struct kprof_name));
+    for (unsigned index = 0; is_quiet && index < arena->labels.count; index++) {
+        struct kprof_name *label = kprof_item(arena, &arena->labels, index);
+
+        if (label->number < KPROF_TRAP_LABEL(0, 0))
+            kprof_zero(label, sizeof *label);
+    }
 }
 
 void kprof_trace_tally(struct kprof_arena *arena, struct kprof_status *status)

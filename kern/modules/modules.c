@@ -3,6 +3,7 @@
 #include "../arena/images.h"
 #include "../events/ring.h"
 #include "../events/timeline.h"
+#include "../measures/measures.h"
 
 #if KPROF_WITH_MODULES
 
@@ -140,7 +141,7 @@ static int remove_image(struct kprof_arena *arena, uintfptr_t text_start)
     KPROF_PUBLISH(&slot->state, KPROF_SLOT_REMOVED);
     KPROF_FENCE();
     if (!slot->removed_at && !kprof_has_retired_counts(arena, index) &&
-        !kprof_stacks_name_image(arena, index))
+        !kprof_stacks_name_image(arena, index) && !kprof_bills_name_image(arena, index))
         KPROF_PUBLISH(&slot->state, KPROF_SLOT_FREE);
     KPROF_POKE(&last_removed, index);
     return 0;

@@ -30,15 +30,18 @@ ZICSR = $(if $(filter gcc,$(COMPILER)),_zicsr)
 riscv64_TARGET := riscv64-linux-gnu
 riscv64_FLAGS := -march=rv64imac$(ZICSR) -mabi=lp64 -mcmodel=medany -mno-relax
 riscv64_MEMORY := 0x80000000 0
-riscv64_QEMU := qemu-system-riscv64 -M virt -bios none
+WITH_COUNTERS = $(filter counters,$(RECORD))
+SSCOFPMF := ,sscofpmf=on
+riscv64_QEMU := qemu-system-riscv64 -M virt -bios none $(if $(WITH_COUNTERS),-cpu rv64$(SSCOFPMF))
 riscv32_TARGET := riscv64-linux-gnu
 riscv32_FLAGS := -march=rv32imac$(ZICSR) -mabi=ilp32 -mno-relax
 riscv32_MEMORY := 0x80000000 0
-riscv32_QEMU := qemu-system-riscv32 -M virt -bios none
+riscv32_QEMU := qemu-system-riscv32 -M virt -bios none $(if $(WITH_COUNTERS),-cpu rv32$(SSCOFPMF))
 riscv32-imc_TARGET := riscv64-linux-gnu
 riscv32-imc_FLAGS := -march=rv32imc$(ZICSR) -mabi=ilp32 -mno-relax
 riscv32-imc_MEMORY := 0x80000000 0
-riscv32-imc_QEMU := $(riscv32_QEMU) -cpu rv32,a=off,f=off,d=off
+riscv32-imc_QEMU := qemu-system-riscv32 -M virt -bios none \
+	-cpu rv32,a=off,f=off,d=off$(if $(WITH_COUNTERS),$(SSCOFPMF))
 aarch64_TARGET := aarch64-linux-gnu
 aarch64_FLAGS := -mgeneral-regs-only
 aarch64_MEMORY := 0x40200000 0
@@ -67,6 +70,7 @@ endif
 samples_FLAGS := $(if $(filter clang-cortex-m%,$(COMPILER)-$(ARCH)),-fno-omit-frame-pointer -Xclang) \
 	-pg $(if $(filter amd64 i386,$(ARCH)),-mfentry) -DKPROF_WITH_STACKS=1 \
 	$(if $(filter cortex-m0 riscv32-imc,$(ARCH)),-DKPROF_WITH_ARCS=1)
+counters_FLAGS := -DKPROF_WITH_ARCS=0 -DKPROF_WITH_STACKS=1 -DKPROF_WITH_PMU=1
 EVENT_FLAGS := -finstrument-functions -DKPROF_WITH_INSTRUMENT=1 \
 	$(if $(filter riscv%,$(ARCH)),-DKPROF_COUNTER=mcycle)
 timing_FLAGS := $(EVENT_FLAGS) -fno-inline -DKPROF_WITH_TIMING=1
@@ -88,7 +92,7 @@ EXAMPLE_OUT = $(or $(call at_home,$(OUT)),build/examples/$(ARCH))
 example: TIMEOUT ?= 120
 example:
 	$(if $($(ARCH)_TARGET),,$(error ARCH is '$(ARCH)'; it must be one of $(EXAMPLE_CPUS)))
-	$(if $($(RECORD)_FLAGS),,$(error RECORD is '$(RECORD)'; it must be samples, timing or trace))
+	$(if $($(RECORD)_FLAGS),,$(error RECORD is '$(RECORD)'; it must be samples, counters, timing or trace))
 	$(if $($(COMPILER)_COMMAND),,$(error COMPILER is '$(COMPILER)'; it must be gcc or clang))
 	@qemu/packages.sh host $(ARCH) $(filter clang,$(COMPILER))
 	@+$(build) host two-files ARCH=amd64

@@ -16,6 +16,14 @@ void board_init(struct kprof_config *config);
 void board_put(int character);
 void board_power_off(void);
 
+#if KPROF_WITH_PMU
+/*
+ * Fills in their selectors, and has their interrupt take the place of the timers. Returns how many
+ * to count at once.
+ */
+unsigned board_choose_events(struct kprof_pmu_event *cycles, struct kprof_pmu_event *instructions);
+#endif
+
 /* On Cortex-M: the number of the task that runs, for a workload that has tasks. */
 extern volatile unsigned running_task;
 

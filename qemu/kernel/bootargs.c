@@ -4,16 +4,9 @@
 static const struct {
     const char *name, *values; /* values: words between bars, or null for a number */
 } known[] = {
-    {"clock", "|nmi|maskable|"},
-    {"percpu", "|0|1|"},
-    {"patch", "|0|1|"},
-    {"arcs", NULL},
-    {"samples", NULL},
-    {"stacks", NULL},
-    {"cpus", NULL},
-    {"icount", "|0|1|"},
-    {"events", NULL},
-    {"values", NULL},
+    {"clock", "|nmi|maskable|"}, {"percpu", "|0|1|"}, {"patch", "|0|1|"}, {"arcs", NULL},
+    {"samples", NULL},           {"stacks", NULL},    {"bills", NULL},    {"cpus", NULL},
+    {"icount", "|0|1|"},         {"events", NULL},    {"values", NULL},
 };
 
 static size_t word_length(const char *text)

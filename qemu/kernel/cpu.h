@@ -51,6 +51,8 @@ struct cpu {
     unsigned profclock_periods; /* that it has accounted for */
 } __attribute__((aligned(64)));
 
+#define PART_OF_CALLER static inline __attribute__((always_inline, no_instrument_function))
+
 /* For code that runs before the thread pointer is set. */
 #ifdef PROFILE_VALUES
 #define BEFORE_TLS __attribute__((no_profile_instrument_function))

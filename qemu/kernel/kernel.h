@@ -78,6 +78,22 @@ static inline KPROF_UNTRACED struct frame *user_frame(struct proc *proc)
     return (struct frame *)(proc->stack + STACK_BYTES) - 1;
 }
 
+/* Returns whether they were on. Unlike irq_mask and irq_unmask, these two tell kprof. */
+static inline bool irq_disable(void)
+{
+    bool were_on = irq_mask();
+
+    if (were_on)
+        kprof_irq_off();
+    return were_on;
+}
+
+static inline void irq_enable(void)
+{
+    kprof_irq_on();
+    irq_unmask();
+}
+
 /* The machine folder's duties, beside the inline ones in its machine.h. */
 extern uint64_t cycles_hz;
 extern char cpu_idle_end[], context_switch_end[];
@@ -91,6 +107,7 @@ void machine_activate(struct proc *proc); /* its memory and kernel stack; null f
 void machine_init_root(uintptr_t *root);
 void machine_map_page(uintptr_t address, uintptr_t pte);
 int machine_patch_text(void (*rewrite)(uintptr_t alias));
+void machine_name_interrupts(void);
 void frame_report_entry(const struct frame *frame); /* to kprof_trap_enter */
 _Noreturn void machine_power_off(void);
 void frame_read(const struct frame *frame, struct kprof_registers *registers);
@@ -230,6 +247,7 @@ extern struct spinlock proc_lock;
 extern struct proc procs[PROCS_MAX];
 _Noreturn void scheduler(void);
 void sched_leave(enum proc_state state); /* with proc_lock held */
+void sched_wake(struct proc *proc);      /* likewise */
 void sched_tick(void);
 void sleep_on(const void *channel, struct spinlock *lock);
 void sleep_ms(unsigned milliseconds);

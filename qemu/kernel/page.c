@@ -40,7 +40,10 @@ void *page_alloc(void)
     else
         page = take_untouched(PAGE_BYTES);
     spin_unlock(&page_lock);
-    return page ? memset(page, 0, PAGE_BYTES) : NULL;
+    if (!page)
+        return NULL;
+    kprof_alloc(PAGE_BYTES);
+    return memset(page, 0, PAGE_BYTES);
 }
 
 void page_free(void *page)

@@ -14,8 +14,10 @@ struct pipe *pipe_create(void)
 {
     struct pipe *pipe = page_alloc();
 
-    if (pipe)
+    if (pipe) {
         pipe->has_reader = pipe->has_writer = true;
+        kprof_key_name((uintfptr_t)pipe, "pipe"); /* its lock has the same address */
+    }
     return pipe;
 }
 

@@ -48,6 +48,7 @@ void proc_first_run(void)
     spin_unlock(&proc_lock);
     if (this_proc()->pid == 1)
         exec_first(this_proc());
+    kprof_irq_on();
 }
 
 long proc_fork(void)
@@ -159,7 +160,7 @@ long proc_kill(int pid, int signal)
         if (result == 0 && signal) {
             proc->signal = signal;
             if (proc->state == PROC_SLEEPING)
-                proc->state = PROC_RUNNABLE;
+                sched_wake(proc);
         }
     }
     spin_unlock(&proc_lock);

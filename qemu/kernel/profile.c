@@ -6,8 +6,9 @@
 #define DEFAULT_SAMPLE_SLOTS 32768
 #define DEFAULT_ARC_SLOTS 16384
 #define DEFAULT_STACK_SLOTS 65536
-#define DEFAULT_RING_SLOTS (17u << 16)
-#define TABLE_BYTES ((KPROF_WITH_TRACE ? 24u : 48u) << 20)
+#define DEFAULT_BILL_SLOTS 8192
+#define DEFAULT_RING_SLOTS (KPROF_WITH_TIMING ? 17u << 16 : 1u << 16)
+#define TABLE_BYTES ((KPROF_WITH_TIMING ? 30u : 54u) << 20)
 #define QUIESCE_MS 200
 
 extern char user[], btrap[], bintr[], eintr[];
@@ -22,6 +23,40 @@ static KPROF_UNTRACED unsigned current_cpu(void)
 
     READ_CPU_FIELD(cpu, CPU_SELF);
     return cpu->id;
+}
+
+static KPROF_UNTRACED struct proc *running_proc(void)
+{
+    struct proc *proc;
+
+    READ_CPU_FIELD(proc, CPU_PROC);
+    return proc;
+}
+
+static KPROF_UNTRACED unsigned current_thread(void)
+{
+    struct proc *proc = running_proc();
+
+    return proc ? (unsigned)proc->pid : 0;
+}
+
+static KPROF_UNTRACED struct kprof_process *current_process(void)
+{
+    struct proc *proc = running_proc();
+
+    return proc ? &proc->profil : NULL;
+}
+
+/* Only a process can be preempted, so on a CPU's own stack this stays on that CPU. */
+static KPROF_UNTRACED uintfptr_t stack_end(uintfptr_t sp)
+{
+    struct proc *proc = running_proc();
+    uintptr_t end;
+
+    if (proc && sp - (uintptr_t)proc->stack < STACK_BYTES)
+        return (uintptr_t)proc->stack + STACK_BYTES;
+    end = cpus[current_cpu()].stack_end;
+    return end - sp <= STACK_BYTES ? end : 0;
 }
 
 #ifdef KPROF_CPU_SLOT
@@ -65,7 +100,7 @@ KPROF_UNTRACED void profile_read_frame(const struct frame *frame, struct kprof_r
 {
     frame_read(frame, registers);
     /* An exiting process has no user stack any more. That is its end, not damage. */
-    if (registers->is_user && this_proc() && !this_proc()->space.root)
+    if (registers->is_user && running_proc() && !running_proc()->space.root)
         registers->fp = 0;
 }
 
@@ -121,6 +156,10 @@ void profile_init(void)
         .event_slots = ring_slots,
         .label_slots = 64,
         .thread_slots = 1024,
+        .current_thread = current_thread,
+        .current_process = current_process,
+        .stack_end = stack_end,
+        .bill_slots = bootarg_number("bills", DEFAULT_BILL_SLOTS),
         .gcov_info = {gcov_info_start, gcov_info_end},
         .gcov_counters = {gcov_counters_start, gcov_counters_end},
         .value_slots = bootarg_number("values", 0),
@@ -134,6 +173,7 @@ void profile_init(void)
 
     if (error)
         panic("kprof_init: %s", kprof_strerror(error));
+    machine_name_interrupts();
 }
 
 long profile_control(uintptr_t request)

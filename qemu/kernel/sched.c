@@ -45,7 +45,9 @@ void scheduler(void)
             run_proc(cpu, proc);
         cpu->irq_were_on = false;
         spin_unlock(&proc_lock);
+        kprof_irq_on();
         cpu_idle();
+        kprof_irq_off();
     }
 }
 
@@ -60,6 +62,12 @@ void sched_leave(enum proc_state state)
     this_cpu()->irq_were_on = irq_were_on;
 }
 
+void sched_wake(struct proc *proc)
+{
+    proc->state = PROC_RUNNABLE;
+    kprof_thread_wake((unsigned)proc->pid);
+}
+
 /* Wakes the sleepers whose time has come, and preempts this process if another can run. */
 void sched_tick(void)
 {
@@ -69,7 +77,7 @@ void sched_tick(void)
     spin_lock(&proc_lock);
     for (struct proc *proc = procs; proc < procs + PROCS_MAX; proc++) {
         if (proc->state == PROC_SLEEPING && proc->channel == &timer_channel && proc->wake_at <= now)
-            proc->state = PROC_RUNNABLE;
+            sched_wake(proc);
         others_wait |= proc->state == PROC_RUNNABLE;
     }
     if (others_wait && this_proc())
@@ -88,6 +96,7 @@ void sleep_on(const void *channel, struct spinlock *lock)
     }
     proc->channel = channel;
     proc->phase++;
+    kprof_thread_block((unsigned)proc->pid, channel);
     sched_leave(PROC_SLEEPING);
     proc->phase++;
     if (lock != &proc_lock) {
@@ -112,7 +121,7 @@ void wakeup_locked(const void *channel)
 {
     for (struct proc *proc = procs; proc < procs + PROCS_MAX; proc++)
         if (proc->state == PROC_SLEEPING && proc->channel == channel)
-            proc->state = PROC_RUNNABLE;
+            sched_wake(proc);
 }
 
 void wakeup(const void *channel)

@@ -15,7 +15,7 @@ static void leave_to_user(void)
         proc_exit(proc->signal);
     if (kprof_process_is_profiled(&proc->profil))
         addupc_task(&proc->profil, 0, 0);
-    irq_disable();
+    irq_mask(); /* only for the few instructions of the return */
     proc->phase++;
 }
 

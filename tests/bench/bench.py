@@ -15,8 +15,8 @@ from pathlib import Path
 import accuracy
 from analyser import report_analyser, report_analyser_scaling
 from ceilings import KNOWN_MISSES, OTHER_CEILINGS, ceilings_of
-from costs import (LEAF, MANY, NO_SAMPLES, ONE, ROUNDS, SAMPLES, STAND_IN, kernel_costs,
-                   module_off_cost, stack_cost, whole_sample_cost)
+from costs import (LEAF, MANY, NO_SAMPLES, ONE, ROUNDS, SAMPLES, STAND_IN, bill_costs,
+                   kernel_costs, module_off_cost, stack_cost, whole_sample_cost)
 from example_costs import report_example_costs, report_other_example_costs
 from exit_hooks import report_timing_accuracy, report_trace_costs, report_trace_size
 from footprint import report_embedded_hooks, report_footprint, report_small_arena
@@ -97,7 +97,11 @@ def report_hooks(arch, folder, row):
 
 
 def report_stack_cost(arch, folder, row):
-    row(f"{arch}: a sample, known stack of 12 frames", stack_cost(arch, folder, 12), 900)
+    sample, (off, on) = stack_cost(arch, folder, 12), bill_costs(arch, folder, 12)
+    row(f"{arch}: a sample, known stack of 12 frames", sample, 900)
+    row("a bill, off", off, 4)
+    row("a bill, known stack of 12 frames", on)
+    row("that, beyond the sample", on - sample, 200)
 
 
 def report_sampling_share(arch, folder, row):

@@ -35,6 +35,14 @@ def stack_cost(arch, folder, frames):
     return run.extras()[0] / ROUNDS + STAND_IN[arch]
 
 
+def bill_costs(arch, folder, frames):
+    """Instructions for a bill with alloc off, and on."""
+    run = run_guest(arch, folder / "out",
+                    f"kbench extra -{frames}; kgmon -e alloc; kbench extra -{frames}",
+                    kernel="../bench/stack_costs.c")
+    return [total / ROUNDS for total in run.extras()]
+
+
 def count_instructions(arch, folder, commands, mark=None, **variables):
     options = f"{PLUGIN},out={folder / 'counts'}" + (f",mark={mark:x}" if mark else "")
     run = run_guest(arch, folder / "out", commands, QEMU_FLAGS=f"-plugin '{options}'", **variables)

@@ -1,4 +1,6 @@
-/* Returns the instructions in ROUNDS samples of a stack that the tree has, with that many frames.
+/*
+ * Returns the instructions in ROUNDS samples of a stack that the tree has, with that many frames.
+ * If their number is negative, in as many bills.
  */
 #include <kprof/kprof.h>
 
@@ -41,6 +43,18 @@ static KPROF_UNTRACED __attribute__((noipa)) void sample_caller(void)
     spent = time_samples(kprof_sample, &tick) - time_samples(ignore_sample, &tick);
 }
 
+static KPROF_UNTRACED __attribute__((noipa)) uint64_t time_bills(int is_real)
+{
+    uint64_t start = cycles();
+
+    for (long bill = 0; bill < ROUNDS; bill++) {
+        if (is_real)
+            kprof_bill(KPROF_READY(ALLOC), 4096, 4096);
+        __asm__ volatile("");
+    }
+    return cycles() - start;
+}
+
 /* The outermost of these ends the chain of frame pointers while it runs. */
 static KPROF_UNTRACED __attribute__((noipa)) void descend(long depth, long frames)
 {
@@ -49,8 +63,10 @@ static KPROF_UNTRACED __attribute__((noipa)) void descend(long depth, long frame
     /* On powerpc, a return address lies in the caller's frame. */
     if (depth == 1 + (ELF_MACHINE != 20))
         *link = 0;
-    if (depth < frames)
+    if (depth < (frames < 0 ? -frames - 1 : frames))
         descend(depth + 1, frames);
+    else if (frames < 0)
+        spent = time_bills(1) - time_bills(0);
     else
         sample_caller();
     *link = outer;

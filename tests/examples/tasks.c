@@ -52,6 +52,7 @@ KEPT void raise_interrupt(unsigned number)
 static void inner_handler(void)
 {
     spend(150);
+    kprof_alloc(1);
     angle = angle * 1.001f;
 }
 
@@ -66,6 +67,7 @@ static void outer_handler(void)
 static void svc_handler(void)
 {
     spend(200);
+    kprof_alloc(2);
     INTERRUPT_CONTROL = 1 << 28; /* PendSV */
 }
 
@@ -79,6 +81,8 @@ __attribute__((used)) uintfptr_t *switch_task(uintfptr_t *sp)
 {
     saved_sp[running_task] = sp;
     running_task = ++turns >= TURNS * TASKS ? 0 : turns % TASKS + 1;
+    if (KPROF_WITH_MEASURES)
+        kprof_thread_switch(running_task);
     return saved_sp[running_task];
 }
 
@@ -202,6 +206,8 @@ void workload(void)
     SVC_PRIORITY = 0x80u << 24;
     NVIC_PRIORITIES = 0x4080;
     NVIC_ENABLE = 3;
+    if (kprof_choose_measures("alloc,offcpu") == 0)
+        kprof_start(KPROF_MEASURES);
 
     /* Kernels differ in what a task would return to. */
     add_task(1, sorter, "Sort", (uintfptr_t)task_exit);

@@ -43,7 +43,8 @@ static void count(unsigned scale)
     struct kprof_image module = {.name = "module", .text_start = MODULE, .text_end = MODULE + 256};
     struct kprof_image program = {.name = "program", .text_start = 0x1000, .text_end = 0x2000};
 
-    check(kprof_start(KPROF_SAMPLES | KPROF_ARCS | KPROF_STACKS));
+    check(kprof_choose_measures("alloc"));
+    check(kprof_start(KPROF_SAMPLES | KPROF_ARCS | KPROF_STACKS | KPROF_MEASURES));
     check(kprof_image_add(&module));
     check(kprof_process_exec(&process, 7, &program));
     profclock((int)scale, 0, MODULE + 8);
@@ -58,6 +59,8 @@ static void count(unsigned scale)
                                       .ticks = scale,
                                       .process = &process,
                                       .registers = &registers});
+    for (unsigned bytes = 1; bytes <= 3; bytes++)
+        kprof_alloc(bytes);
     check(kprof_stop());
 }
 
@@ -94,6 +97,10 @@ int main(int argc, char **argv)
                                             .event_slots = 32,
                                             .label_slots = 2,
                                             .thread_slots = 2,
+                                            .measure_slots = 1,
+                                            .bill_slots = 2,
+                                            .wait_slots = 1,
+                                            .key_slots = 1,
                                             .rate_hz = 100,
                                             .cycles_hz = 1000000000,
                                             .empty_function = empty_function,

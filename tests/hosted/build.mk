@@ -26,13 +26,20 @@ $(eval $(call hosted_program,wide,$(HOSTED_PORTABLE),$(HOSTED_PRODUCT) $(HOSTED_
 $(eval $(call hosted_program,narrow,$(HOSTED_PORTABLE) -DKPROF_WIDE=0,\
 	$(HOSTED_PRODUCT) $(HOSTED_CASES)))
 
+# Apart, since the cases above pin the sizes of arenas without measures.
+HOSTED_MEASURES := $(HOSTED_PRODUCT) tests/hosted/main.c tests/hosted/fixture.c tests/hosted/events.c \
+	tests/hosted/measures/measures.c
+$(eval $(call hosted_program,bills-wide,$(HOSTED_PORTABLE) $(WITH_MEASURES),$(HOSTED_MEASURES)))
+$(eval $(call hosted_program,bills-narrow,$(HOSTED_PORTABLE) $(WITH_MEASURES) -DKPROF_WIDE=0,\
+	$(HOSTED_MEASURES)))
+
 # kern/gcov/coverage.c has its own mmap and abort, so no sanitizer, and no counting of that file.
 $(eval $(call hosted_program,values,-DKPROF_HOSTED -DKPROF_WITH_VALUES=1 -DKPROF_UNCOUNTED= -DKPROF_WIDE=0,\
 	$(HOSTED_PRODUCT) tests/hosted/main.c tests/hosted/fixture.c tests/hosted/gcov/values.c))
 
 # For tests/self_coverage.py.
 build/hosted/wide/kern/%.o build/hosted/narrow/kern/%.o build/hosted/small/kern/%.o \
-	build/hosted/values/kern/gcov/values.c.o: \
+	build/hosted/bills-narrow/kern/%.o build/hosted/values/kern/gcov/values.c.o: \
 	HOSTED_FLAGS = $(WARNINGS) -O0 --coverage
 
 # The real hooks save no vector register, and so can call no sanitizer.

@@ -77,14 +77,15 @@ TEST(a_stopped_profile_remembers_its_modes_until_a_reset)
     assert_int_equal(profile.run.flags, KPROF_RUN_KNOWN);
 }
 
-static void no_hooks(void)
+static void entry_hook_only(void)
 {
+    enter(IN(F), G);
 }
 
 TEST(a_frozen_profiler_says_so_and_only_a_start_that_succeeds_thaws_it)
 {
     configure_events();
-    config.empty_function = no_hooks;
+    config.empty_function = entry_hook_only;
     begin(BOTH);
     kprof_freeze();
     assert_int_equal(kprof_start(KPROF_SAMPLES | KPROF_TRACE), KPROF_ENOEXIT);

@@ -35,6 +35,10 @@ def structs():
     return list(dict.fromkeys(row.split(".")[0] for _, row in rows()))
 
 
+def header_of(struct):
+    return "kern/arena/measure_layout.h" if struct.startswith(("measure", "bill")) else ARENA_H
+
+
 def copy_of(folder, *parts):
     for part in parts:
         shutil.copytree(ROOT / part, folder / part)
@@ -73,11 +77,11 @@ def test_a_field_that_is_missing_from_the_lists_does_not_compile(tmp_path):
     tree = copy_of(tmp_path, "include", "arch", "kern", "userland/postmortem")
     for struct in sorted(set(structs()) - {"narrow_arc", "wide_arc"}):
         # Last of all, but for a flexible array. A 64-bit CPU may have padding to hide it in.
-        edit(tree / ARENA_H, rf"(struct kprof_{struct} {{.*?\n)((?:[^\n]*\[\];[^\n]*\n)?}};)",
+        edit(tree / header_of(struct), rf"(struct kprof_{struct} {{.*?\n)((?:[^\n]*\[\];[^\n]*\n)?}};)",
              r"\1#if KPROF_WITH_CHECK\nkprof_u8 forgotten;\n#endif\n\2")
         assert f"fields.h lacks a field of struct kprof_{struct}," in complaints(
             tree, "i386", *every_feature("i386"))
-        shutil.copy(ROOT / ARENA_H, tree / ARENA_H)
+        shutil.copy(ROOT / header_of(struct), tree / header_of(struct))
 
 
 @pytest.mark.parametrize("path, pattern, replacement, complaint", [
@@ -104,7 +108,7 @@ def later_kgmon(tmp_path_factory):
     arena, fields, later = tree / ARENA_H, tree / FIELDS_H, LAYOUT + 1
     edit(arena, r"KPROF_ARENA_LAYOUT \d+", f"KPROF_ARENA_LAYOUT {later}")
     for struct in sorted(set(structs()) - FIXED_SIZE - {"arena"}):
-        edit(arena, rf"(struct kprof_{struct} {{)", r"\1 kprof_u32 added[2];")
+        edit(tree / header_of(struct), rf"(struct kprof_{struct} {{)", r"\1 kprof_u32 added[2];")
         edit(fields, rf"(#define FIELDS_{struct}\(.*?\))", rf"\1 MANY(added, U32, 0, 2, {later})")
     edit(arena, "kprof_u32 mode;", "struct kprof_array more; kprof_u32 added, mode;")
     edit(fields, r"(ONE\(mode,)", rf"TABLE(more, {later}) ONE(added, U32, {later}) \1")
@@ -122,7 +126,7 @@ def later_kgmon(tmp_path_factory):
 
 
 def test_a_later_release_reads_the_same_from_this_arena(guest, later_kgmon, tmp_path):
-    run = guest("kgmon -b -g; kbench fork 30; modload primes.ko; kbench module 3000;"
+    run = guest("kgmon -b -g -e alloc; kbench fork 30; modload primes.ko; kbench module 3000;"
                 "modunload primes; kgmon -h; kgmon -t -o; kbench fork 3; kgmon -h",
                 CORE=1, PROFILE="timing", SMP=2, BOOTARGS="events=2000")
 

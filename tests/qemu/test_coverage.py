@@ -103,5 +103,7 @@ def test_a_guided_build_uses_its_profile_and_runs_fewer_instructions(arch):
 def test_the_tests_run_most_lines_of_the_core(tmp_path):
     lines = self_coverage.measure(tmp_path)
     sources = {str(path.relative_to(ROOT)) for path in ROOT.glob("kern/**/*.c")}
-    assert sources - set(lines) == {"kern/counts/unwind_table.c"}  # which is only data
+    # Data; and what only kernels with hooks, or with other CPUs, can run.
+    assert sources - set(lines) == {"kern/counts/unwind_table.c", "kern/control/patching.c",
+                                    "kern/measures/pmu.c"}
     assert self_coverage.share(lines) >= self_coverage.TARGET

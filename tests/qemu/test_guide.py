@@ -1,13 +1,16 @@
-"""The porting guide shows only code that is built and run."""
+"""The guides show only code that is built and run."""
 
 import re
+
+import pytest
 
 from harness import ROOT
 
 
-def test_each_listing_is_from_the_file_that_it_names():
-    guide = (ROOT / "docs/porting.md").read_text()
-    listings = re.findall(r"`(qemu/\S+)`:\n\n```\w*\n(.*?)```", guide, re.S)
+@pytest.mark.parametrize("page", ["porting", "measures"])
+def test_each_listing_is_from_the_file_that_it_names(page):
+    guide = (ROOT / f"docs/{page}.md").read_text()
+    listings = re.findall(r"`((?:qemu|tests)/\S+)`:\n\n```\w*\n(.*?)```", guide, re.S)
     assert len(listings) == guide.count("```") // 2 > 0
     for path, listing in listings:
         lines = iter(line.strip() for line in (ROOT / path).read_text().splitlines())

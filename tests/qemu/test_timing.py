@@ -28,9 +28,11 @@ def truth(tmp_path_factory):
 def test_self_time_is_that_of_a_kernel_without_hooks(arch, tmp_path, truth, command, runs, options):
     _, named = timed(arch, tmp_path, command, kernel="timed.c", **options)
     # An entry stub's own instructions go to the code it interrupts: 1% at 20,000 a second.
+    # One that comes within a hook costs more, which shows in a function that runs only once.
     tolerance = TOLERANCE[arch] + 0.01 * ("extra -" in command)
     assert {name: named[name]["self"] for name in SHAPES} == pytest.approx(
-        {name: runs * truth(arch)[name] for name in SHAPES}, rel=tolerance)
+        {name: runs * truth(arch)[name] for name in SHAPES}, rel=tolerance,
+        abs=400 * ("extra -" in command))
     assert named["leaf_of_100"]["calls"] == runs * ROUNDS
 
 

@@ -31,7 +31,9 @@ def assert_true(out, least_right, tasks=()):
 def test_every_shape_of_frame_shows_its_true_callers(tmp_path, cpu, compiler, level):
     sample_and_record(cpu, tmp_path, compiler, level)
     # Two instructions of libgcc's shared epilogue do not show whose it is, after a call by pointer.
-    assert_true(tmp_path, 0.99 if (cpu, compiler, level) == ("powerpc", "gcc", "-Os") else 0.999)
+    # Nor do the few in which GCC aligns an i386 frame. Both kinds are marked.
+    assert_true(tmp_path, 0.99 if (cpu, compiler, level) == ("powerpc", "gcc", "-Os")
+                else 0.995 if (cpu, compiler) == ("i386", "gcc") else 0.999)
 
 
 @pytest.mark.parametrize("cpu, compiler, flags", [

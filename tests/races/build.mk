@@ -1,6 +1,7 @@
 # The core under ThreadSanitizer, with 64-bit and with 32-bit counts. test_races.py runs these.
 
-RACE_FEATURES := $(HOSTED_EVENTS) $(NO_ASM_HOOKS) -DKPROF_WITH_INSTRUMENT=1 -DKPROF_WITH_VALUES=1
+RACE_FEATURES := $(HOSTED_EVENTS) $(NO_ASM_HOOKS) -DKPROF_WITH_INSTRUMENT=1 -DKPROF_WITH_VALUES=1 \
+	$(WITH_MEASURES)
 RACE_FLAGS := -fsanitize=thread -fno-pie -no-pie $(RACE_FEATURES)
 RACE_SOURCES := $(HOSTED_PRODUCT) tests/hosted/main.c tests/hosted/fixture.c \
 	tests/hosted/events.c $(wildcard tests/races/*.c)

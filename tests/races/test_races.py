@@ -29,13 +29,14 @@ def test_races(width, case):
     assert result.returncode == 0, result.stdout
 
 
-@pytest.mark.parametrize("subject", ["modules", "names", "profil", "stacks", "tables", "values"])
+@pytest.mark.parametrize("subject", ["bills", "modules", "names", "profil", "stacks", "tables",
+                                     "values"])
 def test_a_core_without_acquire_and_release_is_reported(subject):
     result = run("narrow", subject, RACE_FAULT="unordered")
     assert result.returncode != 0 and "ThreadSanitizer: data race" in result.stdout, result.stdout
 
 
-@pytest.mark.parametrize("subject", ["counts", "modules", "rings", "tables"])
+@pytest.mark.parametrize("subject", ["bills", "counts", "modules", "rings", "tables"])
 def test_a_core_whose_additions_and_swaps_can_be_interrupted_gets_a_total_wrong(subject):
     """The fault also makes true data races, which must not be what fails the run."""
     result = run("narrow", subject, RACE_FAULT="divided", TSAN_OPTIONS="report_bugs=0")

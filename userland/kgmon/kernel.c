@@ -1,5 +1,6 @@
 /* Requests to the running kernel. */
 #include <stddef.h>
+#include <string.h>
 
 #include "kgmon.h"
 
@@ -32,6 +33,21 @@ bool kernel_set_filters(const struct kprof_range *ranges, unsigned count)
         .op = KPROF_OP_SET_FILTERS, .buffer = (uintptr_t)ranges, .length = count * sizeof *ranges};
 
     return succeeded(kprof_call(&request), "set up the trace");
+}
+
+bool kernel_choose_measures(const char *names)
+{
+    char known[1024] = "";
+    struct kprof_request choice = {
+        .op = KPROF_OP_CHOOSE_MEASURES, .buffer = (uintptr_t)names, .length = strlen(names)};
+    struct kprof_request listing = {
+        .op = KPROF_OP_LIST_MEASURES, .buffer = (uintptr_t)known, .length = sizeof known - 1};
+    int error = kprof_call(&choice);
+
+    if (error == KPROF_ENOMEASURE && kprof_call(&listing) == 0)
+        return complain("cannot record %s: this kernel's measures are %s", names, known);
+    /* Release 1.0 does not know the request. */
+    return succeeded(error == KPROF_EINVAL ? KPROF_ENOTSUP : error, "record measures");
 }
 
 bool kernel_command(enum kprof_op op, unsigned value, const char *purpose)

@@ -3,6 +3,7 @@
 #define KGMON_H
 
 #include <kprof/control.h>
+#include <kprof/measure.h>
 
 #include "../profile/output.h"
 #include "../profile/profile.h"
@@ -13,6 +14,7 @@ struct options {
     unsigned start_mode, rate_hz, filter_count;
     bool halt, reset, write_gmon, write_dump, print_dump;
     const char *core, *system;
+    char measures[KPROF_CHOICE_MAX + 1]; /* names, with commas between them */
     uint32_t cpu;
     struct kprof_range filters[KPROF_FILTERS_MAX];
 };
@@ -39,6 +41,7 @@ int kprof_call(struct kprof_request *request);
 bool kernel_command(enum kprof_op op, unsigned value, const char *purpose);
 bool kernel_status(struct kprof_status *status, bool with_losses);
 bool kernel_set_filters(const struct kprof_range *ranges, unsigned count);
+bool kernel_choose_measures(const char *names);
 uint8_t *kernel_dump(enum kprof_op op, size_t *length); /* *length may hold a guess, or 0 */
 
 /* main.c, or host.c on the host. As output_open, but it returns null or the problem. */

@@ -91,6 +91,8 @@ static bool act(const struct options *options)
         return false;
     if (options->rate_hz && !kernel_command(KPROF_OP_SET_RATE, options->rate_hz, "set the rate"))
         return false;
+    if (options->measures[0] && !options->halt && !kernel_choose_measures(options->measures))
+        return false;
     return !(options->start_mode & KPROF_TRACE) || options->halt ||
            kernel_set_filters(options->filters, options->filter_count);
 }

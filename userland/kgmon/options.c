@@ -11,7 +11,8 @@
 #define EXIT_USAGE 2
 
 static const char usage[] =
-    "usage: kgmon [-b [-g] | -B | -t [-o] [-F LO-HI]... | -h] [-pPCr] [-c CPU|all] [-f HZ]\n"
+    "usage: kgmon [-b [-g] | -B | -t [-o] [-F LO-HI]... | -h] [-e NAME,...] [-pPCr]\n"
+    "             [-c CPU|all] [-f HZ]\n"
     "       kgmon -M CORE [-N KERNEL] [-pPC] [-c CPU|all]\n"
     "  -b  start sampling and counting calls\n"
     "  -g  with -b: record the call stack of each sample\n"
@@ -19,6 +20,7 @@ static const char usage[] =
     "  -t  start a function trace, which stops when its ring is full\n"
     "  -o  with -t: overwrite the oldest events instead\n"
     "  -F  with -t: trace only the functions at these hexadecimal addresses\n"
+    "  -e  start these measures, alone or with the above: lock, alloc, offcpu, irqoff\n"
     "  -h  halt\n"
     "  -p  write gmon.out, for gprof\n"
     "  -P  write kprof.out, the whole dump\n"
@@ -95,6 +97,19 @@ static void choose_start(struct options *options, unsigned mode)
         options->start_mode &= ~KPROF_SAMPLES;
 }
 
+static void add_measures(struct options *options, const char *names)
+{
+    size_t used = strlen(options->measures);
+
+    insist(*names, "-e takes the name of a measure");
+    insist(used + (used != 0) + strlen(names) <= KPROF_CHOICE_MAX,
+           "the names after -e are too long");
+    if (used)
+        options->measures[used++] = ',';
+    memcpy(options->measures + used, names, strlen(names) + 1);
+    options->start_mode |= KPROF_MEASURES;
+}
+
 static void parse_option(struct options *options, int option)
 {
     switch (option) {
@@ -109,6 +124,9 @@ static void parse_option(struct options *options, int option)
         break;
     case 'g':
         options->start_mode |= KPROF_STACKS;
+        break;
+    case 'e':
+        add_measures(options, optarg);
         break;
     case 'o':
         options->start_mode |= KPROF_OVERWRITE;
@@ -161,12 +179,15 @@ struct options parse_options(int argc, char **argv)
         fputs(argv[1][2] == 'h' ? usage : "kgmon " KPROF_VERSION "\n", stdout);
         exit(EXIT_SUCCESS);
     }
-    while ((option = getopt(argc, argv, "bBCghoptPrc:f:F:M:N:")) != -1)
+    while ((option = getopt(argc, argv, "bBCghoptPrc:e:f:F:M:N:")) != -1)
         parse_option(&options, option);
     if (optind < argc) {
         complain("unexpected argument '%s'", argv[optind]);
         bad_usage();
     }
+    /* Measures always have stacks. */
+    if (options.measures[0] && !(options.start_mode & KPROF_SAMPLES))
+        options.start_mode &= ~KPROF_STACKS;
     mode = options.start_mode;
     insist(!(mode & KPROF_STACKS) || mode & KPROF_SAMPLES, "-g needs -b");
     insist(!(mode & KPROF_OVERWRITE) || mode & KPROF_TRACE, "-o needs -t");

@@ -88,6 +88,9 @@ void print_status(const struct kprof_status *status, bool are_rings_searched)
         printf("  events: %llu; %lu slots for each CPU; %llu overwritten\n",
                (unsigned long long)status->events, (unsigned long)status->ring_slots,
                (unsigned long long)status->counters[KPROF_EVENTS_OVERWRITTEN]);
+    if (status->mode & KPROF_MEASURES || status->bills)
+        printf("  bills: %llu; %lu of %lu slots used\n", (unsigned long long)status->bills,
+               (unsigned long)status->bill_slots_used, (unsigned long)status->bill_slots);
     if (status->cpus > 1)
         printf("  cpus: %lu, %s\n", (unsigned long)status->cpus,
                status->arc_tables > 1 ? "each with its own tables; the fullest are shown"

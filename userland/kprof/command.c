@@ -8,6 +8,7 @@
 
 #define HELP_OUTPUT "  -o, --output FILE   where to write; - is standard output\n"
 #define HELP_INLINE "  --inline            show inlined functions as frames of their own\n"
+#define HELP_KEY "  --by key            end each stack with its key, such as a lock\n"
 #define HELP_TOP "  --top N             only the first N rows\n"
 
 static const char *const verb_names[VERBS] = {"report", "flame",  "annotate", "diff",  "merge",
@@ -23,9 +24,12 @@ static const struct verb_help {
      "  --by KIND           function (the default), line, image, process, thread, cpu or key\n"
      "  --flat              leave the call graph out\n"
      "  --json              print JSON\n" HELP_INLINE HELP_TOP},
-    {"-o OUT.html FILE...", "write a flame graph, as one HTML file", "on", HELP_OUTPUT HELP_INLINE},
-    {"FUNCTION FILE...", "print a function's lines and instructions with their counts", "", ""},
-    {"OLD NEW ELF...", "compare two profiles", "atATj",
+    {"-o OUT.html FILE...", "write a flame graph, as one HTML file", "onb",
+     HELP_OUTPUT HELP_INLINE HELP_KEY},
+    {"FUNCTION FILE...", "print a function's lines and instructions with their counts", "b",
+     "  --by key            also list the keys that were billed in it\n"},
+    {"OLD NEW ELF...", "compare two profiles", "atATjb",
+     "  --by key            compare keys, such as locks, in place of functions\n"
      "  --absolute          order and judge by amounts, such as seconds, in place of shares\n"
      "  --total             count each function with its callees\n"
      "  --fail-above PCT    exit 4 if a function's share grows, beyond the noise, by more points;\n"
@@ -33,10 +37,10 @@ static const struct verb_help {
      "  --json              print JSON\n" HELP_TOP},
     {"-o OUT FILE...", "write the sum of profiles as one dump", "o", HELP_OUTPUT},
     {"FILE...", "say what a profile holds", "", ""},
-    {"--format FORMAT -o OUT FILE...", "write a profile for another tool", "oinfk",
+    {"--format FORMAT -o OUT FILE...", "write a profile for another tool", "oinfkb",
      "  --tick NS           for dmtrace: the unit of its times, instead of 1000 nanoseconds\n"
      "  --image NAME        for gmon: this module or program, not the kernel\n" HELP_OUTPUT
-         HELP_INLINE "  --format FORMAT     one of these:\n"},
+         HELP_INLINE HELP_KEY "  --format FORMAT     one of these:\n"},
     {"[ELF...] -- QEMU ARGUMENT...", "count every instruction of a kernel under QEMU", "olBUsq",
      "  -o, --output FILE   where to write, instead of kprof.out\n"
      "  --from FUNCTION     begin when that is first entered\n"
@@ -214,6 +218,9 @@ static void apply_option(struct command *command, int letter)
         command->report.by = (enum grouping)find_name(grouping_names, GROUPINGS, optarg);
         if (command->report.by == GROUPINGS)
             misuse(command->verb, "cannot group by ", optarg);
+        if (command->verb != VERB_REPORT && command->report.by != BY_KEY &&
+            command->report.by != BY_FUNCTION)
+            misuse(command->verb, "only report can group by ", optarg);
         break;
     case 'f':
         command->format = find_format(command->verb, optarg);
@@ -303,6 +310,8 @@ static void check_format(struct command *command)
         problem = " needs a folder after -o";
     if (format->write_folder && (command->selection.measure || command->filter.patterns.count))
         problem = " has no measures and no stacks to choose from";
+    if (command->report.by == BY_KEY && (format->holds_addresses || format->write_folder))
+        problem = " has no place for keys";
     if (problem)
         misuse(command->verb, format_text("--format %s", format->name), problem);
     if (format->part != PART_EITHER)

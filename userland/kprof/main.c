@@ -18,6 +18,8 @@ static struct analysis_options options_for(const struct command *command)
         command->format ? command->format->wants : (struct analysis_options){0};
 
     options.lines |= command->report.by == BY_LINE || command->verb == VERB_ANNOTATE;
+    options.key_steps = command->report.by == BY_KEY && command->verb != VERB_REPORT &&
+                        command->verb != VERB_ANNOTATE;
     options.inlines |= command->inlines;
     options.all_measures |= command->verb == VERB_INFO;
     /* A dump has no measure that is shown first, so there --measure says which one to keep. */
@@ -80,7 +82,7 @@ static bool act(const struct command *command, const struct analysis *analysis)
         return save_result(command, analysis);
     }
     if (command->verb == VERB_ANNOTATE)
-        return print_annotated(stdout, analysis, command->function);
+        return print_annotated(stdout, analysis, command->function, command->report.by == BY_KEY);
     if (command->verb == VERB_INFO)
         print_info(stdout, analysis);
     else

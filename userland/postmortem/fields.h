@@ -3,19 +3,19 @@
  *
  * Fields lie end to end, and a struct is a whole number of the CPU's words. So these lists give
  * each field's offset in an arena of any layout and word size: leave out the newer fields, and add
- * up the rest. fields_check.c stops the build unless they agree with kern/arena/arena.h.
+ * up the rest. fields_check.c stops the build unless they agree with kern/arena/.
  *
  *     ONE(name, kind, layout)
  *     MANY(name, kind, first, count, layout)   items of an array; one that grows gets a second row
  *     TABLE(name, layout)                      a struct kprof_array; tables.c says what it holds
  *
  * Kernels keep their layout for years, so a row is never changed, moved or removed. New rows may go
- * anywhere after the header's `big_endian`.
+ * anywhere after the header's `big_endian`, and before its fields of measures.
  */
 #ifndef FIELDS_H
 #define FIELDS_H
 
-#include "../../kern/arena/arena.h"
+#include "../../kern/arena/measure_layout.h"
 
 /* Each kind of field: its type, and the bytes that it takes on a CPU with 32 and with 64 bits. */
 #define FIELD_KINDS(X)                      \
@@ -45,7 +45,26 @@
     X(timeline)          \
     X(name)              \
     X(thread_slot)       \
-    X(absences)
+    X(absences)          \
+    X(measure_slot)      \
+    X(bill_table)        \
+    X(bill_slot)
+
+/* Only a kernel with measures has these. They come last, and header.c sees whether they are there.
+ */
+#if KPROF_WITH_MEASURES || !defined(CHECKING_FIELDS)
+#define FIELDS_OF_MEASURES(ONE, TABLE) \
+    TABLE(measures, 2)                 \
+    TABLE(bills, 2)                    \
+    TABLE(histograms, 2)               \
+    TABLE(key_names, 2)                \
+    TABLE(waits, 2)                    \
+    ONE(bill_slots, U32, 2)            \
+    ONE(wait_slots, U32, 2)            \
+    ONE(histogram_bits, U32, 2)
+#else
+#define FIELDS_OF_MEASURES(ONE, TABLE)
+#endif
 
 #define FIELDS_arena(ONE, MANY, TABLE) \
     MANY(magic, U32, 0, 2, 1)          \
@@ -102,7 +121,8 @@
     ONE(trace_pauses, U32, 2)          \
     ONE(images_refused, U32, 2)        \
     TABLE(thread_ticks, 2)             \
-    TABLE(absences, 2)
+    TABLE(absences, 2)                 \
+    FIELDS_OF_MEASURES(ONE, TABLE)
 
 #define FIELDS_image_slot(ONE, MANY, TABLE) \
     ONE(state, U32, 1)                      \
@@ -223,5 +243,22 @@ struct kprof_wide_arc {
 #define FIELDS_absences(ONE, MANY, TABLE) \
     MANY(from, U64, 0, 4, 2)              \
     MANY(until, U64, 0, 4, 2)
+
+#define FIELDS_measure_slot(ONE, MANY, TABLE) \
+    ONE(flags, U32, 2)                        \
+    ONE(has_run, U32, 2)                      \
+    MANY(name, CHAR, 0, 24, 2)                \
+    MANY(unit, CHAR, 0, 24, 2)                \
+    MANY(key, CHAR, 0, 24, 2)
+
+#define FIELDS_bill_table(ONE, MANY, TABLE) MANY(losses, COUNT, 0, 4, 2)
+
+#define FIELDS_bill_slot(ONE, MANY, TABLE) \
+    ONE(count, COUNT, 2)                   \
+    ONE(sum, COUNT, 2)                     \
+    ONE(max, WORD, 2)                      \
+    ONE(key, WORD, 2)                      \
+    ONE(where, U32, 2)                     \
+    ONE(link, U32, 2)
 
 #endif

@@ -1,5 +1,7 @@
 #include "header.h"
 
+#include <string.h>
+
 #include "../profile/memory.h"
 #include "tables.h"
 
@@ -46,6 +48,8 @@ static bool counts_agree(const struct foreign *foreign)
            header->programs_used <= header->programs.count &&
            header->processes_used <= header->processes.count &&
            header->stack_slots <= KPROF_STACK_SLOTS_MAX &&
+           header->histogram_bits <= KPROF_HISTOGRAM_BITS_MAX &&
+           header->histograms.count == (uint64_t)header->bills.count * header->measures.count &&
            /* The field that timing adds makes a slot at most one word longer. */
            (header->sample_bytes == sample_bytes ||
             header->sample_bytes == sample_bytes + word_bytes) &&
@@ -58,6 +62,9 @@ static bool fill_header(struct foreign *foreign, size_t available)
     if (available < foreign_bytes(foreign, shape_of_arena()))
         return false;
     foreign_read(foreign, shape_of_arena(), &foreign->header, foreign->bytes);
+    if (foreign->header.images.offset < foreign_bytes(foreign, shape_of_arena()))
+        memset(&foreign->header.measures, 0,
+               sizeof foreign->header - offsetof(struct kprof_arena, measures));
     return true;
 }
 

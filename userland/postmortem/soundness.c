@@ -1,5 +1,6 @@
 #include "soundness.h"
 
+#include "../../kern/arena/measure_layout.h"
 #include "../../kern/arena/ring_layout.h"
 
 static bool images_are_sound(struct kprof_arena *copy, const struct kprof_array *images)
@@ -38,6 +39,25 @@ static bool tree_is_sound(const struct kprof_tree *tree, kprof_u32 slots)
     return true;
 }
 
+static bool is_label(const char text[KPROF_LABEL_MAX + 1])
+{
+    return !text[KPROF_LABEL_MAX];
+}
+
+static bool bills_are_sound(struct kprof_arena *copy, unsigned cpu)
+{
+    const struct kprof_bill_table *table = kprof_item(copy, &copy->bills, cpu);
+    const struct kprof_tree *tree = kprof_item(copy, &copy->stacks, cpu);
+    kprof_u32 nodes = cpu < copy->stacks.count ? tree->used : 0;
+
+    for (const struct kprof_bill_slot *slot = table->slots; slot < table->slots + copy->bill_slots;
+         slot++)
+        if (KPROF_BILL_MEASURE(slot->link) && KPROF_BILL_FORM(slot->link) == KPROF_AT_NODE &&
+            slot->where - 1 >= nodes)
+            return false;
+    return true;
+}
+
 bool is_sound(struct kprof_arena *copy)
 {
     bool sound = kprof_image_at(copy, 0)->state == KPROF_SLOT_LIVE &&
@@ -47,6 +67,13 @@ bool is_sound(struct kprof_arena *copy)
         sound &= entry_is_sound(kprof_item(copy, &copy->retired, index));
     for (unsigned cpu = 0; cpu < copy->stacks.count; cpu++)
         sound &= tree_is_sound(kprof_item(copy, &copy->stacks, cpu), copy->stack_slots);
+    for (unsigned index = 0; index < copy->measures.count; index++) {
+        const struct kprof_measure_slot *slot = kprof_item(copy, &copy->measures, index);
+
+        sound &= is_label(slot->name) && is_label(slot->unit) && is_label(slot->key);
+    }
+    for (unsigned cpu = 0; cpu < copy->bills.count; cpu++)
+        sound &= bills_are_sound(copy, cpu);
     for (unsigned cpu = 0; cpu < copy->timelines.count; cpu++) {
         const struct kprof_timeline *timeline = kprof_timeline_at(copy, cpu);
 

@@ -42,7 +42,16 @@ void describe_tables(const struct foreign *foreign, struct table tables[TABLE_CO
     struct table threads = list_of(shape_of_name(), NAME_SLOTS_MAX);
     struct table thread_ticks = list_of(shape_of_thread_slot(), NAME_SLOTS_MAX);
     struct table absences = list_of(shape_of_absences(), KPROF_IMAGES_MAX);
-    /* These serve GCC's counters, which lie outside the arena. */
+    struct table measures = list_of(shape_of_measure_slot(), KPROF_MEASURES_MAX - 1);
+    struct table bills = for_each_cpu(header, TABLE_PLAIN, shape_of_bill_table(),
+                                      shape_of_bill_slot(), header->bill_slots);
+    struct table histograms = {.items_max = (uint64_t)header->bills.count * header->measures.count,
+                               .head = shape_of_bill_slot(),
+                               .slot = shape_of_count(),
+                               .slots = KPROF_BUCKETS(header->histogram_bits % 8)};
+    struct table key_names = list_of(shape_of_name(), NAME_SLOTS_MAX);
+    /* These hold pointers, or serve GCC's counters, which lie outside the arena. */
+    struct table waits = {.form = TABLE_UNREAD};
     struct table values = {.form = TABLE_UNREAD};
     struct table gcov_scratch = {.form = TABLE_UNREAD};
 

@@ -67,7 +67,9 @@ static char *difference(const struct measure *earlier, const struct measure *lat
     if (strcmp(earlier->unit, later->unit) != 0)
         return format_text("is in %s, and that of the files before it in %s", later->unit,
                            earlier->unit);
-    if (strcmp(earlier->key, later->key) != 0)
+    if (earlier->is_billed != later->is_billed)
+        return format_text("was recorded in another way than in the files before it");
+    if (strcmp(earlier->key, later->key) != 0 || earlier->has_object_keys != later->has_object_keys)
         return format_text("has other keys than in the files before it");
     return NULL;
 }

@@ -23,6 +23,14 @@ struct measure {
     bool is_sampled;                /* so its shares have error bounds; otherwise it is exact */
     uint32_t sample_hz;             /* 0 unless it is sampled at a known rate */
     bool is_by_function;            /* an address tells the function, not the instruction */
+    bool is_billed;                 /* its samples have a count and a maximum, and it has buckets */
+    bool has_object_keys;           /* they are run-time addresses, or stand for names */
+    uint64_t key_bias;              /* such an address less this is a link address */
+};
+
+/* How many single amounts make up a sum, and the greatest of them. */
+struct bills {
+    uint64_t count, max;
 };
 
 struct measure sampled_time(uint32_t sample_hz);

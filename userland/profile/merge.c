@@ -118,6 +118,17 @@ static void merge_gcdas(struct profile *sum, const struct profile *part)
     }
 }
 
+/* Objects keep their link addresses, wherever each run had its kernel. */
+static uint64_t moved_key(const struct profile *part, const struct sample *sample,
+                          const struct measure *in_sum)
+{
+    const struct measure *own = &part->measures.items[sample->measure];
+
+    return own->has_object_keys && sample->key && !find_key_name(part, sample->key)
+               ? sample->key - own->key_bias + in_sum->key_bias
+               : sample->key;
+}
+
 char *profile_add(struct profile *sum, const struct profile *part)
 {
     size_t earlier_images = sum->images.count;
@@ -138,11 +149,18 @@ char *profile_add(struct profile *sum, const struct profile *part)
         struct sample copy = *sample;
 
         copy.measure = measures[copy.measure];
+        copy.key = moved_key(part, sample, &sum->measures.items[copy.measure]);
         copy.image = copy.image == NO_IMAGE ? NO_IMAGE : images[copy.image];
         copy.process += copy.frame && copy.process < OTHER_PROCESSES ? processes : 0;
         copy.frame += copy.frame ? frames : 0;
         PUSH(sum->samples, copy);
     }
+    EACH (bucket, part->buckets)
+        PUSH(sum->buckets, (struct bucket){measures[bucket->measure], bucket->least, bucket->most,
+                                           bucket->count});
+    EACH (name, part->key_names)
+        PUSH(sum->key_names, *name);
+    sort_key_names(sum);
     EACH (arc, part->arcs) {
         struct arc copy = *arc;
 

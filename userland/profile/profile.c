@@ -52,6 +52,8 @@ void profile_free(struct profile *profile)
     free(profile->blocks.items);
     free(profile->images.items);
     free(profile->samples.items);
+    free(profile->buckets.items);
+    free(profile->key_names.items);
     free(profile->arcs.items);
     free(profile->counters.items);
     *profile = (struct profile){0};
@@ -93,7 +95,7 @@ size_t profile_items(const struct profile *profile)
 {
     return profile->samples.count + profile->arcs.count + profile->counters.count +
            profile->frames.count + profile->blocks.count + profile->processes.count +
-           profile->gcdas.count;
+           profile->gcdas.count + profile->buckets.count + profile->key_names.count;
 }
 
 uint64_t profile_counter(const struct profile *profile, uint32_t cpu, enum kprof_counter id)
@@ -114,10 +116,37 @@ uint32_t find_measure(const struct profile *profile, const char *name)
     return NO_MEASURE;
 }
 
+static int compare_names(const void *a, const void *b)
+{
+    return COMPARE(((const struct name *)a)->number, ((const struct name *)b)->number);
+}
+
+const char *find_key_name(const struct profile *profile, uint64_t key)
+{
+    const struct name wanted = {.number = key}, *found = NULL;
+
+    if (profile->key_names.count)
+        found = bsearch(&wanted, profile->key_names.items, profile->key_names.count, sizeof wanted,
+                        compare_names);
+    return found ? found->text : NULL;
+}
+
+void sort_key_names(struct profile *profile)
+{
+    name_list *names = &profile->key_names;
+    size_t kept = 0;
+
+    SORT(*names, compare_names);
+    EACH (name, *names)
+        if (!kept || names->items[kept - 1].number != name->number)
+            names->items[kept++] = *name;
+    names->count = kept;
+}
+
 bool has_amounts(const struct profile *profile, uint32_t measure)
 {
     EACH (sample, profile->samples)
-        if (sample->measure == measure && sample->amount)
+        if (sample->measure == measure && !is_empty(sample))
             return true;
     EACH (counter, profile->counters)
         if (measure == TIME_MEASURE && counter->id <= KPROF_TICKS_BAD_CPU && counter->value)
@@ -204,6 +233,16 @@ const char *loss_explanation(enum kprof_counter id)
     case KPROF_IMAGES_REFUSED:
         return "modules were refused by kprof_image_add, so their code counts as outside; if no "
                "slot was free, raise image_slots";
+    case KPROF_BILLS_UNPLACED:
+        return "bills have no stack and no key: their table was full; raise bill_slots";
+    case KPROF_BILLS_UNSTACKED:
+        return "bills have no stack: the stack table was full; raise stack_slots";
+    case KPROF_BILLS_BAD_CPU:
+        return "calls for measures came from an unknown CPU; raise cpus in the configuration";
+    case KPROF_WAITS_DROPPED:
+        return "waits were not timed: too many threads waited at once; raise wait_slots";
+    case KPROF_MASKINGS_UNENDED:
+        return "masked stretches were not timed: kprof_irq_off came again before kprof_irq_on";
     default:
         return "events of a kind that this version does not know; use a newer one";
     }

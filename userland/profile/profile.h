@@ -49,6 +49,13 @@ struct sample {
     uint64_t thread;
     uint64_t key; /* 0 unless its measure has keys */
     uint64_t amount;
+    struct bills bills; /* zeroed unless its measure is billed */
+};
+
+/* So many bills of a measure had an amount from `least` to `most`. */
+struct bucket {
+    uint32_t measure;
+    uint64_t least, most, count;
 };
 
 /* Frames are numbered from 1, parents first. The outermost has NO_FRAME for a parent. */
@@ -154,6 +161,8 @@ struct profile {
     VECTOR(struct measure) measures; /* TIME_MEASURE is always there, even with no amounts */
     VECTOR(struct image) images;
     VECTOR(struct sample) samples;
+    VECTOR(struct bucket) buckets;
+    name_list key_names; /* sorted; a named object's key is a hash of the name, so namesakes sum */
     VECTOR(struct arc) arcs;
     VECTOR(struct counter) counters;
     VECTOR(struct frame) frames;
@@ -197,6 +206,18 @@ static inline const struct frame *frame_at(const struct profile *profile, uint32
     return &profile->frames.items[number - 1];
 }
 
+/* Whether its whole stack is one marker, which tells only where it came from. */
+static inline bool is_at_origin(const struct profile *profile, const struct sample *sample)
+{
+    return sample->frame && frame_at(profile, sample->frame)->kind == KPROF_FRAME_MARKER &&
+           !frame_at(profile, sample->frame)->parent;
+}
+
+static inline bool is_unplaced(const struct profile *profile, const struct sample *sample)
+{
+    return is_at_origin(profile, sample) && sample->address == KPROF_FROM_UNPLACED;
+}
+
 static inline const struct measure *time_measure(const struct profile *profile)
 {
     return &profile->measures.items[TIME_MEASURE];
@@ -204,6 +225,10 @@ static inline const struct measure *time_measure(const struct profile *profile)
 
 /* Its index, or NO_MEASURE. */
 uint32_t find_measure(const struct profile *profile, const char *name);
+
+/* Null if the key stands for no name. */
+const char *find_key_name(const struct profile *profile, uint64_t key);
+void sort_key_names(struct profile *profile); /* and drop the repeats */
 
 /* A trace's measures have none until it is replayed. */
 bool has_amounts(const struct profile *profile, uint32_t measure);
@@ -235,6 +260,18 @@ static inline bool is_on_cpu(uint32_t cpu, uint32_t wanted)
 static inline uint64_t add_counts(uint64_t a, uint64_t b)
 {
     return a + b < a ? UINT64_MAX : a + b;
+}
+
+static inline void add_bills(struct bills *sum, struct bills part)
+{
+    sum->count = add_counts(sum->count, part.count);
+    sum->max = part.max > sum->max ? part.max : sum->max;
+}
+
+/* Bills of nothing still count. */
+static inline bool is_empty(const struct sample *sample)
+{
+    return !sample->amount && !sample->bills.count;
 }
 
 /* count * multiplier / divisor, rounded, and stopping at the top. */

@@ -13,6 +13,7 @@
 #define PRIORITIES ((volatile unsigned char *)&REDISTRIBUTOR(0x10400))
 #define UART ((volatile unsigned *)0x09000000) /* data, and at 6 the flags */
 
+#define COUNTER_OVERFLOW 23
 #define SAMPLE_TIMER 27
 #define TICK_TIMER 30
 #define SPURIOUS 1023
@@ -56,6 +57,10 @@ KPROF_UNTRACED void timer_interrupt(uintfptr_t pc, uintfptr_t sp, uintfptr_t fp,
         profclock(1, 0, pc);
 #endif
         WRITE(cntv_cval_el0, READ(cntv_cval_el0) + kprof_jitter(sample_period));
+#if KPROF_WITH_PMU
+    } else if (number == COUNTER_OVERFLOW) {
+        kprof_pmu_interrupt(0, pc, sp, fp, lr, (uintfptr_t)stack_end);
+#endif
     } else {
         /* Until its end, the GIC holds back all but the more urgent, so samples see handlers too.
          */
@@ -123,6 +128,20 @@ void board_init(struct kprof_config *config)
     WRITE(cntp_ctl_el0, 1);
     __asm__ volatile("msr daifclr, #2");
 }
+
+#if KPROF_WITH_PMU
+/* QEMU notices an overflow of its event counters only when it looks at the cycle counter. */
+unsigned board_choose_events(struct kprof_pmu_event *cycles, struct kprof_pmu_event *instructions)
+{
+    cycles->selector = 0x11;
+    instructions->selector = 0x08;
+    WRITE(cntv_ctl_el0, 0);
+    WRITE(cntp_ctl_el0, 0);
+    PRIORITIES[COUNTER_OVERFLOW] = SAMPLE_PRIORITY;
+    ENABLE = 1 << COUNTER_OVERFLOW;
+    return 2;
+}
+#endif
 
 void board_put(int character)
 {

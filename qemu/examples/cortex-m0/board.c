@@ -60,17 +60,9 @@ static KPROF_UNTRACED unsigned current_thread(void)
     return running_task;
 }
 
-/* Every stack lies in one RAM, below the main one's end. */
-static KPROF_UNTRACED uintfptr_t end_of_stack(uintfptr_t sp)
-{
-    (void)sp;
-    return (uintfptr_t)stack_end;
-}
-
 void board_init(struct kprof_config *config)
 {
     config->current_thread = current_thread;
-    config->stack_end = end_of_stack;
     config->read_cycles = read_cycles;
     config->cycles_hz = CLOCK_HZ;
 

@@ -1,6 +1,7 @@
 /* QEMU's virt, in machine mode, with 32 or 64 bits: the CLINT's timer, and the serial port. */
 #include "../example.h"
 
+#define COUNTER_OVERFLOW 13
 #define MTIME_HZ 10000000
 #define MTIME (*(volatile kprof_u64 *)0x200bff8)
 #define MTIMECMP (*(volatile kprof_u64 *)0x2004000)
@@ -12,6 +13,15 @@ void timer_interrupt(uintfptr_t pc, uintfptr_t sp, uintfptr_t fp, uintfptr_t ra)
 
 KPROF_UNTRACED void timer_interrupt(uintfptr_t pc, uintfptr_t sp, uintfptr_t fp, uintfptr_t ra)
 {
+#if KPROF_WITH_PMU
+    uintfptr_t cause;
+
+    __asm__ volatile("csrr %0, mcause" : "=r"(cause));
+    if (cause % 64 == COUNTER_OVERFLOW) {
+        kprof_pmu_interrupt(0, pc, sp, fp, ra, (uintfptr_t)stack_end);
+        return;
+    }
+#endif
     kprof_trap_enter(KPROF_INTERRUPT, 7, 0, pc);
 #if KPROF_WITH_STACKS
     kprof_sample_stack(0, pc, sp, fp, ra, (uintfptr_t)stack_end);
@@ -77,6 +87,17 @@ void board_init(struct kprof_config *config)
     MTIMECMP = MTIME + MTIME_HZ / TIMER_HZ;
     __asm__ volatile("csrs mie, %0; csrsi mstatus, 8" : : "r"(0x80));
 }
+
+#if KPROF_WITH_PMU
+/* Each make of CPU has its own numbers. These are QEMU's, where one overflow sets off both. */
+unsigned board_choose_events(struct kprof_pmu_event *cycles, struct kprof_pmu_event *instructions)
+{
+    cycles->selector = 1;
+    instructions->selector = 2;
+    __asm__ volatile("csrc mie, %0" : : "r"(0x80));
+    return 1;
+}
+#endif
 
 void board_put(int character)
 {

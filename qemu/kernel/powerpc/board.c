@@ -96,6 +96,7 @@ void interrupt_handler(struct frame *frame)
     uint64_t now, *next = &next_tick[cpu->id];
     bool due;
 
+    kprof_irq_off();
     park_if_asked();
     if (__atomic_exchange_n(&cpu->pending, 0, __ATOMIC_RELAXED) & PENDING_PROFCLOCK)
         profclock_interrupt(frame);
@@ -107,6 +108,7 @@ void interrupt_handler(struct frame *frame)
     if (due)
         timer_tick();
     resume_user(frame);
+    kprof_irq_on();
 }
 
 void external_handler(struct frame *frame)

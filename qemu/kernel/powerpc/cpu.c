@@ -25,6 +25,12 @@ BEFORE_TLS void machine_init_cpu(struct cpu *cpu)
     __asm__ volatile("wrteei 1" : : : "memory");
 }
 
+void machine_name_interrupts(void)
+{
+    kprof_trap_name(KPROF_INTERRUPT, VECTOR_DECREMENTER, "tick");
+    kprof_trap_name(KPROF_INTERRUPT, VECTOR_EXTERNAL, "profclock");
+}
+
 KPROF_UNTRACED void frame_report_entry(const struct frame *frame)
 {
     uintptr_t argument[4];

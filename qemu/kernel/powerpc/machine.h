@@ -103,7 +103,7 @@ static inline struct proc *this_proc(void)
 }
 
 /* Returns whether they were on. */
-static inline bool irq_disable(void)
+PART_OF_CALLER bool irq_mask(void)
 {
     uintptr_t was_masked;
 
@@ -113,7 +113,7 @@ static inline bool irq_disable(void)
 }
 
 /* The decrementer replays whatever arrived meanwhile. */
-static inline void irq_enable(void)
+PART_OF_CALLER void irq_unmask(void)
 {
     uintptr_t pending;
 

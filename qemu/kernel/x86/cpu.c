@@ -31,6 +31,13 @@ BEFORE_TLS void machine_init_cpu(struct cpu *cpu)
     apic_init_cpu();
 }
 
+void machine_name_interrupts(void)
+{
+    kprof_trap_name(KPROF_INTERRUPT, VECTOR_NMI, "NMI");
+    kprof_trap_name(KPROF_INTERRUPT, VECTOR_TICK, "tick");
+    kprof_trap_name(KPROF_INTERRUPT, VECTOR_PROFCLOCK, "profclock");
+}
+
 KPROF_UNTRACED void frame_report_entry(const struct frame *frame)
 {
     uintptr_t argument[4];
@@ -57,6 +64,7 @@ void trap_handler(struct frame *frame)
 
 void interrupt_handler(struct frame *frame)
 {
+    kprof_irq_off();
     apic_end_of_interrupt();
     if (frame->vector == VECTOR_TICK)
         timer_tick();
@@ -65,6 +73,7 @@ void interrupt_handler(struct frame *frame)
     else if (frame->vector == VECTOR_PARK)
         park_this_cpu();
     resume_user(frame);
+    kprof_irq_on();
 }
 
 /* Nothing holds an NMI off. */

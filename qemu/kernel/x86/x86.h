@@ -65,7 +65,7 @@ static inline struct proc *this_proc(void)
 }
 
 /* Returns whether they were on. */
-static inline bool irq_disable(void)
+PART_OF_CALLER bool irq_mask(void)
 {
     uintptr_t flags;
 
@@ -73,7 +73,7 @@ static inline bool irq_disable(void)
     return flags & FLAG_INTERRUPTS;
 }
 
-static inline void irq_enable(void)
+PART_OF_CALLER void irq_unmask(void)
 {
     __asm__ volatile("sti" : : : "memory");
 }

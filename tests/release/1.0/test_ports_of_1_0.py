@@ -55,7 +55,9 @@ def assert_periods(report, port, periods):
     """A period of the pretended clock is a millisecond."""
     times = self_of(report)
     unit = times["seventy"] / periods["seventy"] if port in OWN_COUNTER else 1e6
-    assert {name: times[name] / unit for name in periods} == pytest.approx(periods, rel=0.02)
+    # A CPU's own counter also sees the hooks, and the first sample of each stack.
+    assert {name: times[name] / unit for name in periods} == pytest.approx(
+        periods, rel=0.03 if port in OWN_COUNTER else 0.02)
 
 
 def figures_in_notes(report):

@@ -30,7 +30,7 @@ bool analyse(struct analysis *analysis, const struct profile *profile,
         refusal = account_trace(analysis);
     if (!is_from_trace(analysis->shown->measure)) {
         build_graph(analysis);
-        if (!analysis->shown->has_stacks)
+        if (!analysis->shown->has_stacks && !shows_bills(analysis->shown))
             estimate_totals(analysis);
     }
     separate_labels(analysis);

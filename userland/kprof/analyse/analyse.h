@@ -51,6 +51,9 @@ void note_missing_trap_calls(struct analysis *analysis);
 #define SAMPLES_FOR_A_VERDICT 20
 void suspect_masking(struct analysis *analysis, const struct weights *weights);
 
+/* billing.c: what a billed measure has lost, and what it cannot show. */
+void describe_billing(struct analysis *analysis, const struct weights *weights);
+
 /* clocks.c */
 void explain_no_samples(struct analysis *analysis, bool has_calls);
 void doubt_clocks(struct analysis *analysis);

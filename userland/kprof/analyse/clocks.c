@@ -86,7 +86,7 @@ void doubt_clocks(struct analysis *analysis)
 {
     const struct measure *measure = analysis->shown->measure;
 
-    if (measure->source == MEASURE_DECLARED)
+    if (measure->source == MEASURE_DECLARED && !(measure->is_billed && amount_per_second(measure)))
         return;
     if (measure->is_sampled)
         doubt_sampling(analysis);

@@ -39,6 +39,8 @@ static struct census take_census(const struct profile *profile, const struct wei
     EACH (sample, profile->samples) {
         if (sample->measure != census.measure)
             continue;
+        if (weights->measure->is_billed && is_at_origin(profile, sample))
+            continue;
         if (sample->frame)
             count_stack(profile, sample, &census);
         else
@@ -113,7 +115,7 @@ static void note_counters(struct analysis *analysis)
     const struct profile *profile = analysis->profile;
     uint64_t unknown = 0;
 
-    for (enum kprof_counter id = KPROF_TICKS_BAD_CPU + 1; id < KPROF_COUNTERS; id++)
+    for (enum kprof_counter id = KPROF_TICKS_BAD_CPU + 1; id < KPROF_BILLS_UNPLACED; id++)
         note_loss(analysis, profile_counter(profile, ALL_CPUS, id), loss_explanation(id));
     EACH (counter, profile->counters)
         unknown += counter->id >= KPROF_COUNTERS ? counter->value : 0;
@@ -128,7 +130,7 @@ static void note_stacks(struct analysis *analysis, const struct census *census)
     if (census->merged)
         NOTE(analysis, "Lost: %s %s.", merged, merged_explanation);
     free(merged);
-    if (census->stacked)
+    if (census->stacked && !census->weights->measure->is_billed)
         note_amount(analysis, census, "", census->unstacked,
                     "have an address but no stack, so they are in no caller's total.");
 }
@@ -230,7 +232,7 @@ static void explain_measure(struct analysis *analysis, const struct census *cens
     const struct measure *measure = census->weights->measure;
 
     if (measure->source == MEASURE_DECLARED) {
-        if (!census->weights->unfiltered && !analysis->profile->damage.inputs)
+        if (!has_amounts(analysis->profile, census->measure) && !analysis->profile->damage.inputs)
             NOTE(analysis, "Nothing was billed to %s.", measure->name);
     } else if (!measure->is_sampled ||
                (!census->weights->unfiltered &&
@@ -272,7 +274,9 @@ void diagnose(struct analysis *analysis)
         note_shared_bins(analysis, weights);
         if (weights == analysis->shown)
             explain_measure(analysis, &census);
-        if (weights->measure->is_sampled)
+        if (weights->measure->is_billed)
+            describe_billing(analysis, weights);
+        else if (weights->measure->is_sampled)
             suspect_masking(analysis, weights);
         if (weights == analysis->shown)
             doubt_clocks(analysis);

@@ -22,6 +22,14 @@ static void drop_measure(struct profile *profile, uint32_t index)
         profile->samples.items[kept++] = *sample;
     }
     profile->samples.count = kept;
+    kept = 0;
+    EACH (bucket, profile->buckets) {
+        if (bucket->measure == index)
+            continue;
+        bucket->measure -= index != TIME_MEASURE && bucket->measure > index;
+        profile->buckets.items[kept++] = *bucket;
+    }
+    profile->buckets.count = kept;
     if (index != TIME_MEASURE) {
         memmove(&profile->measures.items[index], &profile->measures.items[index + 1],
                 (--profile->measures.count - index) * sizeof *profile->measures.items);

@@ -5,6 +5,8 @@ const char *origin_name(uint64_t origin, bool has_stubs)
 {
     if (origin == KPROF_FROM_USER)
         return has_stubs ? "user" : "[user]";
+    if (origin == KPROF_FROM_UNPLACED)
+        return "[unplaced]";
     return origin == KPROF_FROM_TRAP        ? "btrap"
            : origin == KPROF_FROM_INTERRUPT ? "bintr"
                                             : "[outside]";

@@ -56,6 +56,8 @@ static void add_stacks(struct graph_builder *builder)
             uint32_t callee = stack_step(analysis, stack, step)->function;
             double amount = last_seen[callee] == stack ? 0 : (double)stack->amount;
 
+            if (last_seen[callee] != stack)
+                add_bills(&analysis->functions.items[callee].bills, stack->bills);
             last_seen[callee] = stack;
             analysis->functions.items[callee].total += amount;
             if (caller != NO_FUNCTION) {
@@ -87,7 +89,9 @@ void build_graph(struct analysis *analysis)
 
     EACH (block, analysis->profile->blocks)
         resolve_function(analysis->resolver, block->image, block->address);
-    add_arcs(&builder);
+    /* Calls say nothing of a bill's callers, and would bury them. */
+    if (!shows_bills(analysis->shown) || analysis->options.all_measures)
+        add_arcs(&builder);
     add_stacks(&builder);
     if (is_filtered(analysis))
         hide_unused_functions(analysis);

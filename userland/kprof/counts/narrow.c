@@ -54,6 +54,7 @@ void narrow_profile(struct profile *profile, struct analysis *analysis)
     }
     EACH (process, profile->processes)
         process->unstacked = 0;
+    profile->buckets.count = 0;
     profile->arcs.count = arcs;
     profile->blocks.count = blocks;
     map_free(&pairs);

@@ -20,6 +20,7 @@ static void end_stack(struct analysis *analysis, struct weights *weights, struct
     weights->unfiltered = add_counts(weights->unfiltered, stack.amount);
     if (filter_keeps(&analysis->options.filter, matches)) {
         weights->total = add_counts(weights->total, stack.amount);
+        add_bills(&weights->bills, stack.bills);
         PUSH(weights->stacks, stack);
     } else {
         PUSH(weights->left_out, stack);
@@ -148,13 +149,17 @@ static void add_sample(struct analysis *analysis, struct weights *weights,
     const struct profile *profile = analysis->profile;
     struct stack stack = {.cpu = sample->cpu,
                           .task = NO_TASK,
-                          .key = sample->key,
                           .amount = sample->amount,
+                          .bills = sample->bills,
                           .first = (uint32_t)analysis->steps.count,
                           .origin = (uint32_t)(sample - profile->samples.items)};
+    struct key_label key = {0};
 
+    if (weights->measure->key[0])
+        key = label_key(&analysis->resolver->keys, analysis, sample);
+    stack.key = key.text;
     if (sample->frame) {
-        weights->has_stacks = true;
+        weights->has_stacks |= !weights->measure->is_billed || !is_at_origin(profile, sample);
         if (sample->process != NO_PROCESS)
             stack.task = sample->process == OTHER_PROCESSES ? (uint32_t)profile->processes.count
                                                             : sample->process;
@@ -169,6 +174,8 @@ static void add_sample(struct analysis *analysis, struct weights *weights,
     } else {
         add_steps(analysis->resolver, sample->image, sample->address);
     }
+    if (analysis->options.key_steps && key.marker)
+        add_marker_step(analysis->resolver, key.marker);
     end_stack(analysis, weights, stack);
 }
 
@@ -210,7 +217,7 @@ void build_stacks(struct analysis *analysis)
     EACH (sample, profile->samples) {
         progress("naming samples", (size_t)(sample - profile->samples.items),
                  profile->samples.count);
-        if (sample->amount && by_measure[sample->measure])
+        if (!is_empty(sample) && by_measure[sample->measure])
             add_sample(analysis, by_measure[sample->measure], &finder, sample);
     }
     caller_finder_close(&finder);

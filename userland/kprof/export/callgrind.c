@@ -14,7 +14,7 @@ struct cost {
     uint32_t function, callee;
     const struct location *location; /* may be null for calls */
     uint64_t calls;
-    size_t first_amount;      /* of one for each measure */
+    size_t first_amount;      /* of one for each event */
     uint64_t location_amount; /* of calls: those made from `location` */
 };
 
@@ -30,13 +30,20 @@ struct names {
     uint32_t count;
 };
 
+/* The format's word for a column: a measure's amounts, or the count of its bills. */
+struct event {
+    const struct weights *weights;
+    bool is_count;
+};
+
 struct writer {
     FILE *file;
     const struct analysis *analysis;
+    VECTOR(struct event) events;
     struct routine *routines;
     VECTOR(struct cost) costs;
     VECTOR(uint64_t) amounts;
-    uint64_t *outermost; /* for each function and measure: of the stacks that begin in it */
+    uint64_t *outermost; /* for each function and event: of the stacks that begin in it */
     struct map cost_indexes, namesakes;
     struct names objects, files;
 };
@@ -51,13 +58,12 @@ static struct cost *cost_at(struct writer *writer, uint32_t function, uint32_t c
         *index = (uint32_t)writer->costs.count;
         PUSH(writer->costs,
              (struct cost){function, callee, location, .first_amount = writer->amounts.count});
-        EACH (weights, writer->analysis->weights)
+        EACH (event, writer->events)
             PUSH(writer->amounts, 0);
     }
     return &writer->costs.items[*index];
 }
 
-/* `event` is the format's word for a measure: here, its place among the analysis's. */
 static void add_amount(struct writer *writer, const struct cost *cost, size_t event,
                        uint64_t amount)
 {
@@ -133,24 +139,26 @@ static void add_stacks(struct writer *writer, size_t event)
     const struct analysis *analysis = writer->analysis;
     struct map sites = {0};
 
-    EACH (stack, analysis->weights.items[event].stacks) {
+    EACH (stack, writer->events.items[event].weights->stacks) {
+        uint64_t amount = writer->events.items[event].is_count ? stack->bills.count : stack->amount;
         const struct location *outer = stack_step(analysis, stack, 0);
-        uint64_t *outermost = &writer->outermost[outer->function * analysis->weights.count + event];
+        uint64_t *outermost = &writer->outermost[outer->function * writer->events.count + event];
 
-        *outermost = add_counts(*outermost, stack->amount);
+        *outermost = add_counts(*outermost, amount);
         writer->routines[outer->function].last_stack = stack;
         for (uint32_t step = 1; step < stack->depth; step++) {
             const struct location *location = stack_step(analysis, stack, step);
             struct routine *routine = &writer->routines[location->function];
 
             if (routine->last_stack != stack)
-                add_call(writer, &sites, outer, location->function, event, stack->amount);
+                add_call(writer, &sites, outer, location->function, event, amount);
             routine->last_stack = stack;
             outer = location;
         }
-        add_amount(writer, cost_at(writer, outer->function, NO_FUNCTION, outer), event,
-                   stack->amount);
+        add_amount(writer, cost_at(writer, outer->function, NO_FUNCTION, outer), event, amount);
     }
+    for (size_t function = 0; function < analysis->functions.count; function++)
+        writer->routines[function].last_stack = NULL;
     map_free(&sites);
 }
 
@@ -161,7 +169,7 @@ static void add_stacks(struct writer *writer, size_t event)
 static void add_unknown_caller(struct writer *writer)
 {
     uint32_t count = (uint32_t)writer->analysis->functions.count;
-    size_t events = writer->analysis->weights.count;
+    size_t events = writer->events.count;
 
     for (uint32_t index = 0; index < count; index++)
         for (size_t event = !writer->analysis->shown->has_stacks; event < events; event++)
@@ -234,7 +242,7 @@ static void put_cost(struct writer *writer, uint64_t address, unsigned line,
                      const struct cost *cost)
 {
     fprintf(writer->file, "0x%" PRIx64 " %u", address, line);
-    for (size_t event = 0; event < writer->analysis->weights.count; event++)
+    for (size_t event = 0; event < writer->events.count; event++)
         fprintf(writer->file, " %" PRIu64, writer->amounts.items[cost->first_amount + event]);
     fputc('\n', writer->file);
 }
@@ -303,12 +311,13 @@ static void put_costs(struct writer *writer)
     }
 }
 
-static void put_totals(FILE *file, const struct analysis *analysis, const char *key)
+static void put_totals(const struct writer *writer, const char *key)
 {
-    fprintf(file, "\n%s:", key);
-    EACH (weights, analysis->weights)
-        fprintf(file, " %" PRIu64, weights->total);
-    fputc('\n', file);
+    fprintf(writer->file, "\n%s:", key);
+    EACH (event, writer->events)
+        fprintf(writer->file, " %" PRIu64,
+                event->is_count ? event->weights->bills.count : event->weights->total);
+    fputc('\n', writer->file);
 }
 
 typedef VECTOR(char *) name_vector;
@@ -325,16 +334,21 @@ static bool is_fit_name(const char *name, const name_vector *earlier)
     return true;
 }
 
-static void put_events(FILE *file, const struct analysis *analysis)
+static void put_events(const struct writer *writer)
 {
+    const struct analysis *analysis = writer->analysis;
+    FILE *file = writer->file;
     name_vector names = {0};
 
-    EACH (weights, analysis->weights) {
+    EACH (event, writer->events) {
+        const struct weights *weights = event->weights;
         const struct measure *measure = weights->measure;
         bool goes_by_unit = weights == first_cpu_time(analysis);
-        char *name = format_text("%s", !goes_by_unit         ? measure->name
-                                       : measure->is_sampled ? "Samples"
-                                                             : measure->unit);
+        char *name = format_text("%s%s",
+                                 !goes_by_unit         ? measure->name
+                                 : measure->is_sampled ? "Samples"
+                                                       : measure->unit,
+                                 event->is_count ? "Count" : "");
 
         for (size_t number = names.count + 1; !is_fit_name(name, &names); number++) {
             free(name);
@@ -344,7 +358,7 @@ static void put_events(FILE *file, const struct analysis *analysis)
         fprintf(file, "desc: Event %s: ", name);
         put_printable(file, measure->name, "");
         fputs(", in ", file);
-        put_printable(file, measure->unit, "");
+        put_printable(file, event->is_count ? "bills" : measure->unit, "");
         fputs(weights->has_stacks || weights == analysis->shown ? "\n" : ", without callees\n",
               file);
     }
@@ -356,8 +370,11 @@ static void put_events(FILE *file, const struct analysis *analysis)
     free(names.items);
 }
 
-static void put_header(FILE *file, const struct analysis *analysis)
+static void put_header(const struct writer *writer)
 {
+    const struct analysis *analysis = writer->analysis;
+    FILE *file = writer->file;
+
     fputs("# callgrind format\nversion: 1\ncreator: kprof\n", file);
     EACH (note, analysis->notes) {
         fputs("desc: Note: ", file);
@@ -367,8 +384,8 @@ static void put_header(FILE *file, const struct analysis *analysis)
     fprintf(file, "desc: Rate: %" PRIu32 " Hz\n", amount_per_second(analysis->shown->measure));
     fprintf(file, "desc: Inclusive costs: %s\n",
             analysis->shown->has_stacks ? "measured from stacks" : "estimated from call counts");
-    put_events(file, analysis);
-    put_totals(file, analysis, "summary");
+    put_events(writer);
+    put_totals(writer, "summary");
 }
 
 static const char *write_callgrind(FILE *file, const struct analysis *analysis,
@@ -377,19 +394,24 @@ static const char *write_callgrind(FILE *file, const struct analysis *analysis,
     struct writer writer = {.file = file, .analysis = analysis};
 
     (void)options;
+    EACH (weights, analysis->weights) {
+        PUSH(writer.events, (struct event){weights, false});
+        if (weights->measure->is_billed)
+            PUSH(writer.events, (struct event){weights, true});
+    }
     /* The extra one is the unknown caller. */
     writer.routines = allocate(analysis->functions.count + 1, sizeof *writer.routines);
-    writer.outermost =
-        allocate(analysis->functions.count * analysis->weights.count, sizeof(uint64_t));
+    writer.outermost = allocate(analysis->functions.count * writer.events.count, sizeof(uint64_t));
     find_homes(&writer);
     add_edges(&writer);
-    for (size_t event = 0; event < analysis->weights.count; event++)
+    for (size_t event = 0; event < writer.events.count; event++)
         add_stacks(&writer, event);
     add_unknown_caller(&writer);
-    put_header(file, analysis);
+    put_header(&writer);
     put_costs(&writer);
-    put_totals(file, analysis, "totals");
+    put_totals(&writer, "totals");
 
+    free(writer.events.items);
     free(writer.routines);
     free(writer.costs.items);
     free(writer.amounts.items);

@@ -131,6 +131,21 @@ static void put_caption(FILE *file, const struct analysis *analysis, const struc
     fputs("\";\n", file);
 }
 
+static void put_bills(FILE *file, const struct analysis *analysis, const struct function *function)
+{
+    const uint64_t amounts[] = {mean_of(whole_amount(function->total), function->bills),
+                                function->bills.max};
+
+    fprintf(file, "\\ncount %" PRIu64, function->bills.count);
+    for (int is_max = 0; is_max < 2; is_max++) {
+        char *text = describe_briefly(analysis->shown->measure, amounts[is_max]);
+
+        fputs(is_max ? "\\nmax " : "\\nmean ", file);
+        put_label_text(file, text, NAME_BYTES_MAX);
+        free(text);
+    }
+}
+
 static void put_node(FILE *file, const struct analysis *analysis, uint32_t index)
 {
     static const double hues[] = {[REALM_KERNEL] = 0.07, [REALM_USER] = 0.45, [REALM_MARKER] = 0.7};
@@ -143,6 +158,8 @@ static void put_node(FILE *file, const struct analysis *analysis, uint32_t index
             100 * share(analysis, (double)function->self));
     if (function->calls)
         fprintf(file, "\\ncalls %" PRIu64, function->calls);
+    if (shows_bills(analysis->shown))
+        put_bills(file, analysis, function);
     fprintf(file, "\", fillcolor=\"%.2f %.2f 0.97\"", hues[function->realm], 0.1 + 0.55 * total);
     if (function->address)
         fprintf(file, ", tooltip=\"0x%" PRIx64 "\"", function->address);

@@ -20,6 +20,7 @@ __attribute__((visibility("hidden"))) extern const char flame_html[], flame_css[
 struct node {
     uint32_t parent, frame;
     uint64_t self;
+    struct bills bills;
 };
 
 struct tree {
@@ -33,7 +34,7 @@ static uint32_t child_of(struct tree *tree, uint32_t parent, uint32_t frame)
     uint32_t *child = map_at(&tree->children, parent, frame);
 
     if (*child == MAP_ABSENT) {
-        PUSH(tree->nodes, (struct node){parent, frame, 0});
+        PUSH(tree->nodes, (struct node){parent, .frame = frame});
         *child = (uint32_t)tree->nodes.count;
     }
     return *child;
@@ -58,9 +59,12 @@ static void add_stack(struct tree *tree, const struct analysis *analysis, const 
 
     for (uint32_t step = 0; step < stack->depth; step++)
         node = child_of(tree, node, stack_step(analysis, stack, step)->function);
-    if (node && tree->nodes.items)
-        tree->nodes.items[node - 1].self =
-            add_counts(tree->nodes.items[node - 1].self, stack->amount);
+    if (node && tree->nodes.items) {
+        struct node *leaf = &tree->nodes.items[node - 1];
+
+        leaf->self = add_counts(leaf->self, stack->amount);
+        add_bills(&leaf->bills, stack->bills);
+    }
 }
 
 static void put_function(struct json *json, const struct function *function)
@@ -92,6 +96,17 @@ static void put_nodes(struct json *json, const struct tree *tree)
         json_count(json, NULL, node->parent);
         json_count(json, NULL, node->frame);
         json_count(json, NULL, node->self);
+    }
+    json_end(json);
+}
+
+/* Two numbers for each node but the root. */
+static void put_bills(struct json *json, const struct tree *tree)
+{
+    json_array(json, "bills");
+    EACH (node, tree->nodes) {
+        json_count(json, NULL, node->bills.count);
+        json_count(json, NULL, node->bills.max);
     }
     json_end(json);
 }
@@ -130,6 +145,8 @@ static void put_data(FILE *file, const struct analysis *analysis, const struct t
         put_function(&json, function);
     json_end(&json);
     put_nodes(&json, tree);
+    if (shows_bills(analysis->shown))
+        put_bills(&json, tree);
     json_end(&json);
 }
 
@@ -150,7 +167,7 @@ static const char *write_flame(FILE *file, const struct analysis *analysis,
 
     (void)options;
     EACH (stack, analysis->shown->stacks)
-        if (stack->amount)
+        if (stack->amount || stack->bills.count)
             add_stack(&tree, analysis, stack);
     page = put_until(file, flame_html, "/* page.css */");
     fputs(flame_css, file);

@@ -29,6 +29,8 @@ enum field {
     SAMPLE_LABEL = 3,
     LABEL_KEY = 1,
     LABEL_TEXT = 2,
+    LABEL_NUMBER = 3,
+    LABEL_UNIT = 4,
     MAPPING_ID = 1,
     MAPPING_START = 2,
     MAPPING_LIMIT = 3,
@@ -58,18 +60,18 @@ struct message {
     VECTOR(uint8_t) bytes;
 };
 
-/* A sample type. Sampled time has two: the count, and the time that it stands for. */
+/* A sample type. Sampled time has a second for the time, and a billed measure for its count. */
 struct column {
     const struct weights *weights;
     const char *name, *unit;
-    bool is_converted;
+    bool is_converted, is_count;
 };
 
 struct writer {
     const struct analysis *analysis;
     struct message profile;
     VECTOR(struct column) columns; /* after that of the calls */
-    VECTOR(char *) strings;
+    VECTOR(char *) strings, names;
     struct map string_ids, function_ids, chains, location_ids, entry_ids;
     uint32_t functions, chain_count, locations;
 };
@@ -263,15 +265,16 @@ static void put_value(struct message *sample, uint64_t value)
     put_number(sample, SAMPLE_VALUE, value < INT64_MAX ? value : INT64_MAX); /* they are signed */
 }
 
-/* `weights` may be null. */
+/* `weights` and `stack` may be null. */
 static void put_values(struct writer *writer, struct message *sample, uint64_t calls,
-                       const struct weights *weights, uint64_t amount)
+                       const struct weights *weights, const struct stack *stack)
 {
     put_value(sample, calls);
     EACH (column, writer->columns)
         put_value(sample, column->weights != weights ? 0
-                          : column->is_converted     ? nanoseconds(weights->measure, amount)
-                                                     : amount);
+                          : column->is_converted     ? nanoseconds(weights->measure, stack->amount)
+                          : column->is_count         ? stack->bills.count
+                                                     : stack->amount);
 }
 
 static const char *unit_of(const struct measure *measure)
@@ -288,13 +291,19 @@ static void add_columns(struct writer *writer)
         const struct measure *measure = weights->measure;
         bool is_cpu = weights == first_cpu_time(writer->analysis);
 
+        if (measure->is_billed)
+            PUSH(writer->columns,
+                 (struct column){weights,
+                                 PUSH(writer->names, format_text("%s_count", measure->name)),
+                                 "count", .is_count = true});
         PUSH(writer->columns, (struct column){weights,
                                               !is_cpu               ? measure->name
                                               : measure->is_sampled ? "samples"
                                                                     : "cpu",
-                                              unit_of(measure), false});
+                                              .unit = unit_of(measure)});
         if (is_cpu && measure->sample_hz)
-            PUSH(writer->columns, (struct column){weights, "cpu", "nanoseconds", true});
+            PUSH(writer->columns,
+                 (struct column){weights, "cpu", "nanoseconds", .is_converted = true});
     }
 }
 
@@ -318,6 +327,19 @@ static void put_types(struct writer *writer)
         put_number(&writer->profile, PROFILE_DEFAULT_TYPE, string_id(writer, shown));
 }
 
+static void put_max(struct writer *writer, struct message *sample, const struct measure *measure,
+                    uint64_t max)
+{
+    char *key = format_text("%s_max", measure->name);
+    struct message label = {0};
+
+    put_number(&label, LABEL_KEY, string_id(writer, key));
+    put_number(&label, LABEL_NUMBER, max < INT64_MAX ? max : INT64_MAX);
+    put_number(&label, LABEL_UNIT, string_id(writer, unit_of(measure)));
+    put_message(sample, SAMPLE_LABEL, &label);
+    free(key);
+}
+
 static void put_stack(struct writer *writer, const struct weights *weights,
                       const struct stack *stack)
 {
@@ -331,9 +353,11 @@ static void put_stack(struct writer *writer, const struct weights *weights,
         put_number(&sample, SAMPLE_LOCATION, location_id(writer, stack, step, end));
         end = step;
     }
-    put_values(writer, &sample, 0, weights, stack->amount);
-    if (weights->measure->key[0])
-        put_number_label(writer, &sample, weights->measure->key, stack->key);
+    put_values(writer, &sample, 0, weights, stack);
+    if (stack->key)
+        put_label(writer, &sample, weights->measure->key, stack->key);
+    if (shows_bills(weights))
+        put_max(writer, &sample, weights->measure, stack->bills.max);
     if (stack->cpu != KPROF_ANY_CPU)
         put_number_label(writer, &sample, "cpu", stack->cpu);
     if (process) {
@@ -350,7 +374,7 @@ static void put_calls(struct writer *writer, const struct edge *edge)
 
     put_number(&sample, SAMPLE_LOCATION, entry_id(writer, edge->callee));
     put_number(&sample, SAMPLE_LOCATION, entry_id(writer, edge->caller));
-    put_values(writer, &sample, edge->calls, NULL, 0);
+    put_values(writer, &sample, edge->calls, NULL, NULL);
     put_message(&writer->profile, PROFILE_SAMPLE, &sample);
 }
 
@@ -411,6 +435,9 @@ static const char *write_pprof(FILE *file, const struct analysis *analysis,
 
     EACH (string, writer.strings)
         free(*string);
+    EACH (name, writer.names)
+        free(*name);
+    free(writer.names.items);
     free(writer.strings.items);
     free(writer.columns.items);
     free(writer.profile.bytes.items);

@@ -140,28 +140,42 @@ static int compare_counters(const void *a, const void *b)
     return COMPARE(left->id, right->id);
 }
 
-/* Sorts a vector, and adds the `sum` of each item to that of the first one equal to it. */
-#define COMBINE(vector, compare, sum)                                    \
-    do {                                                                 \
-        size_t kept = 0;                                                 \
-                                                                         \
-        SORT(vector, compare);                                           \
-        EACH (item, vector) {                                            \
-            if (kept && compare(&(vector).items[kept - 1], item) == 0)   \
-                (vector).items[kept - 1].sum =                           \
-                    add_counts((vector).items[kept - 1].sum, item->sum); \
-            else                                                         \
-                (vector).items[kept++] = *item;                          \
-        }                                                                \
-        (vector).count = kept;                                           \
+static int compare_buckets(const void *a, const void *b)
+{
+    const struct bucket *left = a, *right = b;
+
+    ORDER_BY(measure);
+    ORDER_BY(least);
+    return COMPARE(left->most, right->most);
+}
+
+/* Sorts a vector. `add` is a statement that adds each `item` to `first`, the first one equal to it.
+ */
+#define COMBINE(vector, compare, add)                                      \
+    do {                                                                   \
+        size_t kept = 0;                                                   \
+                                                                           \
+        SORT(vector, compare);                                             \
+        EACH (item, vector) {                                              \
+            __typeof__(item) first = &(vector).items[kept ? kept - 1 : 0]; \
+                                                                           \
+            if (kept && compare(first, item) == 0)                         \
+                (add);                                                     \
+            else                                                           \
+                (vector).items[kept++] = *item;                            \
+        }                                                                  \
+        (vector).count = kept;                                             \
     } while (0)
+#define SUM(field) (first->field = add_counts(first->field, item->field))
 
 void combine_equals(struct profile *profile)
 {
     combine_processes(profile);
     combine_frames(profile);
-    COMBINE(profile->samples, compare_samples, amount);
-    COMBINE(profile->arcs, compare_arcs, calls);
-    COMBINE(profile->blocks, compare_blocks, runs);
-    COMBINE(profile->counters, compare_counters, value);
+    COMBINE(profile->samples, compare_samples,
+            (SUM(amount), add_bills(&first->bills, item->bills)));
+    COMBINE(profile->buckets, compare_buckets, SUM(count));
+    COMBINE(profile->arcs, compare_arcs, SUM(calls));
+    COMBINE(profile->blocks, compare_blocks, SUM(runs));
+    COMBINE(profile->counters, compare_counters, SUM(value));
 }

@@ -58,6 +58,8 @@ char *describe_total(const struct weights *weights, bool with_rate)
     if (!measure->is_sampled)
         snprintf(tail, sizeof tail, ", %s",
                  per_second || measure->source != MEASURE_DECLARED ? "timed" : "counted exactly");
+    else if (measure->is_billed)
+        snprintf(tail, sizeof tail, ", from %" PRIu64 " samples", weights->bills.count);
     else if (per_second && with_rate)
         snprintf(tail, sizeof tail, " at %" PRIu32 " Hz, %s %s", per_second, number, seconds);
     else if (per_second)
@@ -67,6 +69,31 @@ char *describe_total(const struct weights *weights, bool with_rate)
     whole = format_text("%s%s", amount, tail);
     free(amount);
     return whole;
+}
+
+struct brief_time brief_time(uint64_t nanoseconds)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    double value = (double)nanoseconds;
+    unsigned unit = 0;
+
+    for (; unit < 3 && value >= 999.95; unit++)
+        value /= 1000;
+    return (struct brief_time){value,
+                               !unit || value >= 999.95 ? 0
+                               : value >= 99.995        ? 1
+                               : value >= 9.9995        ? 2
+                                                        : 3,
+                               units[unit]};
+}
+
+char *describe_briefly(const struct measure *measure, uint64_t amount)
+{
+    struct brief_time time = brief_time(amount);
+
+    return amount_per_second(measure) == NANOSECOND_HZ
+               ? format_text("%.*f%s", (int)time.decimals, time.value, time.unit)
+               : format_text("%" PRIu64 " %s", amount, measure->unit);
 }
 
 uint64_t count_calls(const struct analysis *analysis)

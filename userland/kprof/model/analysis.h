@@ -33,9 +33,10 @@ struct function {
     uint8_t matches; /* of the filter's patterns */
 
     uint64_t self;
-    double total;    /* with its callees: measured if there are stacks, else estimated from arcs */
-    uint64_t beside; /* its total in the analysis's second measure */
-    uint64_t calls;  /* by other functions; in a trace, while it was not on the stack */
+    double total; /* with its callees: measured if there are stacks, else estimated from arcs */
+    struct bills bills; /* those of its total */
+    uint64_t beside;    /* its total in the analysis's second measure */
+    uint64_t calls;     /* by other functions; in a trace, while it was not on the stack */
     uint64_t recursive_calls;
     uint32_t cycle; /* counted from 1; 0 outside any cycle, and always with stacks */
 };
@@ -60,7 +61,9 @@ struct task {
 struct stack {
     uint32_t cpu; /* KPROF_ANY_CPU if unknown */
     uint32_t task;
-    uint64_t thread, key, amount;
+    uint64_t thread, amount;
+    struct bills bills;
+    const char *key;       /* as people see it; null if its measure has none */
     uint32_t first, depth; /* its steps, outermost first */
     uint32_t origin;       /* the index of the profile's sample, or after those its counter */
 };
@@ -106,6 +109,7 @@ struct weights {
     bool has_stacks;
     stack_list stacks, left_out; /* what the filter kept, and did not; a trace has only the first */
     uint64_t total;              /* of those that it kept */
+    struct bills bills;          /* likewise */
     uint64_t unfiltered;
     stack_list by_cpu, by_task; /* the total again, with no steps, if the stacks do not tell */
     VECTOR(struct flaw) flaws;
@@ -129,6 +133,7 @@ struct analysis_options {
     bool lines;        /* fill in file and line */
     bool inlines;      /* give inlined functions steps of their own */
     bool stacks;       /* from a trace: make whole stacks, not one step for each function */
+    bool key_steps;    /* end each stack with a marker for its key */
     bool all_measures; /* weigh the others too, not only the one that is shown */
     struct filter filter;
 };
@@ -187,6 +192,25 @@ static inline uint64_t whole_amount(double total)
     return total < 0x1p64 ? (uint64_t)(total + 0.5) : UINT64_MAX;
 }
 
+/* A sample of a counter of events stands for many. Error bounds need the samples in an amount. */
+static inline double samples_in(const struct weights *weights, double amount)
+{
+    return weights->measure->is_billed && weights->total
+               ? amount * (double)weights->bills.count / (double)weights->total
+               : amount;
+}
+
+/* Whether its single amounts differ, so that their count, mean and maximum are worth showing. */
+static inline bool shows_bills(const struct weights *weights)
+{
+    return weights->measure->is_billed && !weights->measure->is_sampled;
+}
+
+static inline uint64_t mean_of(uint64_t amount, struct bills bills)
+{
+    return bills.count ? scale_count(amount, 1, bills.count) : 0;
+}
+
 /* Null if that measure was not weighed. */
 struct weights *weights_from(const struct analysis *analysis, enum measure_source source);
 
@@ -201,6 +225,17 @@ char *describe_total(const struct weights *weights, bool with_rate);
 
 /* Likewise, such as "12 samples" or "4096 bytes of alloc". */
 char *describe_amount(const struct measure *measure, uint64_t amount);
+
+/* A time in four digits and a unit. */
+struct brief_time {
+    double value;
+    unsigned decimals;
+    const char *unit;
+};
+struct brief_time brief_time(uint64_t nanoseconds);
+
+/* One amount, short: such as "812.4us" or "4096 bytes". To free. */
+char *describe_briefly(const struct measure *measure, uint64_t amount);
 
 uint64_t count_calls(const struct analysis *analysis);
 

@@ -39,6 +39,7 @@ void resolver_close(struct resolver *resolver)
     map_free(&resolver->named_functions);
     map_free(&resolver->unknown_functions);
     map_free(&resolver->places);
+    key_labels_free(&resolver->keys);
     free(resolver);
 }
 

@@ -5,12 +5,14 @@
 #include "../base/map.h"
 #include "../elf/elf_image.h"
 #include "analysis.h"
+#include "keys.h"
 
 struct resolver {
     struct analysis *analysis;
     uint32_t **symbol_functions; /* for each image and name: its function plus one, or 0 */
     struct namesakes *namesakes; /* for each image */
     struct map named_functions, unknown_functions, places;
+    struct key_labels keys;
     VECTOR(uint8_t) run_lengths; /* for each location: how many, from it on, share its address */
 };
 

@@ -12,6 +12,7 @@
 
 struct tally {
     uint64_t amount, calls, runs;
+    struct bills bills;
 };
 
 struct source_line {
@@ -29,6 +30,7 @@ struct listing {
     char *unit;               /* printable */
     unsigned amount_width;    /* 0 if the measure knows the function, but not the instruction */
     struct source_line *rows; /* one for each instruction */
+    uint64_t whole;           /* what their shares are of */
 };
 
 static struct tally *tally_at(const struct listing *listing, uint32_t image, uint64_t address)
@@ -41,6 +43,22 @@ static struct tally *tally_at(const struct listing *listing, uint32_t image, uin
             if (address - line->address < line->bytes)
                 return &listing->rows[line - listing->code.lines.items].tally;
     return &elsewhere;
+}
+
+/* A bill is made by a call, so it is shown at the call in each function of its stack. */
+static void add_bills_to_row(const struct listing *listing, const struct stack *stack)
+{
+    for (uint32_t step = stack->depth; step--;) {
+        const struct location *place = stack_step(listing->analysis, stack, step);
+
+        if (place->function == listing->function - listing->analysis->functions.items) {
+            struct tally *tally = tally_at(listing, place->image, place->address);
+
+            tally->amount += stack->amount;
+            add_bills(&tally->bills, stack->bills);
+            return;
+        }
+    }
 }
 
 static void fill_rows(struct listing *listing)
@@ -58,8 +76,10 @@ static void fill_rows(struct listing *listing)
         const struct location *place = innermost_step(analysis, stack);
 
         /* Another function may lie within this one. */
-        if (place->function == listing->function - analysis->functions.items ||
-            analysis->functions.items[place->function].inlined)
+        if (shows_bills(analysis->shown))
+            add_bills_to_row(listing, stack);
+        else if (place->function == listing->function - analysis->functions.items ||
+                 analysis->functions.items[place->function].inlined)
             tally_at(listing, place->image, place->address)->amount += stack->amount;
     }
     EACH (arc, analysis->profile->arcs)
@@ -69,11 +89,11 @@ static void fill_rows(struct listing *listing)
         tally_at(listing, block->image, block->address)->runs += block->runs;
 }
 
-static void put_amount(const struct listing *listing, const struct tally *tally)
+static void put_share_and_amount(const struct listing *listing, const struct tally *tally)
 {
     if (tally->amount)
-        put_fixed(listing->file,
-                  100 * share_of((double)tally->amount, (double)listing->function->self), 2, 7);
+        put_fixed(listing->file, 100 * share_of((double)tally->amount, (double)listing->whole), 2,
+                  7);
     else
         put_blanks(listing->file, 7);
     put_count(listing->file, tally->amount, listing->amount_width);
@@ -82,7 +102,12 @@ static void put_amount(const struct listing *listing, const struct tally *tally)
 static void put_tally(const struct listing *listing, const struct tally *tally)
 {
     if (listing->amount_width)
-        put_amount(listing, tally);
+        put_share_and_amount(listing, tally);
+    if (listing->amount_width && shows_bills(listing->analysis->shown)) {
+        put_count(listing->file, tally->bills.count, 11);
+        put_count(listing->file, mean_of(tally->amount, tally->bills), listing->amount_width);
+        put_count(listing->file, tally->bills.max, listing->amount_width);
+    }
     put_count(listing->file, tally->calls, 11);
     if (listing->analysis->profile->blocks.count)
         put_count(listing->file, tally->runs, 11);
@@ -93,6 +118,9 @@ static void put_heading(const struct listing *listing, const char *last_column)
     fputc('\n', listing->file);
     if (listing->amount_width)
         fprintf(listing->file, "      %%%*s", (int)listing->amount_width, listing->unit);
+    if (listing->amount_width && shows_bills(listing->analysis->shown))
+        fprintf(listing->file, "      count%*s%*s", (int)listing->amount_width, "mean",
+                (int)listing->amount_width, "max");
     fprintf(listing->file, "      calls%s  ",
             listing->analysis->profile->blocks.count ? "       runs" : "");
     put_printable(listing->file, last_column, "");
@@ -157,9 +185,12 @@ static const struct source_line *print_file(const struct listing *listing,
         const struct source_line *first = row;
         struct tally sum = {0};
 
-        for (; row < end && compare_lines(row, first) == 0; row++)
-            sum = (struct tally){sum.amount + row->tally.amount, sum.calls + row->tally.calls,
-                                 sum.runs > row->tally.runs ? sum.runs : row->tally.runs};
+        for (; row < end && compare_lines(row, first) == 0; row++) {
+            sum =
+                (struct tally){sum.amount + row->tally.amount, sum.calls + row->tally.calls,
+                               sum.runs > row->tally.runs ? sum.runs : row->tally.runs, sum.bills};
+            add_bills(&sum.bills, row->tally.bills);
+        }
         put_tally(listing, &sum);
         fprintf(listing->file, "  %5u  ", first->line);
         put_source_text(listing->file, source, &at, first->line);
@@ -241,22 +272,35 @@ static void print_code(const struct listing *listing)
 
 static unsigned amount_width(const struct listing *listing)
 {
-    int digits = snprintf(NULL, 0, "%" PRIu64, listing->function->self);
-    int letters = (int)strlen(listing->unit);
+    int digits = snprintf(NULL, 0, "%" PRIu64, listing->whole);
+    int letters =
+        (int)fmax((double)strlen(listing->unit), shows_bills(listing->analysis->shown) ? 4 : 0);
 
     if (listing->analysis->shown->measure->is_by_function)
         return 0;
     return 2 + (unsigned)(digits > letters ? digits : letters);
 }
 
+static void print_keys(FILE *file, const struct analysis *analysis, const struct function *function)
+{
+    struct table table;
+
+    table_open(&table, file, analysis);
+    print_groups(&table, (struct report_options){.by = BY_KEY, .top = SIZE_MAX},
+                 (uint32_t)(function - analysis->functions.items));
+    table_close(&table);
+}
+
 static void print_function(FILE *file, const struct analysis *analysis,
-                           const struct function *function)
+                           const struct function *function, bool lists_keys)
 {
     struct listing listing = {.file = file,
                               .analysis = analysis,
                               .function = function,
                               .elf = analysis->elves[function->image],
-                              .unit = printable(analysis->shown->measure->unit, "")};
+                              .unit = printable(analysis->shown->measure->unit, ""),
+                              .whole = shows_bills(analysis->shown) ? whole_amount(function->total)
+                                                                    : function->self};
 
     listing.amount_width = amount_width(&listing);
     listing.code = transcribe(listing.elf, function->address, function->bytes);
@@ -264,9 +308,16 @@ static void print_function(FILE *file, const struct analysis *analysis,
     put_printable(file, function->label, "");
     fputs(" in ", file);
     put_printable(file, listing.elf->path, "");
-    fprintf(file, ": %" PRIu64 " %s, %.2f%% of all; called %" PRIu64 " times\n", function->self,
-            listing.unit, 100 * share_of((double)function->self, (double)analysis->shown->total),
-            function->calls + function->recursive_calls);
+    fprintf(file, ": %" PRIu64 " %s, %.2f%% of all; ", listing.whole, listing.unit,
+            100 * share_of((double)listing.whole, (double)analysis->shown->total));
+    if (shows_bills(analysis->shown))
+        fprintf(file, "%" PRIu64 " bills in it or below, mean %" PRIu64 ", max %" PRIu64 "\n",
+                function->bills.count, mean_of(listing.whole, function->bills),
+                function->bills.max);
+    else
+        fprintf(file, "called %" PRIu64 " times\n", function->calls + function->recursive_calls);
+    if (lists_keys)
+        print_keys(file, analysis, function);
     print_source(&listing);
     print_code(&listing);
     fputc('\n', file);
@@ -275,7 +326,7 @@ static void print_function(FILE *file, const struct analysis *analysis,
     free(listing.unit);
 }
 
-bool print_annotated(FILE *file, const struct analysis *analysis, const char *name)
+bool print_annotated(FILE *file, const struct analysis *analysis, const char *name, bool lists_keys)
 {
     bool found = false;
 
@@ -283,7 +334,7 @@ bool print_annotated(FILE *file, const struct analysis *analysis, const char *na
     print_caveats(file, analysis, "");
     EACH (function, analysis->functions) {
         if (!function->is_hidden && answers_to(analysis, function, name)) {
-            print_function(file, analysis, function);
+            print_function(file, analysis, function, lists_keys);
             found = true;
         }
     }

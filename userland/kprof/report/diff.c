@@ -55,6 +55,7 @@ static void add_stacks(struct comparison *comparison, int side, const uint32_t *
                 continue;
             last_stacks[row] = number;
             comparison->changes.items[row].idle[side] += idle;
+            add_bills(&comparison->changes.items[row].bills[side], stack->bills);
             comparison->changes.items[row].ticks[side] += adds_ticks ? (double)stack->amount : 0;
         }
     }
@@ -104,7 +105,9 @@ static double whole_on(const struct comparison *comparison, int side)
 
 static struct quantity quantity_on(const struct comparison *comparison, int side, double ticks)
 {
-    return (struct quantity){ticks, rate_on(comparison, side),
+    const struct weights *shown = comparison->sides[side]->shown;
+
+    return (struct quantity){samples_in(shown, ticks), samples_in(shown, rate_on(comparison, side)),
                              measure_on(comparison, side)->is_sampled};
 }
 
@@ -124,7 +127,10 @@ static bool is_noise(const struct comparison *comparison, double old, double new
         return false;
     return comparison->options.is_absolute
                ? is_same_quantity(quantity_on(comparison, 0, old), quantity_on(comparison, 1, new))
-               : is_within_noise(old, whole_on(comparison, 0), new, whole_on(comparison, 1));
+               : is_within_noise(quantity_on(comparison, 0, old).ticks,
+                                 quantity_on(comparison, 0, whole_on(comparison, 0)).ticks,
+                                 quantity_on(comparison, 1, new).ticks,
+                                 quantity_on(comparison, 1, whole_on(comparison, 1)).ticks);
 }
 
 static void judge(const struct comparison *comparison, struct change *change)
@@ -163,7 +169,8 @@ static bool have_common_unit(const struct measure *old, const struct measure *ne
 {
     if (amount_per_second(old) || amount_per_second(new))
         return amount_per_second(old) && amount_per_second(new);
-    return old->is_sampled == new->is_sampled &&strcmp(old->unit, new->unit) == 0;
+    return (old->is_sampled == new->is_sampled || old->is_billed || new->is_billed) &&
+           strcmp(old->unit, new->unit) == 0;
 }
 
 static bool knows_callees(const struct analysis *analysis)
@@ -217,7 +224,8 @@ bool compare_profiles(struct comparison *comparison, struct analysis *old, struc
     map_free(&indexes);
     EACH (change, comparison->changes) {
         judge(comparison, change);
-        if (change->ticks[0] > 0 || change->ticks[1] > 0 || change->calls[0] != change->calls[1])
+        if (change->ticks[0] > 0 || change->ticks[1] > 0 || change->calls[0] != change->calls[1] ||
+            change->bills[0].count || change->bills[1].count)
             comparison->changes.items[kept++] = *change;
     }
     comparison->changes.count = kept;

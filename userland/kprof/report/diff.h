@@ -15,6 +15,7 @@ struct change {
     double ticks[2]; /* in each profile's own unit */
     double idle[2];  /* the part of those in which a CPU had nothing to do */
     uint64_t calls[2];
+    struct bills bills[2];
     double points; /* how its share changed */
     double amount; /* how its amount changed, if there is a common unit */
     double size; /* what orders them: the points, or the amount as a percentage of the old whole */

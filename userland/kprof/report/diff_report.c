@@ -5,6 +5,7 @@
 #include "../base/json.h"
 #include "../base/statistics.h"
 #include "../base/text.h"
+#include "bills.h"
 #include "diff.h"
 #include "report.h"
 
@@ -37,6 +38,11 @@ static double share_on(const struct comparison *comparison, int side, const stru
     return share_of(change->ticks[side], (double)comparison->sides[side]->shown->total);
 }
 
+static bool compares_bills(const struct comparison *comparison)
+{
+    return shows_bills(comparison->sides[0]->shown) && shows_bills(comparison->sides[1]->shown);
+}
+
 static void print_side(FILE *file, const struct comparison *comparison, int side)
 {
     char *total = describe_total(comparison->sides[side]->shown, false);
@@ -44,6 +50,10 @@ static void print_side(FILE *file, const struct comparison *comparison, int side
     fprintf(file, "%s: ", side_names[side]);
     put_printable(file, total, "");
     fputc('\n', file);
+    if (compares_bills(comparison) && comparison->sides[side]->shown->bills.count) {
+        fprintf(file, "%s: ", side_names[side]);
+        print_bill_summary(file, comparison->sides[side]);
+    }
     free(total);
 }
 
@@ -90,7 +100,32 @@ static void print_headings(FILE *file, const struct comparison *comparison)
         free(heading);
         free(unit);
     }
-    fputs("   old calls   new calls  function\n", file);
+    fputs(compares_bills(comparison)
+              ? "   old count   new count   old mean   new mean    old max    new max"
+              : "   old calls   new calls",
+          file);
+    fputs(comparison->sides[0]->options.key_steps && !comparison->options.is_total ? "  key\n"
+                                                                                   : "  function\n",
+          file);
+}
+
+static void print_bills(FILE *file, const struct comparison *comparison,
+                        const struct change *change)
+{
+    fprintf(file, " %11" PRIu64 " %11" PRIu64, change->bills[0].count, change->bills[1].count);
+    for (int column = 0; column < 4; column++) {
+        int side = column % 2;
+        uint64_t amount = column < 2
+                              ? mean_of(whole_amount(change->ticks[side]), change->bills[side])
+                              : change->bills[side].max;
+        struct brief_time time = brief_time(amount);
+
+        if (amount_per_second(measure_on(comparison, side)))
+            fprintf(file, " %*.*f%s", 10 - (int)strlen(time.unit), (int)time.decimals, time.value,
+                    time.unit);
+        else
+            fprintf(file, " %10" PRIu64, amount);
+    }
 }
 
 static void print_change(FILE *file, const struct comparison *comparison,
@@ -107,7 +142,11 @@ static void print_change(FILE *file, const struct comparison *comparison,
     for (int side = 0; side < 2; side++)
         fprintf(file, " %*.*f", AMOUNT_WIDTH, decimals_of(measure_on(comparison, side)),
                 amount_on(comparison, side, change->ticks[side]));
-    fprintf(file, " %11" PRIu64 " %11" PRIu64 "  ", change->calls[0], change->calls[1]);
+    if (compares_bills(comparison))
+        print_bills(file, comparison, change);
+    else
+        fprintf(file, " %11" PRIu64 " %11" PRIu64, change->calls[0], change->calls[1]);
+    fputs("  ", file);
     put_printable(file, change->name, "");
     fputc('\n', file);
 }
@@ -149,6 +188,8 @@ static void put_change(struct json *json, const struct comparison *comparison,
         json_real(json, "amount", amount_on(comparison, side, change->ticks[side]), AMOUNT_DIGITS);
         json_real(json, "share", share_on(comparison, side, change), 6);
         json_count(json, "calls", change->calls[side]);
+        if (measure_on(comparison, side)->is_billed)
+            put_json_bills(json, whole_amount(fmax(0, change->ticks[side])), change->bills[side]);
         json_end(json);
     }
     json_real(json, "share_change", change->points / 100, 6);

@@ -47,7 +47,7 @@ static char *group_name(const struct analysis *analysis, const struct stack *sta
     if (by == BY_PROCESS || by == BY_THREAD)
         return task_label(analysis, stack, by == BY_THREAD);
     if (by == BY_KEY)
-        return format_text("%" PRIu64, stack->key);
+        return format_text("%s", stack->key);
     return place_label(analysis, innermost_step(analysis, stack), by,
                        analysis->functions.items[innermost_step(analysis, stack)->function].label);
 }
@@ -77,9 +77,10 @@ static void add_to_group(group_list *groups, struct map *indexes, char *name,
 
     if (*index >= groups->count) {
         *index = (uint32_t)groups->count;
-        PUSH(*groups, (struct group){name, amount, stack});
+        PUSH(*groups, (struct group){name, amount, stack, stack->bills});
     } else {
         groups->items[*index].amount = add_counts(groups->items[*index].amount, amount);
+        add_bills(&groups->items[*index].bills, stack->bills);
         free(name);
     }
 }
@@ -93,14 +94,24 @@ static const stack_list *stacks_for(const struct weights *weights, enum grouping
     return &weights->stacks;
 }
 
-group_list group_amounts(const struct analysis *analysis, enum grouping by)
+static bool has_function(const struct analysis *analysis, const struct stack *stack,
+                         uint32_t function)
+{
+    for (uint32_t step = 0; step < stack->depth; step++)
+        if (stack_step(analysis, stack, step)->function == function)
+            return true;
+    return false;
+}
+
+group_list group_amounts(const struct analysis *analysis, enum grouping by, uint32_t under)
 {
     const stack_list *stacks = stacks_for(analysis->shown, by);
     group_list groups = {0};
     struct map indexes = {0};
 
     EACH (stack, *stacks)
-        add_to_group(&groups, &indexes, group_name(analysis, stack, by), stack);
+        if (under == NO_FUNCTION || has_function(analysis, stack, under))
+            add_to_group(&groups, &indexes, group_name(analysis, stack, by), stack);
     map_free(&indexes);
     SORT(groups, compare_groups);
     return groups;
@@ -123,6 +134,8 @@ const char *grouping_caveat(const struct analysis *analysis, const group_list *g
     }
     if (by != BY_THREAD || groups->count != 1 || strcmp(groups->items->name, "[none]") != 0)
         return NULL;
+    if (analysis->shown->measure->is_billed)
+        return "No bill names its thread; that needs stacks, and current_thread in kprof_config.";
     if (!analysis->shown->measure->is_sampled)
         return "This measure does not tell threads apart; samples and traces do.";
     EACH (process, profile->processes)
@@ -167,7 +180,10 @@ ranking rank_functions(const struct analysis *analysis, bool by_total, size_t to
         if (!function->is_hidden)
             ranks[count++] =
                 by_total ? (struct ranked){function->total, -(double)function->self, index}
-                         : (struct ranked){(double)function->self, (double)function->calls, index};
+                         : (struct ranked){(double)function->self,
+                                           shows_bills(analysis->shown) ? function->total
+                                                                        : (double)function->calls,
+                                           index};
     }
     qsort(ranks, count, sizeof *ranks, compare_ranked);
     for (size_t rank = 0; rank < count && rank < top; rank++)

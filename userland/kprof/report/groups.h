@@ -21,11 +21,12 @@ struct group {
     char *name;
     uint64_t amount;
     const struct stack *first;
+    struct bills bills;
 };
 typedef VECTOR(struct group) group_list;
 
-/* The largest first. */
-group_list group_amounts(const struct analysis *analysis, enum grouping by);
+/* The largest first. Unless `under` is NO_FUNCTION, only of the stacks that have that function. */
+group_list group_amounts(const struct analysis *analysis, enum grouping by, uint32_t under);
 
 /* To free: its name with a function's plain name in place of the label. */
 char *group_plain_name(const struct analysis *analysis, const struct group *group,

@@ -52,6 +52,9 @@ static void print_measure(FILE *file, const struct weights *weights, bool is_sho
 
     fputs("measure   ", file);
     put_printable(file, line, "");
+    if (measure->is_billed)
+        fprintf(file, "; %" PRIu64 " %s", weights->bills.count,
+                measure->is_sampled ? "samples" : "bills");
     fputc('\n', file);
     free(line);
 }

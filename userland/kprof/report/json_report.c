@@ -4,6 +4,7 @@
 #include "../base/statistics.h"
 #include "../model/adjacency.h"
 #include "../model/labels.h"
+#include "bills.h"
 #include "report.h"
 #include "trace_report.h"
 
@@ -19,7 +20,8 @@ static void begin_row(struct json *json, const struct weights *shown, const char
     json_count(json, "self", self);
     json_real(json, "share", share_of((double)self, (double)shown->total), SHARE_DIGITS);
     if (shown->measure->is_sampled) {
-        struct bounds bounds = share_bounds((double)self, (double)shown->total);
+        struct bounds bounds =
+            share_bounds(samples_in(shown, (double)self), samples_in(shown, (double)shown->total));
 
         json_real(json, "share_low", bounds.low, SHARE_DIGITS);
         json_real(json, "share_high", bounds.high, SHARE_DIGITS);
@@ -111,6 +113,8 @@ static void put_functions(struct json *json, const struct analysis *analysis,
                         : analysis->profile->images.items[function->image].name);
         if (analysis->beside)
             json_count(json, analysis->beside->name, function->beside);
+        if (analysis->shown->measure->is_billed)
+            put_json_bills(json, whole_amount(function->total), function->bills);
         if (analysis->spreads)
             put_spread(json, &analysis->spreads[*index]);
         if (!options.flat) {
@@ -128,7 +132,7 @@ static void put_functions(struct json *json, const struct analysis *analysis,
 static void put_groups(struct json *json, const struct analysis *analysis,
                        struct report_options options)
 {
-    group_list groups = group_amounts(analysis, options.by);
+    group_list groups = group_amounts(analysis, options.by, NO_FUNCTION);
 
     json_string(json, "rows_caveat", grouping_caveat(analysis, &groups, options.by));
     json_array(json, "rows");
@@ -138,6 +142,8 @@ static void put_groups(struct json *json, const struct analysis *analysis,
         begin_row(json, analysis->shown, name, groups.items[row].amount);
         if (strcmp(name, groups.items[row].name) != 0)
             json_string(json, "label", groups.items[row].name);
+        if (analysis->shown->measure->is_billed)
+            put_json_bills(json, groups.items[row].amount, groups.items[row].bills);
         free(name);
         json_end(json);
     }
@@ -173,7 +179,7 @@ static void put_measure(struct json *json, const struct weights *shown)
     json_count(json, "unfiltered_ticks", shown->unfiltered);
     json_count(json, "rate_hz", amount_per_second(measure));
     json_string(json, "unit", measure->unit);
-    json_string(json, "totals", shown->has_stacks ? "measured" : "estimated");
+    json_string(json, "totals", shown->has_stacks || shows_bills(shown) ? "measured" : "estimated");
 }
 
 void put_json_summary(struct json *json, const struct analysis *analysis)
@@ -194,6 +200,8 @@ void put_json_summary(struct json *json, const struct analysis *analysis)
     }
     put_damage(json, analysis);
     put_measure(json, analysis->shown);
+    if (analysis->shown->measure->is_billed)
+        put_json_bill_summary(json, analysis);
 }
 
 void print_json_report(FILE *file, const struct analysis *analysis, struct report_options options)

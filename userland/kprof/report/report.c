@@ -7,19 +7,21 @@
 #include "../base/progress.h"
 #include "../base/text.h"
 #include "../model/adjacency.h"
+#include "bills.h"
 #include "trace_report.h"
 
 #define LIST(...) ((const enum column[]){__VA_ARGS__, COLUMNS_END})
 #define SELF_IN_FULL COLUMN_SELF_SHARE, COLUMN_ERROR, COLUMN_SAMPLES, COLUMN_SECONDS
+#define BILLS COLUMN_COUNT, COLUMN_MEAN, COLUMN_GREATEST
 
 /* A total is given as an amount only if it is exact. Otherwise its share says enough. */
 static const enum column *const flat_columns[2] = {
     LIST(SELF_IN_FULL, COLUMN_TOTAL_SHARE, COLUMN_CALLS),
     LIST(COLUMN_SELF_SHARE, COLUMN_SELF, COLUMN_TOTAL_SHARE, COLUMN_TOTAL, COLUMN_BESIDE,
-         COLUMN_CALLS, COLUMN_MIN, COLUMN_MEDIAN, COLUMN_P99, COLUMN_MAX)};
+         COLUMN_CALLS, BILLS, COLUMN_MIN, COLUMN_MEDIAN, COLUMN_P99, COLUMN_MAX)};
 static const enum column *const graph_columns[2] = {
     LIST(COLUMN_TOTAL_SHARE, COLUMN_SELF_SHARE, COLUMN_CALLS),
-    LIST(COLUMN_TOTAL_SHARE, COLUMN_TOTAL, COLUMN_SELF, COLUMN_BESIDE, COLUMN_CALLS)};
+    LIST(COLUMN_TOTAL_SHARE, COLUMN_TOTAL, COLUMN_SELF, COLUMN_BESIDE, COLUMN_CALLS, COLUMN_COUNT)};
 
 static void print_heading(FILE *file, const struct analysis *analysis)
 {
@@ -30,27 +32,34 @@ static void print_heading(FILE *file, const struct analysis *analysis)
     if (analysis->account)
         put_trace_summary(file, analysis);
     put_printable(file, total, "");
-    fprintf(file, "; %" PRIu64 " calls.%s\n", count_calls(analysis),
-            analysis->shown->measure->is_sampled ? " +- is the 95% error bound of self%." : "");
+    if (shows_bills(analysis->shown)) {
+        fputs(".\n", file);
+        print_bill_summary(file, analysis);
+    } else {
+        fprintf(file, "; %" PRIu64 " calls.%s\n", count_calls(analysis),
+                analysis->shown->measure->is_sampled ? " +- is the 95% error bound of self%." : "");
+    }
     print_caveats(file, analysis, "");
     free(total);
 }
 
-static void print_groups(const struct table *table, struct report_options options)
+void print_groups(const struct table *table, struct report_options options, uint32_t under)
 {
-    group_list groups = group_amounts(table->analysis, options.by);
+    group_list groups = group_amounts(table->analysis, options.by, under);
     const char *caveat = grouping_caveat(table->analysis, &groups, options.by);
 
     if (caveat)
         fprintf(table->file, "%s\n", caveat);
-    put_headings(table, LIST(SELF_IN_FULL),
+    put_headings(table, LIST(SELF_IN_FULL, BILLS),
                  options.by == BY_KEY ? table->analysis->shown->measure->key
                                       : grouping_names[options.by]);
     for (size_t row = 0; row < groups.count && row < options.top; row++) {
-        put_row(table, LIST(SELF_IN_FULL),
-                &(struct row){.has_self = true, .self = groups.items[row].amount});
+        const struct group *group = &groups.items[row];
+
+        put_row(table, LIST(SELF_IN_FULL, BILLS),
+                &(struct row){true, group->amount, (double)group->amount, .bills = group->bills});
         fputs("  ", table->file);
-        put_printable(table->file, groups.items[row].name, "");
+        put_printable(table->file, group->name, "");
         fputc('\n', table->file);
     }
     groups_free(&groups);
@@ -71,7 +80,7 @@ static void print_function(const struct table *table, const enum column *columns
     put_row(table, columns,
             &(struct row){true, function->self, function->total, function->beside, function->calls,
                           function->recursive_calls,
-                          analysis->spreads ? &analysis->spreads[index] : NULL});
+                          analysis->spreads ? &analysis->spreads[index] : NULL, function->bills});
     end_row(table, "  ", index);
 }
 
@@ -82,6 +91,8 @@ static const char *legend(const struct weights *shown)
                "blocked is switched out. min to max are one call's total.";
     if (shown->measure->source == MEASURE_BLOCKED)
         return "self and total are time switched out, asleep or preempted.";
+    if (shows_bills(shown))
+        return "total, count, mean and max are of the bills made in a function or below it.";
     if (shown->has_stacks)
         return "total% is measured from call stacks.";
     return is_cpu_time(shown->measure)
@@ -129,9 +140,11 @@ static void print_graph(const struct table *table, size_t top)
     bool shows_progress = !isatty(fileno(table->file));
 
     fprintf(table->file,
-            "\nCall graph: each function, with its %s and calls from each caller and to each "
+            "\nCall graph: each function, with its %s from each caller and to each "
             "callee.\n",
-            measure->source == MEASURE_DECLARED ? "amounts" : "time");
+            shows_bills(analysis->shown)          ? "amounts"
+            : measure->source == MEASURE_DECLARED ? "amounts and calls"
+                                                  : "time and calls");
     put_headings(table, graph_columns[table->has_exact_totals], "function");
     EACH (function, order) {
         if (shows_progress)
@@ -154,9 +167,11 @@ void print_report(FILE *file, const struct analysis *analysis, struct report_opt
     print_heading(file, analysis);
     table_open(&table, file, analysis);
     if (options.by != BY_FUNCTION) {
-        print_groups(&table, options);
+        print_groups(&table, options, NO_FUNCTION);
     } else {
         print_flat(&table, options.top);
+        if (shows_bills(analysis->shown))
+            print_largest_bills(&table, options.top);
         if (analysis->account)
             print_trace_tables(&table, options.top);
         if (!options.flat && options.top && analysis->edges.count)

@@ -6,6 +6,7 @@
 
 #include "../base/json.h"
 #include "groups.h"
+#include "table.h"
 
 struct report_options {
     enum grouping by;
@@ -14,6 +15,7 @@ struct report_options {
 };
 
 void print_report(FILE *file, const struct analysis *analysis, struct report_options options);
+void print_groups(const struct table *table, struct report_options options, uint32_t under);
 void print_json_report(FILE *file, const struct analysis *analysis, struct report_options options);
 void put_json_summary(struct json *json,
                       const struct analysis *analysis); /* notes, damage, measure */
@@ -22,7 +24,8 @@ void print_caveats(FILE *file, const struct analysis *analysis, const char *pref
 void print_info(FILE *file, const struct analysis *analysis);
 
 /* Returns false, after saying why, if there is no such function. */
-bool print_annotated(FILE *file, const struct analysis *analysis, const char *name);
+bool print_annotated(FILE *file, const struct analysis *analysis, const char *name,
+                     bool lists_keys);
 
 /* Only if it is more than the name. */
 static inline void put_json_label(struct json *json, const char *key,

@@ -64,17 +64,27 @@ void table_open(struct table *table, FILE *file, const struct analysis *analysis
     const struct measure *measure = analysis->shown->measure;
     unsigned width = amount_width(analysis->shown);
 
-    *table = (struct table){
-        file, analysis, .has_exact_totals = !measure->is_sampled && analysis->shown->has_stacks};
+    *table =
+        (struct table){file, analysis,
+                       .has_exact_totals = !measure->is_sampled &&
+                                           (analysis->shown->has_stacks || measure->is_billed)};
     add_column(table, COLUMN_SELF_SHARE, "self%", SHARE_WIDTH);
     add_column(table, COLUMN_SELF, "self", width);
     add_column(table, COLUMN_TOTAL_SHARE, "total%", SHARE_WIDTH);
     add_column(table, COLUMN_TOTAL, "total", width);
-    add_column(table, COLUMN_CALLS, "calls", CALLS_WIDTH);
+    if (shows_bills(analysis->shown)) {
+        add_column(table, COLUMN_COUNT, "count", CALLS_WIDTH);
+        add_column(table, COLUMN_MEAN, "mean", width);
+        add_column(table, COLUMN_GREATEST, "max", width);
+    } else {
+        add_column(table, COLUMN_CALLS, "calls", CALLS_WIDTH);
+    }
     if (measure->is_sampled) {
         add_column(table, COLUMN_ERROR, "+-", ERROR_WIDTH);
-        add_column(table, COLUMN_SAMPLES, measure->unit, SAMPLES_WIDTH);
-        add_column(table, COLUMN_SECONDS, "seconds", SAMPLED_SECONDS_WIDTH);
+        add_column(table, COLUMN_SAMPLES, measure->unit,
+                   measure->is_billed && width > SAMPLES_WIDTH ? width : SAMPLES_WIDTH);
+        if (!measure->is_billed)
+            add_column(table, COLUMN_SECONDS, "seconds", SAMPLED_SECONDS_WIDTH);
     } else {
         add_column(table, COLUMN_SECONDS, amount_per_second(measure) ? "seconds" : measure->unit,
                    EXACT_SECONDS_WIDTH);
@@ -107,26 +117,16 @@ void put_share(const struct table *table, double amount)
               SHARE_WIDTH);
 }
 
-/* A time has four digits and a unit. */
 void put_amount(const struct table *table, uint64_t amount)
 {
-    static const char *const units[] = {"ns", "us", "ms", "s"};
-    double value = (double)amount;
-    unsigned unit = 0;
+    struct brief_time time = brief_time(amount);
 
     if (!amount_per_second(table->analysis->shown->measure)) {
         fprintf(table->file, " %*" PRIu64, (int)table->widths[COLUMN_TOTAL] - 1, amount);
         return;
     }
-    for (; unit < 3 && value >= 999.95; unit++)
-        value /= 1000;
-    put_fixed(table->file, value,
-              !unit || value >= 999.95 ? 0
-              : value >= 99.995        ? 1
-              : value >= 9.9995        ? 2
-                                       : 3,
-              AMOUNT_WIDTH - (unit < 3 ? 2 : 1));
-    fputs(units[unit], table->file);
+    put_fixed(table->file, time.value, time.decimals, AMOUNT_WIDTH - (unsigned)strlen(time.unit));
+    fputs(time.unit, table->file);
 }
 
 void put_amount_or_blank(const struct table *table, uint64_t amount)
@@ -139,8 +139,9 @@ void put_amount_or_blank(const struct table *table, uint64_t amount)
 
 static void put_error(const struct table *table, uint64_t self)
 {
-    double whole = (double)table->analysis->shown->total, share = share_of((double)self, whole);
-    struct bounds bounds = share_bounds((double)self, whole);
+    const struct weights *shown = table->analysis->shown;
+    double whole = (double)shown->total, share = share_of((double)self, whole);
+    struct bounds bounds = share_bounds(samples_in(shown, (double)self), samples_in(shown, whole));
 
     put_fixed(table->file, 100 * fmax(share - bounds.low, bounds.high - share), 2, ERROR_WIDTH);
 }
@@ -176,6 +177,8 @@ static bool is_blank(enum column column, const struct row *row)
 {
     if (column >= COLUMN_MIN)
         return !row->spread || !row->spread->count;
+    if (column >= COLUMN_COUNT)
+        return !row->bills.count;
     return column <= COLUMN_SELF && !row->has_self;
 }
 
@@ -208,6 +211,15 @@ static void put_cell(const struct table *table, enum column column, const struct
         break;
     case COLUMN_CALLS:
         put_calls(table, row);
+        break;
+    case COLUMN_COUNT:
+        put_count(table->file, row->bills.count, CALLS_WIDTH);
+        break;
+    case COLUMN_MEAN:
+        put_amount(table, mean_of(whole_amount(row->total), row->bills));
+        break;
+    case COLUMN_GREATEST:
+        put_amount(table, row->bills.max);
         break;
     default:
         put_amount(table, column == COLUMN_MIN      ? row->spread->min

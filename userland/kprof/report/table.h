@@ -18,6 +18,9 @@ enum column {
     COLUMN_TOTAL,
     COLUMN_BESIDE,
     COLUMN_CALLS,
+    COLUMN_COUNT, /* these three are of the bills in a total */
+    COLUMN_MEAN,
+    COLUMN_GREATEST,
     COLUMN_MIN,
     COLUMN_MEDIAN,
     COLUMN_P99,
@@ -31,6 +34,7 @@ struct row {
     double total;
     uint64_t beside, calls, recursive_calls;
     const struct spread *spread; /* may be null */
+    struct bills bills;
 };
 
 struct table {

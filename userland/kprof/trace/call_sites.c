@@ -81,10 +81,28 @@ static struct call_site name_hook(struct call_sites *sites, const struct event *
     return (struct call_site){resolve_function(resolver, event->image, symbol->address), *key};
 }
 
+/* `kind` is as in kprof_trap_enter. If the traces differ on its name, it keeps its number. */
+static const char *name_trap(struct call_sites *sites, unsigned kind, uint64_t number)
+{
+    static const char *const kinds[] = {"syscall", "trap", "interrupt"};
+    const char *name = NULL;
+    bool do_agree = true;
+
+    EACH (recording, sites->resolver->analysis->profile->recordings) {
+        EACH (label, recording->labels) {
+            if (label->number == KPROF_TRAP_LABEL(kind, number)) {
+                do_agree &= !name || strcmp(name, label->text) == 0;
+                name = label->text;
+            }
+        }
+    }
+    return keep_text(sites, name && do_agree
+                                ? format_text("[%s %s]", kinds[kind], name)
+                                : format_text("[%s %" PRIu64 "]", kinds[kind], number));
+}
+
 static struct call_site name_event(struct call_sites *sites, const struct event *event)
 {
-    static const char *const kinds[] = {
-        [EVENT_SYSCALL] = "syscall", [EVENT_TRAP] = "trap", [EVENT_INTERRUPT] = "interrupt"};
     const char *name = "[earlier trap]";
 
     if (event->kind <= EVENT_EXIT && event->image != NO_IMAGE)
@@ -92,7 +110,7 @@ static struct call_site name_event(struct call_sites *sites, const struct event 
     if (event->kind <= EVENT_EXIT)
         return (struct call_site){resolve_marker(sites->resolver, "[outside]"), KEY_NAMELESS};
     if (event->kind != EVENT_LEAVE)
-        name = keep_text(sites, format_text("[%s %" PRIu64 "]", kinds[event->kind], event->value));
+        name = name_trap(sites, event->kind - EVENT_SYSCALL, event->value);
     return (struct call_site){resolve_marker(sites->resolver, name), KEY_NONE};
 }
 
@@ -157,8 +175,8 @@ uint32_t trap_of_handler(struct call_sites *sites, struct watch *watch)
     if (watch->trap == NO_FUNCTION)
         watch->trap = resolve_marker(
             sites->resolver,
-            keep_text(sites, watch->entrance.number
-                                 ? format_text("[%s %u]", kind, watch->entrance.number)
-                                 : format_text("[%s]", kind)));
+            watch->entrance.number && watch->entrance.kind != HANDLER_ANY
+                ? name_trap(sites, watch->entrance.kind - HANDLER_SYSCALL, watch->entrance.number)
+                : keep_text(sites, format_text("[%s]", kind)));
     return watch->trap;
 }

@@ -56,11 +56,12 @@ struct raw_node {
     uint64_t value;
 };
 
-/* A count in a STACKS record, or an item of an AMOUNTS record that has a stack. */
+/* A count in a STACKS record, or an item of AMOUNTS or BILLS that has a stack. */
 struct raw_weight {
     uint32_t cpu, frame, thread; /* the last two are numbers of nodes */
     uint32_t measure;
     uint64_t key, amount;
+    struct bills bills;
 };
 
 struct raw_process {
@@ -70,7 +71,7 @@ struct raw_process {
 
 struct raw_stacks {
     VECTOR(struct raw_node) nodes;
-    VECTOR(struct raw_weight) weights; /* from AMOUNTS */
+    VECTOR(struct raw_weight) weights; /* from AMOUNTS and BILLS */
     VECTOR(struct raw_process) processes;
 };
 
@@ -125,6 +126,11 @@ void replace_lost_image(struct dump_reader *reader, uint32_t number, bool is_use
 /* measures.c */
 void read_measure(struct dump_reader *reader, struct fields *fields);
 void read_amounts(struct dump_reader *reader, struct fields *fields);
+void read_bills(struct dump_reader *reader, struct fields *fields);
+void read_histogram(struct dump_reader *reader, struct fields *fields);
+
+/* After the last record: gives each named object the key of its name. */
+void name_keys(struct dump_reader *reader);
 
 /* run_record.c and threads.c. The second of each is for after the last record. */
 void read_run(struct dump_reader *reader, struct fields *fields);

@@ -251,6 +251,7 @@ enum read_result profile_read_source(struct profile *profile, const struct dump_
     gather_lone_threads(&walk.reader);
     finish_run(&walk.reader, !walk.problem && !walk.damage.lost_lines);
     convert_cycles(&walk.reader);
+    name_keys(&walk.reader);
     keep_recording(&walk.reader);
     result = judge(&walk);
     dump_cursor_free(&walk.cursor);

@@ -281,6 +281,15 @@ bool read_record(struct dump_reader *reader, struct record *record)
     case KPROF_RECORD_AMOUNTS:
         read_amounts(reader, fields);
         break;
+    case KPROF_RECORD_BILLS:
+        read_bills(reader, fields);
+        break;
+    case KPROF_RECORD_HISTOGRAM:
+        read_histogram(reader, fields);
+        break;
+    case KPROF_RECORD_KEY_NAME:
+        read_name(&reader->profile->key_names, fields);
+        break;
     case KPROF_RECORD_RUN:
         read_run(reader, fields);
         break;

@@ -138,7 +138,8 @@ static void resolve_weight(struct resolver *resolver, const struct raw_weight *w
                             .cpu = weight->cpu,
                             .process = NO_PROCESS,
                             .key = weight->key,
-                            .amount = weight->amount};
+                            .amount = weight->amount,
+                            .bills = weight->bills};
 
     if (!is_usable_frame(resolver, node) || !can_be_innermost(node, weight->measure)) {
         resolver->is_whole = false;
@@ -172,7 +173,7 @@ enum read_result resolve_stacks(struct profile *profile, struct raw_stacks *raw,
     EACH (node, raw->nodes)
         if (node->kind == KPROF_FRAME_COUNT)
             resolve_weight(&resolver, &(struct raw_weight){node->cpu, node->parent, node->context,
-                                                           TIME_MEASURE, 0, node->value});
+                                                           TIME_MEASURE, .amount = node->value});
     EACH (weight, raw->weights)
         resolve_weight(&resolver, weight);
     free(raw->weights.items);

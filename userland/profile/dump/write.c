@@ -4,7 +4,7 @@
 #include "dump.h"
 
 #define PAYLOAD_BYTES RESYNC_PAYLOAD_MAX
-#define ITEM_BYTES_MAX 64
+#define ITEM_BYTES_MAX 80
 
 struct range {
     uint64_t first, last;
@@ -271,6 +271,42 @@ static void put_label(struct dump_writer *writer, const char *text)
     put_string(writer, text, strlen(text));
 }
 
+static void put_amount(struct dump_writer *writer, const struct sample *sample, uint32_t thread)
+{
+    if (begin_item(writer, KPROF_RECORD_AMOUNTS, sample->cpu))
+        PUT(writer, sample->measure);
+    PUT(writer, writer->frame_numbers[sample->frame]);
+    if (sample->frame)
+        PUT(writer, thread);
+    else
+        put_place(writer, sample->image, sample->address);
+    PUT(writer, sample->key, sample->amount);
+}
+
+static void put_bills(struct dump_writer *writer, const struct sample *sample, uint32_t thread)
+{
+    begin_item(writer, KPROF_RECORD_BILLS, sample->cpu);
+    PUT(writer, sample->measure, writer->frame_numbers[sample->frame]);
+    if (sample->frame)
+        PUT(writer, thread);
+    else
+        PUT(writer, sample->image + 1, sample->address - writer->ranges[sample->image].first);
+    PUT(writer, sample->key, sample->bills.count, sample->amount, sample->bills.max);
+}
+
+static void put_buckets_and_key_names(struct dump_writer *writer)
+{
+    EACH (bucket, writer->profile->buckets) {
+        begin_item(writer, KPROF_RECORD_HISTOGRAM, bucket->measure);
+        PUT(writer, bucket->least, bucket->most - bucket->least, bucket->count);
+    }
+    EACH (name, writer->profile->key_names) {
+        begin_record(writer, KPROF_RECORD_KEY_NAME);
+        PUT(writer, KPROF_KEY_NUMBER(name->number));
+        put_label(writer, name->text);
+    }
+}
+
 /* All its stacks come first, so that each kind of record runs on. */
 static void put_measure(struct dump_writer *writer, uint32_t index)
 {
@@ -286,23 +322,19 @@ static void put_measure(struct dump_writer *writer, uint32_t index)
     begin_record(writer, KPROF_RECORD_MEASURE);
     PUT(writer, index,
         (measure->is_sampled ? KPROF_MEASURE_SAMPLED : 0) |
-            (measure->is_by_function ? KPROF_MEASURE_BY_FUNCTION : 0),
+            (measure->is_by_function ? KPROF_MEASURE_BY_FUNCTION : 0) |
+            (measure->has_object_keys ? KPROF_MEASURE_OBJECTS : 0) |
+            (measure->is_billed ? KPROF_MEASURE_BILLED : 0),
         measure->sample_hz);
     put_label(writer, measure->name);
     put_label(writer, measure->unit);
     put_label(writer, measure->key);
-    EACH (sample, writer->profile->samples) {
-        if (sample->measure != index)
-            continue;
-        if (begin_item(writer, KPROF_RECORD_AMOUNTS, sample->cpu))
-            PUT(writer, index);
-        PUT(writer, writer->frame_numbers[sample->frame]);
-        if (sample->frame)
-            PUT(writer, threads[sample - writer->profile->samples.items]);
-        else
-            put_place(writer, sample->image, sample->address);
-        PUT(writer, sample->key, sample->amount);
-    }
+    if (measure->key_bias)
+        PUT(writer, measure->key_bias);
+    EACH (sample, writer->profile->samples)
+        if (sample->measure == index)
+            (measure->is_billed ? put_bills : put_amount)(
+                writer, sample, threads[sample - writer->profile->samples.items]);
     free(threads);
 }
 
@@ -383,6 +415,7 @@ const char *profile_write_dump(FILE *file, const struct profile *profile)
         put_counts(&writer);
         for (uint32_t index = TIME_MEASURE + 1; index < profile->measures.count; index++)
             put_measure(&writer, index);
+        put_buckets_and_key_names(&writer);
         put_processes(&writer);
         for (size_t number = 0; number < profile->gcdas.count; number++)
             put_gcda(&writer, &profile->gcdas.items[number], number);

@@ -29,12 +29,16 @@ function readCallTree(numbers) {
             frame: allFrames[numbers[at + 1]] || {name: "all", realm: "root"},
             self: numbers[at + 2],
             total: numbers[at + 2],
+            count: at && profile.bills ? profile.bills[at / 3 * 2 - 2] : 0,
+            max: at && profile.bills ? profile.bills[at / 3 * 2 - 1] : 0,
             children: [],
             covered: false,
         });
     }
     for (let index = nodes.length - 1; index > 0; index--) {
         nodes[index].parent.total += nodes[index].total;
+        nodes[index].parent.count += nodes[index].count;
+        nodes[index].parent.max = Math.max(nodes[index].parent.max, nodes[index].max);
         nodes[index].parent.children.push(nodes[index]);
     }
     return nodes;
@@ -257,6 +261,8 @@ function describe(box) {
         frame.name,
         node.parent && provenance(frame),
         here,
+        node.count > 0 && `${count(node.count, "bill")}: mean ${measured(total / node.count)}, ` +
+            `max ${measured(node.max)}`,
         node.self > 0 && `Self: ${amount(node.self)}`,
         profile.hasStacks && frame.total > total && `In all stacks: ${amount(frame.total)}`,
         frame.calls > 0 && `Calls from all callers: ${integers.format(frame.calls)}`,

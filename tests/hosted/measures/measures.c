@@ -1,0 +1,428 @@
+/* Bills, their histograms, and the choice of measures. */
+#include "../events.h"
+
+extern char __executable_start[], etext[];
+
+static struct kprof_measure bytes = KPROF_MEASURE("bytes", "bytes", "port", 0);
+static struct kprof_measure waits =
+    KPROF_MEASURE("waits", "cycles", "queue", KPROF_MEASURE_CYCLES | KPROF_MEASURE_OBJECTS);
+static struct kprof_measure misses = KPROF_MEASURE("misses", "misses", 0, KPROF_MEASURE_SAMPLED);
+
+static void prepare(void)
+{
+    configure_events();
+    config.text_start = (uintfptr_t)__executable_start;
+    config.text_end = (uintfptr_t)etext;
+    config.stack_slots = 64;
+}
+
+static void begin_measures(const char *names)
+{
+    assert_ok(kprof_init(&config));
+    assert_ok(kprof_measure_declare(&bytes));
+    assert_ok(kprof_measure_declare(&waits));
+    assert_ok(kprof_measure_declare(&misses));
+    assert_ok(kprof_choose_measures(names));
+    assert_ok(kprof_start(KPROF_MEASURES));
+}
+
+#define ANY_KEY UINT64_MAX
+
+static struct sample billed(const char *name, uint64_t key)
+{
+    struct sample sum = {0};
+
+    EACH (sample, profile.samples) {
+        if (sample->measure == find_measure(&profile, name) &&
+            (key == ANY_KEY || sample->key == key)) {
+            sum.amount += sample->amount;
+            add_bills(&sum.bills, sample->bills);
+        }
+    }
+    return sum;
+}
+
+#define assert_billed(name, key, times, sum, greatest)           \
+    do {                                                         \
+        assert_int_equal(billed(name, key).bills.count, times);  \
+        assert_int_equal(billed(name, key).amount, sum);         \
+        assert_int_equal(billed(name, key).bills.max, greatest); \
+    } while (0)
+
+TEST(each_key_has_its_count_sum_and_maximum)
+{
+    prepare();
+    begin_measures("bytes");
+    for (unsigned amount = 0; amount <= 100; amount++)
+        kprof_bill(&bytes, amount, amount % 2);
+    read_back();
+    assert_billed("bytes", 0, 51, 2550, 100);
+    assert_billed("bytes", 1, 50, 2500, 99);
+    assert_int_equal(status_now().bills, 101);
+    assert_int_equal(status_now().bill_slots_used, 2);
+}
+
+TEST(a_measure_that_is_off_evaluates_nothing_and_records_nothing)
+{
+    unsigned evaluations = 0;
+
+    prepare();
+    kprof_bill(&bytes, ++evaluations, 0);
+    begin_measures("waits");
+    kprof_bill(&bytes, ++evaluations, 0);
+    kprof_do_bill(&bytes, 1, 0);
+    assert_ok(kprof_stop());
+    kprof_span_end(&waits, kprof_span_begin(&waits), 0);
+    kprof_do_span_end(&waits, kprof_do_span_begin(), 0);
+    kprof_sample_event(&misses, 1, &(struct kprof_tick){0});
+    read_back();
+    assert_int_equal(evaluations + profile.samples.count, 0);
+    assert_int_equal(find_measure(&profile, "bytes"), NO_MEASURE);
+    assert_int_not_equal(find_measure(&profile, "waits"), NO_MEASURE);
+}
+
+TEST(every_amount_lies_in_its_bucket_and_a_maximum_is_right_to_seven_digits)
+{
+    static uint64_t large_arena[1 << 20];
+    uint64_t seed = 1;
+
+    for (unsigned round = 0; round < 400; round++) {
+        uint64_t amount =
+            ((uint64_t)random_below(&seed, ~0u) << 30 | random_below(&seed, 1 << 30)) >> round % 63;
+        const struct bucket *bucket;
+
+        fixture_set_up(NULL);
+        prepare();
+        config.measure_slots = 1;
+        if (round % 40 == 0) {
+            config.arena = large_arena;
+            config.arena_bytes = sizeof large_arena;
+        }
+        begin_measures("bytes");
+        kprof_bill(&bytes, amount, 0);
+        read_back();
+        bucket = profile.buckets.items;
+        assert_true(profile.buckets.count == 1 && bucket->count == 1);
+        assert_true(bucket->least <= amount && amount <= bucket->most);
+        assert_true(amount >> 40 || bucket->most - bucket->least <= amount / 32);
+        assert_int_equal(billed("bytes", 0).amount, amount);
+        assert_true(amount - billed("bytes", 0).bills.max <=
+                    (KPROF_WIDE || amount < 1u << 31 ? 0 : amount >> 24));
+    }
+}
+
+TEST(a_span_bills_the_cycles_between_its_calls)
+{
+    kprof_u64 span;
+
+    prepare();
+    config.cycles_hz = 500000000;
+    now = 0;
+    begin_measures("waits");
+    span = kprof_span_begin(&waits);
+    now += 21;
+    kprof_span_end(&waits, span, 7);
+    span = kprof_span_begin(&waits);
+    now -= 5;
+    kprof_span_end(&waits, span, 7);
+    read_back();
+    assert_billed("waits", 7, 2, 42, 42);
+    assert_int_equal(counted(KPROF_CYCLES_WENT_BACK), 1);
+}
+
+TEST(a_full_table_keeps_count_sum_and_maximum)
+{
+    prepare();
+    config.bill_slots = 4;
+    begin_measures("bytes");
+    for (unsigned key = 1; key <= 10; key++)
+        kprof_bill(&bytes, key, key);
+    read_back();
+    assert_billed("bytes", ANY_KEY, 10, 55, 10);
+    assert_billed("bytes", 0, 6, 45, 10);
+    assert_int_equal(status_now().counters[KPROF_BILLS_UNPLACED], 6);
+}
+
+TEST(a_full_tree_leaves_a_bill_its_place_and_key)
+{
+    prepare();
+    config.stack_slots = 1;
+    begin_measures("bytes");
+    kprof_bill(&bytes, 5, 9);
+    read_back();
+    assert_billed("bytes", 9, 1, 5, 5);
+    assert_true(!profile.samples.items->frame && profile.samples.items->image == KERNEL_IMAGE);
+    assert_int_equal(counted(KPROF_BILLS_UNSTACKED), 1);
+}
+
+TEST(without_the_stacks_end_a_bill_has_its_caller_and_says_why_no_more)
+{
+    const struct frame *frame;
+
+    prepare();
+    begin_measures("bytes");
+    kprof_bill(&bytes, 5, 9);
+    read_back();
+    frame = frame_at(&profile, profile.samples.items->frame);
+    assert_in_range(
+        frame->address -
+            (uintfptr_t)without_the_stacks_end_a_bill_has_its_caller_and_says_why_no_more,
+        1, 2000);
+    assert_int_equal(frame_at(&profile, frame->parent)->address, KPROF_CUT_NO_BOUNDS);
+}
+
+TEST(a_bill_from_an_unknown_cpu_is_a_counted_loss)
+{
+    prepare();
+    config.cpus = 2;
+    config.sample_slots = config.arc_slots = 8;
+    begin_measures("bytes,misses");
+    for (this_cpu = 0; this_cpu < 3; this_cpu++) {
+        kprof_bill(&bytes, 1, 0);
+        kprof_sample_event(&misses, 1, &(struct kprof_tick){.cpu = this_cpu});
+    }
+    read_back();
+    assert_int_equal(profile.samples.count, 4);
+    assert_int_equal(counted(KPROF_BILLS_BAD_CPU), 2);
+}
+
+TEST(samples_of_an_event_keep_their_place_or_their_origin)
+{
+    const struct kprof_registers registers = {0};
+
+    configure_events();
+    config.stack_slots = 16;
+    begin_measures("misses");
+    assert_ok(add_module("module", MODULE));
+    kprof_sample_event(&misses, 1000, &(struct kprof_tick){.pc = MODULE + 8});
+    kprof_sample_event(&misses, 200, &(struct kprof_tick){.pc = 8, .state = KPROF_IN_USER});
+    kprof_sample_event(&misses, 30, &(struct kprof_tick){.pc = 8});
+    kprof_sample_event(&misses, 4, &(struct kprof_tick){.pc = TEXT, .registers = &registers});
+    assert_ok(kprof_image_remove(MODULE));
+    assert_ok(add_module("other", MODULE));
+    read_back();
+    assert_billed("misses", 0, 4, 1234, 1000);
+    EACH (sample, profile.samples) {
+        assert_int_equal(sample->image, sample->amount == 1000 ? image_named("module")
+                                        : sample->amount == 4  ? KERNEL_IMAGE
+                                                               : NO_IMAGE);
+        assert_int_equal(sample_counter(&profile, sample) == KPROF_TICKS_USER,
+                         sample->amount == 200);
+    }
+}
+
+TEST(objects_of_one_name_are_one_key)
+{
+    const struct name *name;
+
+    prepare();
+    begin_measures("waits,bytes");
+    kprof_key_name(0x1000, "pipe");
+    kprof_key_name(0x2000, "old");
+    kprof_key_name(0x2000, "pipe");
+    for (uintfptr_t key = 0x1000; key <= 0x3000; key += 0x1000) {
+        kprof_bill(&waits, key, key);
+        kprof_bill(&bytes, 1, key);
+    }
+    read_back();
+    name = profile.key_names.items;
+    assert_int_equal(profile.key_names.count, 1);
+    assert_string_equal(name->text, "pipe");
+    assert_billed("waits", name->number, 2, 0x3000, 0x2000);
+    assert_billed("waits", 0x3000, 1, 0x3000, 0x3000);
+    assert_billed("bytes", 0x1000, 1, 1, 1);
+}
+
+TEST(a_dump_that_resets_takes_each_bill_once)
+{
+    prepare();
+    begin_measures("bytes");
+    for (unsigned amount = 9; amount >= 8; amount--) {
+        kprof_bill(&bytes, amount, 0);
+        dumped.count = 0;
+        assert_ok(kprof_dump_and_reset(append_bytes, &dumped));
+        assert_int_equal(read_bytes(dumped.items, dumped.count), READ_COMPLETE);
+        assert_billed("bytes", 0, 1, amount, amount);
+        assert_int_equal(profile.buckets.count, 1);
+    }
+}
+
+TEST(a_reset_frees_the_slots_of_measures_only_when_no_bill_is_in_flight)
+{
+    for (int is_quiet = 0; is_quiet < 2; is_quiet++) {
+        fixture_set_up(NULL);
+        prepare();
+        config.measure_slots = 2;
+        config.quiesce = is_quiet ? always_quiet : NULL;
+        begin_measures("bytes");
+        kprof_bill(&bytes, 1, 0);
+        assert_ok(kprof_choose_measures("waits"));
+        assert_int_equal(kprof_choose_measures("misses,waits"), KPROF_EMEASURES);
+        assert_true(kprof_measure_is_on(&waits) && !kprof_measure_is_on(&bytes));
+        assert_ok(kprof_reset());
+        read_back();
+        assert_int_equal(profile.measures.count, 2);
+        assert_int_equal(profile.samples.count + profile.buckets.count, 0);
+        assert_int_equal(status_now().bill_slots_used, !is_quiet);
+        assert_int_equal(kprof_choose_measures("misses,waits"), is_quiet ? 0 : KPROF_EMEASURES);
+    }
+}
+
+TEST(a_freeze_shuts_the_gates)
+{
+    prepare();
+    begin_measures("bytes");
+    kprof_freeze();
+    assert_ok(kprof_choose_measures("bytes"));
+    assert_false(kprof_measure_is_on(&bytes));
+    assert_ok(kprof_start(KPROF_MEASURES | KPROF_SAMPLES));
+    assert_true(kprof_measure_is_on(&bytes));
+}
+
+TEST(bad_declarations_and_choices_are_refused)
+{
+    struct kprof_measure bad[] = {KPROF_MEASURE("time", "x", 0, 0),
+                                  KPROF_MEASURE("lock", "x", 0, 0),
+                                  KPROF_MEASURE("a,b", "x", 0, 0),
+                                  KPROF_MEASURE("", "x", 0, 0),
+                                  KPROF_MEASURE("a", 0, 0, 0),
+                                  KPROF_MEASURE("a", "x", 0, 0x100),
+                                  KPROF_MEASURE("a", "x", "twenty-four letters long", 0)};
+
+    assert_int_equal(kprof_measure_declare(&bytes), KPROF_ENOINIT);
+    assert_int_equal(kprof_choose_measures("lock"), KPROF_ENOINIT);
+    assert_ok(kprof_init(&config));
+    assert_int_equal(kprof_start(KPROF_MEASURES), KPROF_ENOMEASURE);
+    for (size_t index = 0; index < sizeof bad / sizeof *bad; index++)
+        assert_int_equal(kprof_measure_declare(&bad[index]), KPROF_EINVAL);
+    assert_ok(kprof_measure_declare(&bytes));
+    assert_ok(kprof_measure_declare(&bytes));
+    assert_int_equal(kprof_choose_measures(NULL), KPROF_EINVAL);
+    assert_int_equal(kprof_choose_measures(""), KPROF_ENOMEASURE);
+    assert_int_equal(kprof_choose_measures("alloc,"), KPROF_ENOMEASURE);
+    assert_int_equal(kprof_choose_measures("byte"), KPROF_ENOMEASURE);
+    assert_int_equal(kprof_choose_measures("bytess"), KPROF_ENOMEASURE);
+    assert_ok(kprof_choose_measures("alloc,bytes,alloc"));
+}
+
+static void pass(uint64_t cycles, unsigned next)
+{
+    now += cycles;
+    kprof_thread_switch(next);
+}
+
+TEST(blocked_and_ready_time_go_to_the_object_and_preemption_to_none)
+{
+    prepare();
+    begin_measures("runq");
+    pass(0, 1);
+    kprof_thread_block(1, 0x100);
+    pass(1, 2);
+    now += 30;
+    kprof_thread_wake(1);
+    kprof_thread_wake(1);
+    kprof_thread_wake(3);
+    pass(400, 1);
+    kprof_thread_exit();
+    pass(5000, 2);
+    pass(60000, 2);
+    pass(0, 1);
+    read_back();
+    assert_billed("offcpu", ANY_KEY, 1, 30, 30);
+    assert_billed("runq", 0x100, 1, 400, 400);
+    assert_billed("runq", 0, 1, 5000, 5000);
+}
+
+TEST(a_wait_is_all_offcpu_without_a_wake_and_none_is_runq_without_a_switch)
+{
+    prepare();
+    begin_measures("offcpu");
+    kprof_thread_block(1, 0x100);
+    pass(1, 0);
+    pass(70, 1);
+    kprof_thread_block(1, 0x200);
+    now += 3;
+    kprof_thread_wake(1);
+    pass(100, 1);
+    read_back();
+    assert_billed("offcpu", 0x100, 1, 70, 70);
+    assert_billed("offcpu", 0x200, 1, 3, 3);
+    assert_billed("runq", ANY_KEY, 0, 0, 0);
+}
+
+TEST(what_began_before_a_stop_or_a_reset_is_not_billed)
+{
+    prepare();
+    config.quiesce = always_quiet;
+    begin_measures("offcpu,irqoff");
+    for (int resets = 0; resets < 2; resets++) {
+        kprof_thread_block(1, 0x100);
+        pass(1, 0);
+        kprof_irq_off();
+        assert_ok(resets ? kprof_reset() : kprof_stop());
+        assert_ok(kprof_start(KPROF_MEASURES));
+        kprof_irq_on();
+        kprof_thread_wake(1);
+        pass(70, 1);
+        assert_int_equal(status_now().bills, 0);
+    }
+}
+
+TEST(threads_beyond_the_table_are_counted_and_slots_come_back)
+{
+    prepare();
+    config.wait_slots = 4;
+    begin_measures("offcpu");
+    for (unsigned round = 0; round < 3; round++) {
+        for (unsigned thread = 1; thread <= 4 + (round == 0); thread++) {
+            kprof_thread_block(thread + 10 * round, 1);
+            kprof_thread_exit();
+        }
+        for (unsigned thread = 1; thread <= 5; thread++) {
+            pass(0, thread + 10 * round);
+            kprof_thread_exit();
+        }
+    }
+    read_back();
+    assert_int_equal(billed("offcpu", 1).bills.count, 12);
+    assert_int_equal(counted(KPROF_WAITS_DROPPED), 1);
+}
+
+TEST(a_masked_stretch_with_no_end_is_a_loss_and_not_a_long_one)
+{
+    prepare();
+    begin_measures("irqoff");
+    kprof_irq_on();
+    kprof_irq_off();
+    now += 1000000;
+    kprof_irq_off();
+    now += 12;
+    kprof_irq_on();
+    kprof_irq_on();
+    read_back();
+    assert_billed("irqoff", 0, 1, 12, 12);
+    assert_int_equal(counted(KPROF_MASKINGS_UNENDED), 1);
+}
+
+TEST(names_of_traps_outlast_a_reset_and_are_no_marks_labels)
+{
+    configure_events();
+    config.empty_function = NULL;
+    config.label_slots = 2;
+    config.quiesce = always_quiet;
+    begin(KPROF_TRACE);
+    assert_int_equal(kprof_start(KPROF_TIMING), KPROF_ENOEXIT);
+    assert_int_equal(kprof_trap_name(KPROF_INTERRUPT, 1, NULL), KPROF_EINVAL);
+    assert_ok(kprof_trap_name(KPROF_INTERRUPT, 24, "first"));
+    assert_ok(kprof_trap_name(KPROF_INTERRUPT, 24, "uart"));
+    assert_ok(kprof_reset());
+    kprof_mark("uart", 1);
+    assert_int_equal(kprof_trap_name(KPROF_TRAP, 24, "other"), KPROF_ESPACE);
+    read_trace(0);
+    assert_int_equal(profile.recordings.items->labels.count, 2);
+    assert_int_equal(profile.recordings.items->labels.items[0].number,
+                     KPROF_TRAP_LABEL(KPROF_INTERRUPT, 24));
+    EACH (label, profile.recordings.items->labels)
+        assert_string_equal(label->text, "uart");
+    assert_int_equal(count_events(EVENT_MARK), 1);
+}
