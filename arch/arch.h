@@ -49,6 +49,7 @@
  * selector.
  *
  *     kprof_pmu_has_counter(index, selector)
+ *     kprof_pmu_silence_all()                             so that only armed counters interrupt
  *     kprof_pmu_acknowledge()                             the interrupt, before counters are read
  *     kprof_pmu_pause(count), kprof_pmu_resume(count)     all of that many counters
  *     kprof_pmu_arm(index, selector, events)              it is to interrupt after so many

@@ -34,6 +34,14 @@ KPROF_PMU_INLINE int kprof_pmu_has_counter(unsigned index, kprof_u64 selector)
            (selector == KPROF_PMU_CYCLES || index < (KPROF_PMU_READ(pmcr_el0) >> 11 & 31));
 }
 
+/* Reset leaves these unknown, and an overflow that no one clears would interrupt for ever. */
+KPROF_PMU_INLINE void kprof_pmu_silence_all(void)
+{
+    KPROF_PMU_WRITE(pmintenclr_el1, ~0u);
+    KPROF_PMU_WRITE(pmcntenclr_el0, ~0u);
+    KPROF_PMU_WRITE(pmovsclr_el0, ~0u);
+}
+
 /* The request lasts until every overflow has been cleared. */
 KPROF_PMU_INLINE void kprof_pmu_acknowledge(void)
 {

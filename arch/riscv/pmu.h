@@ -37,8 +37,7 @@
      : (index) == 2 ? KPROF_CSR(operation, (first) + 2, value) \
                     : KPROF_CSR(operation, (first) + 3, value))
 
-/* Without the extension, the interrupt cannot be enabled. A counter that is not there reads zero.
- */
+/* Without the extension, the interrupt cannot be enabled. A missing counter reads zero. */
 KPROF_PMU_INLINE int kprof_pmu_has_counter(unsigned index, kprof_u64 selector)
 {
     (void)selector;
@@ -47,6 +46,11 @@ KPROF_PMU_INLINE int kprof_pmu_has_counter(unsigned index, kprof_u64 selector)
         return 0;
     (void)KPROF_CSR_OF(index, KPROF_CSR_WRITE, KPROF_CSR_COUNTER, 1);
     return KPROF_CSR_OF(index, KPROF_CSR_SET, KPROF_CSR_COUNTER, 0) != 0;
+}
+
+/* Another counter's overflow interrupts only once. */
+KPROF_PMU_INLINE void kprof_pmu_silence_all(void)
+{
 }
 
 KPROF_PMU_INLINE void kprof_pmu_acknowledge(void)

@@ -1,7 +1,6 @@
 /*
  * Measures other than time: who waits for which lock, who allocates, who blocks, and for how long.
- * A *bill* adds one amount of a measure, with a key such as a lock's address, to the caller's
- * stack.
+ * A *bill* adds an amount, with a key such as a lock's address, to the caller's stack.
  *
  * While its measure is off, each macro here costs a load and a branch, and does not evaluate its
  * arguments. Without KPROF_WITH_MEASURES they all vanish. Stacks need stack_end in kprof_config.
@@ -24,7 +23,8 @@ struct kprof_measure {
 
     /* kprof's own. */
     struct kprof_measure *next;
-    kprof_u16 slot, is_chosen;
+    kprof_u16 slot;
+    kprof_u8 is_chosen, is_used; /* used: the tables may hold bills under its slot */
 };
 
 /*
@@ -37,7 +37,7 @@ struct kprof_measure {
  */
 #define KPROF_MEASURE(name, unit, key, flags) \
     {                                         \
-        0, flags, name, unit, key, 0, 0, 0    \
+        0, flags, name, unit, key, 0, 0, 0, 0 \
     }
 
 /* kprof's own: the measures that need no declaring. */
@@ -101,10 +101,11 @@ void kprof_pmu_interrupt(int usermode, uintfptr_t pc, uintfptr_t sp, uintfptr_t 
 /* What the macros below call. Other languages may too: each does nothing while it is off. */
 extern struct kprof_measure kprof_ready_made[KPROF_READY_MADE];
 void kprof_do_bill(struct kprof_measure *measure, kprof_u64 amount, uintfptr_t key);
-kprof_u64 kprof_do_span_begin(void);
+kprof_u64 kprof_do_span_begin(const struct kprof_measure *measure);
 void kprof_do_span_end(struct kprof_measure *measure, kprof_u64 span, uintfptr_t key);
 void kprof_do_thread_block(unsigned thread, uintfptr_t key);
 void kprof_do_thread_wake(unsigned thread);
+void kprof_do_thread_forget(unsigned thread);
 void kprof_do_irq_off(void);
 void kprof_do_irq_on(void);
 
@@ -129,8 +130,11 @@ void kprof_do_irq_on(void);
 #define kprof_bill(measure, amount, key) \
     KPROF_CALL_IF(kprof_measure_is_on(measure), kprof_do_bill, measure, amount, (uintfptr_t)(key))
 
-/* Anywhere. The first gives a kprof_u64. The second takes that, and bills the cycles in between. */
-#define kprof_span_begin(measure) (kprof_measure_is_on(measure) ? kprof_do_span_begin() : 0)
+/*
+ * Anywhere. The first gives a kprof_u64. The second takes that, and bills the cycles in between,
+ * unless there was a stop or a reset meanwhile.
+ */
+#define kprof_span_begin(measure) (kprof_measure_is_on(measure) ? kprof_do_span_begin(measure) : 0)
 #define kprof_span_end(measure, span, key)                                            \
     KPROF_CALL_IF(__builtin_expect((span) != 0, 0), kprof_do_span_end, measure, span, \
                   (uintfptr_t)(key))
@@ -146,6 +150,10 @@ void kprof_do_irq_on(void);
                   (uintfptr_t)(key))
 #define kprof_thread_wake(thread) \
     KPROF_CALL_IF(kprof_measure_is_on(KPROF_READY(OFFCPU)), kprof_do_thread_wake, thread)
+
+/* For a thread that is ended while it waits, or whose wait is of no interest. It is not billed. */
+#define kprof_thread_forget(thread) \
+    KPROF_CALL_IF(kprof_measure_is_on(KPROF_READY(OFFCPU)), kprof_do_thread_forget, thread)
 
 /*
  * irqoff. Call the first just after interrupts go from on to off, and the second just before they
@@ -167,6 +175,7 @@ void kprof_do_irq_on(void);
 #define kprof_span_end(measure, span, key) KPROF_MENTION((void)(measure), (void)(span), (void)(key))
 #define kprof_thread_block(thread, key) KPROF_MENTION((void)(thread), (void)(key))
 #define kprof_thread_wake(thread) KPROF_MENTION((void)(thread))
+#define kprof_thread_forget(thread) KPROF_MENTION((void)(thread))
 #define kprof_irq_off() ((void)0)
 #define kprof_irq_on() ((void)0)
 #define kprof_measure_declare(measure) \

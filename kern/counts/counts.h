@@ -77,9 +77,11 @@ KPROF_INLINE unsigned kprof_running_cpu(void)
 #if KPROF_ASKS_FOR_THREAD
 KPROF_INLINE unsigned kprof_running_thread(void)
 {
-    return (KPROF_WITH_THREADS || KPROF_WITH_MEASURES) && kprof_core.current_thread
-               ? kprof_core.current_thread()
-               : 0;
+    enum {
+        IS_KEPT = KPROF_WITH_THREADS + KPROF_WITH_MEASURES
+    };
+
+    return IS_KEPT != 0 && kprof_core.current_thread ? kprof_core.current_thread() : 0;
 }
 
 /* Makes a tick of the arguments of kprof_sample_stack. */

@@ -52,11 +52,11 @@ static void dump_frame_and_thread(struct kprof_stream *stream, const struct kpro
     kprof_stream_word(stream, number);
 }
 
-KPROF_INLINE uintfptr_t take_max(const struct kprof_stream *stream, uintfptr_t *max)
+KPROF_INLINE uintfptr_t take_max(const struct kprof_stream *stream, struct kprof_bill_slot *slot)
 {
     return KPROF_WITH_CONTROL && stream->takes && !stream->error
-               ? __atomic_exchange_n(max, 0, __ATOMIC_RELAXED)
-               : KPROF_PEEK(max);
+               ? __atomic_exchange_n(&slot->max, 0, __ATOMIC_RELAXED)
+               : KPROF_PEEK(&slot->max);
 }
 
 static void dump_bills(struct kprof_stream *stream, struct kprof_arena *arena, unsigned cpu,
@@ -79,7 +79,7 @@ static void dump_bills(struct kprof_stream *stream, struct kprof_arena *arena, u
     kprof_stream_number(stream, slot->key);
     kprof_stream_number(stream, kprof_stream_take(stream, &slot->count, count));
     kprof_stream_number(stream, kprof_stream_take(stream, &slot->sum, sum));
-    kprof_stream_number(stream, kprof_decode_max(arena, take_max(stream, &slot->max)));
+    kprof_stream_number(stream, kprof_decode_max(arena, take_max(stream, slot)));
 }
 
 static void dump_histogram(struct kprof_stream *stream, struct kprof_arena *arena, unsigned cpu,

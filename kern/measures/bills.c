@@ -121,13 +121,14 @@ KPROF_INLINE void bill_place(const struct kprof_place *place, kprof_u32 gate, kp
     kprof_add_bill(&account, amount);
 }
 
-KPROF_HELPER void bill_call(struct kprof_call *call, const struct kprof_measure *measure,
-                            kprof_u64 amount, uintfptr_t key)
+KPROF_HELPER void bill_caller(struct kprof_call *call, const struct kprof_measure *measure,
+                              kprof_u64 amount, uintfptr_t key)
 {
     kprof_u32 gate = KPROF_ACQUIRE(&measure->gate);
     struct kprof_place place;
 
-    if (gate && kprof_place_running_call(kprof_core.arena, &place, call))
+    if (gate && kprof_place_running_call(kprof_core.arena, kprof_billing_cpu(kprof_core.arena),
+                                         &place, call))
         bill_place(&place, gate, amount, measure->key ? key : 0);
 }
 
@@ -137,25 +138,39 @@ KPROF_ENTRY_POINT void kprof_do_bill(struct kprof_measure *measure, kprof_u64 am
     struct kprof_call call;
 
     KPROF_NOTE_CALL(&call);
-    bill_call(&call, measure, amount, key);
+    bill_caller(&call, measure, amount, key);
 }
 
-/* One is added, since 0 stands for no span. */
-KPROF_UNTRACED kprof_u64 kprof_do_span_begin(void)
+/* A span has the low 52 bits of the time. Below them is a mark of its gate, which is never 0. */
+#define SPAN_MARK_BITS 12
+#define SPAN_MARK_MASK ((1u << SPAN_MARK_BITS) - 1)
+
+KPROF_INLINE kprof_u64 span_now(kprof_u32 gate)
 {
-    return KPROF_ACQUIRE(&kprof_core.arena) ? kprof_cycles() + 1 : 0;
+    return kprof_cycles() << SPAN_MARK_BITS | ((KPROF_GATE_OPENING(gate) * 2 + 1) & SPAN_MARK_MASK);
+}
+
+KPROF_UNTRACED kprof_u64 kprof_do_span_begin(const struct kprof_measure *measure)
+{
+    kprof_u32 gate = KPROF_ACQUIRE(&measure->gate);
+
+    return gate ? span_now(gate) : 0;
 }
 
 KPROF_ENTRY_POINT void kprof_do_span_end(struct kprof_measure *measure, kprof_u64 span,
                                          uintfptr_t key)
 {
+    kprof_u32 gate = KPROF_ACQUIRE(&measure->gate);
     struct kprof_call call;
 
-    if (!span || !KPROF_ACQUIRE(&measure->gate))
+    if (!gate || (span = span_now(gate) - span) & SPAN_MARK_MASK)
         return;
-    span = kprof_cycles_between(span - 1, kprof_cycles());
+    if (KPROF_UNLIKELY(span >> 63)) {
+        KPROF_ADD(&kprof_core.arena->cycles_went_back, 1);
+        span = 0;
+    }
     KPROF_NOTE_CALL(&call);
-    bill_call(&call, measure, span, key);
+    bill_caller(&call, measure, span >> SPAN_MARK_BITS, key);
 }
 
 KPROF_UNTRACED void kprof_sample_event(struct kprof_measure *measure, kprof_u64 period,

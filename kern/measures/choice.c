@@ -14,7 +14,7 @@ struct kprof_measure kprof_ready_made[KPROF_READY_MADE] = {
     KPROF_MEASURE("irqoff", "cycles", 0, KPROF_MEASURE_CYCLES),
 };
 
-#define EACH_MEASURE(measure)                                       \
+#define FOR_EACH_MEASURE                                            \
     for (struct kprof_measure *measure = kprof_ready_made; measure; \
          measure = KPROF_ACQUIRE(&measure->next))
 
@@ -23,7 +23,7 @@ static kprof_u32 openings; /* [C] */
 KPROF_INLINE void clear_own_fields(struct kprof_measure *measure)
 {
     KPROF_POKE(&measure->gate, 0);
-    measure->slot = measure->is_chosen = 0;
+    measure->slot = measure->is_chosen = measure->is_used = 0;
     measure->next = 0;
 }
 
@@ -72,7 +72,7 @@ static int is_listed(const char *list, const char *name)
 
 static struct kprof_measure *find_measure(const char *list)
 {
-    EACH_MEASURE (measure)
+    FOR_EACH_MEASURE
         if (begins_with(list, measure->name))
             return measure;
     return 0;
@@ -138,6 +138,14 @@ static int is_wanted(const char *names, const struct kprof_measure *measure)
     return is_listed(names, measure->name);
 }
 
+static int can_record(const struct kprof_arena *arena, const struct kprof_measure *measure)
+{
+    if ((measure == KPROF_READY(OFFCPU) || measure == KPROF_READY(IRQOFF)) &&
+        kprof_cpu_count(arena) > 1 && !kprof_core.current_cpu)
+        return 0;
+    return !(measure->flags & KPROF_MEASURE_CYCLES) || kprof_has_cycles();
+}
+
 int kprof_measures_choose(struct kprof_arena *arena, const char *names)
 {
     unsigned slots = 0;
@@ -145,16 +153,21 @@ int kprof_measures_choose(struct kprof_arena *arena, const char *names)
     for (const char *name = names; name; name = next_name(name))
         if (!find_measure(name))
             return KPROF_ENOMEASURE;
-    EACH_MEASURE (measure) {
-        if (is_wanted(names, measure) && measure->flags & KPROF_MEASURE_CYCLES &&
-            !kprof_has_cycles())
+    FOR_EACH_MEASURE {
+        if (is_wanted(names, measure) && !can_record(arena, measure))
             return KPROF_ENOTSUP;
-        slots += measure->slot || is_wanted(names, measure);
+        slots += measure->is_used || is_wanted(names, measure);
     }
     if (slots > arena->measures.count)
         return KPROF_EMEASURES;
-    EACH_MEASURE (measure) {
-        KPROF_POKE(&measure->is_chosen, (kprof_u16)is_wanted(names, measure));
+    FOR_EACH_MEASURE {
+        KPROF_POKE(&measure->is_chosen, (kprof_u8)is_wanted(names, measure));
+        if (measure->slot && !measure->is_chosen && !measure->is_used) {
+            kprof_zero(measure_slot_at(arena, measure->slot), sizeof(struct kprof_measure_slot));
+            measure->slot = 0;
+        }
+    }
+    FOR_EACH_MEASURE {
         if (measure->is_chosen && !measure->slot)
             give_slot(arena, measure);
     }
@@ -163,7 +176,7 @@ int kprof_measures_choose(struct kprof_arena *arena, const char *names)
 
 int kprof_has_chosen_measures(void)
 {
-    EACH_MEASURE (measure)
+    FOR_EACH_MEASURE
         if (measure->is_chosen)
             return 1;
     return 0;
@@ -171,10 +184,11 @@ int kprof_has_chosen_measures(void)
 
 KPROF_UNTRACED void kprof_measures_set_gates(unsigned mode)
 {
-    EACH_MEASURE (measure) {
+    FOR_EACH_MEASURE {
         if (!(mode & KPROF_MEASURES) || !KPROF_PEEK(&measure->is_chosen)) {
             KPROF_POKE(&measure->gate, 0);
         } else if (!KPROF_PEEK(&measure->gate)) {
+            measure->is_used = 1;
             KPROF_POKE(&measure_slot_at(kprof_core.arena, measure->slot)->has_run, 1);
             KPROF_PUBLISH(&measure->gate, (++openings << 8 | measure->slot) & 0x3fffffffu);
         }
@@ -184,14 +198,12 @@ KPROF_UNTRACED void kprof_measures_set_gates(unsigned mode)
 void kprof_measures_reset(struct kprof_arena *arena, int free_slots)
 {
     kprof_bills_reset(arena, free_slots);
-    EACH_MEASURE (measure) {
+    FOR_EACH_MEASURE {
         if (!measure->slot)
             continue;
         KPROF_POKE(&measure_slot_at(arena, measure->slot)->has_run, 0);
-        if (free_slots && !measure->is_chosen) {
-            kprof_zero(measure_slot_at(arena, measure->slot), sizeof(struct kprof_measure_slot));
-            measure->slot = 0;
-        }
+        if (free_slots)
+            measure->is_used = 0;
     }
 }
 

@@ -13,7 +13,7 @@ KPROF_ENTRY_POINT void kprof_do_irq_off(void)
     struct kprof_call call;
 
     KPROF_NOTE_CALL(&call);
-    if (!gate || !kprof_place_running_call(arena, &place, &call))
+    if (!gate || !kprof_place_running_call(arena, kprof_waiting_cpu(arena), &place, &call))
         return;
     masking = kprof_item(arena, &arena->waits, place.cpu);
     if (masking->state == gate)
@@ -28,7 +28,7 @@ KPROF_UNTRACED void kprof_do_irq_on(void)
     kprof_u32 gate = KPROF_ACQUIRE(&KPROF_READY(IRQOFF)->gate);
     struct kprof_arena *arena = gate ? kprof_core.arena : 0;
     kprof_u64 now = gate ? kprof_cycles() : 0;
-    unsigned cpu = gate ? kprof_billing_cpu(arena) : KPROF_NO_CPU;
+    unsigned cpu = gate ? kprof_waiting_cpu(arena) : KPROF_NO_CPU;
     struct kprof_wait *masking;
 
     if (cpu == KPROF_NO_CPU)

@@ -13,6 +13,7 @@
  * So what was begun before a stop or a reset is known by its gate. The top two bits are clear.
  */
 #define KPROF_GATE_MEASURE(gate) ((gate)&0xff)
+#define KPROF_GATE_OPENING(gate) ((gate) >> 8)
 
 /* A function of kprof's that the kernel has called, whose callers make the stack. */
 struct kprof_call {
@@ -84,6 +85,17 @@ KPROF_INLINE unsigned kprof_billing_cpu(struct kprof_arena *arena)
     return kprof_cpu_count(arena) > 1 ? kprof_table_of_cpu(arena, kprof_running_cpu()) : 0;
 }
 
+/* Waits and masked stretches keep a record for each CPU, so CPUs cannot share a table for them. */
+KPROF_INLINE unsigned kprof_waiting_cpu(struct kprof_arena *arena)
+{
+    unsigned cpu = kprof_running_cpu();
+
+    if (KPROF_LIKELY(cpu < kprof_cpu_count(arena)))
+        return cpu;
+    kprof_count_bill_loss(arena, 0, KPROF_BILLS_BAD_CPU);
+    return KPROF_NO_CPU;
+}
+
 /* Where the bills of one stack go, whatever their measure and key. */
 struct kprof_place {
     unsigned cpu, form; /* an enum kprof_bill_form */
@@ -97,11 +109,11 @@ void kprof_open_account(struct kprof_account *account, const struct kprof_place 
                         unsigned measure, uintfptr_t key);
 void kprof_add_bill(const struct kprof_account *account, kprof_u64 amount);
 
-/* Likewise, for the running thread. Returns 0 if its CPU has no table. */
-KPROF_INLINE int kprof_place_running_call(struct kprof_arena *arena, struct kprof_place *place,
-                                          struct kprof_call *call)
+/* Likewise, for the running thread. Returns 0 for KPROF_NO_CPU. */
+KPROF_INLINE int kprof_place_running_call(struct kprof_arena *arena, unsigned cpu,
+                                          struct kprof_place *place, struct kprof_call *call)
 {
-    if ((place->cpu = kprof_billing_cpu(arena)) == KPROF_NO_CPU)
+    if ((place->cpu = cpu) == KPROF_NO_CPU)
         return 0;
     if (KPROF_WITH_STACKS) {
         call->tick.thread = kprof_running_thread();

@@ -2,7 +2,7 @@
  * Samples by the CPU's counters of events. A counter starts a random period below its overflow, so
  * that no loop stays in step with it. arch/arch.h lists what the CPU's folder gives.
  */
-#include "../../include/kprof/clock.h"
+#include "../clock/jitter.h"
 #include "measures.h"
 
 #if KPROF_WITH_PMU
@@ -21,14 +21,17 @@ int kprof_pmu_start(const struct kprof_pmu_event *events, unsigned count)
         if (!events[index].measure || !(events[index].measure->flags & KPROF_MEASURE_SAMPLED) ||
             events[index].period < PERIOD_MIN || events[index].period > PERIOD_MAX)
             return KPROF_EINVAL;
+    }
+    kprof_pmu_stop();
+    for (unsigned index = 0; index < count; index++)
         if (!kprof_pmu_has_counter(index, events[index].selector))
             return KPROF_ENOTSUP;
-    }
+    kprof_pmu_silence_all();
     KPROF_POKE(&pmu_events, events);
     KPROF_PUBLISH(&pmu_event_count, count);
     kprof_pmu_pause(count);
     for (unsigned index = 0; index < count; index++)
-        kprof_pmu_arm(index, events[index].selector, kprof_jitter(events[index].period));
+        kprof_pmu_arm(index, events[index].selector, kprof_random_period(events[index].period));
     kprof_pmu_resume(count);
     return 0;
 }
@@ -66,7 +69,7 @@ KPROF_UNTRACED void kprof_pmu_interrupt(int usermode, uintfptr_t pc, uintfptr_t 
             /* With its top bit set, the counter may just as well be short of its overflow. */
             kprof_sample_event(event->measure,
                                event->period + (beyond[index] >> 31 ? 0 : beyond[index]), &tick);
-            kprof_pmu_arm(index, event->selector, kprof_jitter(event->period));
+            kprof_pmu_arm(index, event->selector, kprof_random_period(event->period));
         }
     }
     kprof_pmu_resume(count);

@@ -17,8 +17,9 @@
 /* Each is also the index of the account that its time goes to. */
 #define BLOCKED 0u
 #define READY 1u
-#define ON_CPU 2u /* with either: it has not been switched away yet */
-#define HELD 1u   /* a whole state, which no gate gives */
+#define ON_CPU 2u      /* with either: it has not been switched away yet */
+#define MAYBE_READY 3u /* it may have blocked just before the gate opened */
+#define HELD 1u        /* a whole state, which no gate gives */
 
 KPROF_INLINE struct kprof_wait *wait_at(struct kprof_arena *arena, kprof_u32 thread, unsigned step)
 {
@@ -100,15 +101,19 @@ KPROF_ENTRY_POINT void kprof_do_thread_block(unsigned thread, uintfptr_t key)
 {
     kprof_u32 gate = KPROF_ACQUIRE(&KPROF_READY(OFFCPU)->gate), state;
     struct kprof_arena *arena = gate ? kprof_core.arena : 0;
-    unsigned cpu = gate && thread ? kprof_billing_cpu(arena) : KPROF_NO_CPU;
+    unsigned cpu = gate && thread ? kprof_waiting_cpu(arena) : KPROF_NO_CPU;
     struct kprof_wait *wait;
     struct kprof_call call;
 
     KPROF_NOTE_CALL(&call);
-    if (cpu == KPROF_NO_CPU || !((wait = hold_wait(arena, gate, thread, &state)) ||
-                                 (wait = hold_new_wait(arena, gate, cpu, thread))))
+    if (cpu == KPROF_NO_CPU)
         return;
-    replace_running(arena, gate, cpu, thread);
+    if (!(wait = hold_wait(arena, gate, thread, &state)))
+        wait = hold_new_wait(arena, gate, cpu, thread);
+    /* Without a record, the coming switch must not pass for a preemption. */
+    replace_running(arena, gate, cpu, wait ? thread : 0);
+    if (!wait)
+        return;
     open_accounts(wait, &call, cpu, BLOCKED, key);
     wait->since = kprof_cycles();
     KPROF_PUBLISH(&wait->state, gate * 4 + BLOCKED + ON_CPU);
@@ -121,7 +126,10 @@ KPROF_UNTRACED void kprof_do_thread_wake(unsigned thread)
 
     if (!wait)
         return;
-    if (!(state & READY)) {
+    if (state % 4 == MAYBE_READY) {
+        wait->since = kprof_cycles();
+        state = gate * 4 + READY;
+    } else if (!(state & READY)) {
         kprof_u64 now = kprof_cycles();
 
         kprof_add_bill(&wait->accounts[BLOCKED], kprof_cycles_between(wait->since, now));
@@ -131,20 +139,32 @@ KPROF_UNTRACED void kprof_do_thread_wake(unsigned thread)
     KPROF_PUBLISH(&wait->state, state & ON_CPU ? 0 : state | READY);
 }
 
+KPROF_UNTRACED void kprof_do_thread_forget(unsigned thread)
+{
+    kprof_u32 gate = KPROF_ACQUIRE(&KPROF_READY(OFFCPU)->gate), state;
+    struct kprof_wait *wait = gate ? hold_wait(kprof_core.arena, gate, thread, &state) : 0;
+
+    if (wait)
+        KPROF_PUBLISH(&wait->state, 0);
+}
+
+/* `unblocked` is the thread's new state if it has not said that it blocks. */
 KPROF_INLINE void leave_cpu(struct kprof_arena *arena, kprof_u32 gate, unsigned cpu,
-                            kprof_u32 thread, struct kprof_call *call)
+                            kprof_u32 thread, kprof_u32 unblocked, struct kprof_call *call)
 {
     kprof_u32 state;
     struct kprof_wait *wait = hold_wait(arena, gate, thread, &state);
 
-    if (!wait || !(state & ON_CPU)) {
+    if (wait && state % 4 == BLOCKED + ON_CPU) {
+        state -= ON_CPU;
+    } else {
         if (!wait && !(wait = hold_new_wait(arena, gate, cpu, thread)))
             return;
         open_accounts(wait, call, cpu, READY, 0);
-        state = gate * 4 + READY;
+        state = gate * 4 + unblocked;
     }
     wait->since = kprof_cycles();
-    KPROF_PUBLISH(&wait->state, state & ~ON_CPU);
+    KPROF_PUBLISH(&wait->state, state);
 }
 
 /* If the kernel reports no wake, all of the wait is offcpu. */
@@ -164,13 +184,17 @@ KPROF_UNTRACED void kprof_waits_switch(struct kprof_call *call, unsigned next)
 {
     kprof_u32 gate = KPROF_ACQUIRE(&KPROF_READY(OFFCPU)->gate), last;
     struct kprof_arena *arena = gate ? kprof_core.arena : 0;
-    unsigned cpu = gate ? kprof_billing_cpu(arena) : KPROF_NO_CPU;
+    unsigned cpu = gate ? kprof_waiting_cpu(arena) : KPROF_NO_CPU;
+    const struct kprof_wait *own;
+    int is_first;
 
     if (cpu == KPROF_NO_CPU)
         return;
+    own = kprof_item(arena, &arena->waits, cpu);
+    is_first = KPROF_PEEK(&own->thread_gate) != gate;
     last = replace_running(arena, gate, cpu, next);
     if (last && last != next)
-        leave_cpu(arena, gate, cpu, last, call);
+        leave_cpu(arena, gate, cpu, last, is_first ? MAYBE_READY : READY, call);
     if (next)
         take_cpu(arena, gate, next);
 }
@@ -178,7 +202,7 @@ KPROF_UNTRACED void kprof_waits_switch(struct kprof_call *call, unsigned next)
 KPROF_UNTRACED void kprof_waits_exit(void)
 {
     kprof_u32 gate = KPROF_ACQUIRE(&KPROF_READY(OFFCPU)->gate);
-    unsigned cpu = gate ? kprof_billing_cpu(kprof_core.arena) : KPROF_NO_CPU;
+    unsigned cpu = gate ? kprof_waiting_cpu(kprof_core.arena) : KPROF_NO_CPU;
 
     if (cpu != KPROF_NO_CPU)
         replace_running(kprof_core.arena, gate, cpu, 0);

@@ -31,7 +31,7 @@ KEPT void wants_much(void)
     sink = 2;
 }
 
-KEPT void wait_for(char *lock, int microseconds)
+KEPT void wait_for(const char *lock, int microseconds)
 {
     kprof_u64 wait = kprof_lock_wait();
 
@@ -53,7 +53,7 @@ KEPT void masks_long(void)
 }
 
 /* Threads 1 and 2 take turns on one stack. */
-KEPT void sleeps_on(char *object)
+KEPT void sleeps_on(const char *object)
 {
     kprof_thread_block(1, object);
     kprof_thread_switch(2);

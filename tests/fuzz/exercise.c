@@ -128,7 +128,8 @@ static void print(struct analysis *analysis, enum verb verb, unsigned choice)
         }
         comparison_free(&comparison);
     } else if (verb == ANNOTATE && functions) {
-        print_annotated(nowhere(), analysis, functions[choice % analysis->functions.count].name);
+        print_annotated(nowhere(), analysis, functions[choice % analysis->functions.count].name,
+                        choice & 1);
     }
 }
 

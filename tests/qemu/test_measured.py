@@ -207,6 +207,13 @@ def test_counters_of_events_agree_with_a_count_of_every_instruction(tmp_path, cp
             assert 0.01 < row["share_high"] - row["share_low"] < 0.025
 
 
+def test_a_counter_that_is_no_longer_wanted_stops_interrupting(tmp_path):
+    run_example("aarch64", tmp_path, RECORD="counters", WORKLOAD="tests/examples/recounted.c",
+                TIMEOUT=30)
+    assert kprof_json("--measure", "again", tmp_path / "console.log")["ticks"] == pytest.approx(
+        2_000_000, rel=0.1)
+
+
 def test_a_cpu_without_such_counters_refuses(tmp_path):
     assert "no such counter" in run_example("aarch64", tmp_path, RECORD="counters",
                                             QEMU_FLAGS="-cpu cortex-a53,pmu=off")

@@ -73,7 +73,7 @@ TEST(a_measure_that_is_off_evaluates_nothing_and_records_nothing)
     kprof_do_bill(&bytes, 1, 0);
     assert_ok(kprof_stop());
     kprof_span_end(&waits, kprof_span_begin(&waits), 0);
-    kprof_do_span_end(&waits, kprof_do_span_begin(), 0);
+    kprof_do_span_end(&waits, kprof_do_span_begin(&waits), 0);
     kprof_sample_event(&misses, 1, &(struct kprof_tick){0});
     read_back();
     assert_int_equal(evaluations + profile.samples.count, 0);
@@ -354,13 +354,16 @@ TEST(what_began_before_a_stop_or_a_reset_is_not_billed)
 {
     prepare();
     config.quiesce = always_quiet;
-    begin_measures("offcpu,irqoff");
+    begin_measures("offcpu,irqoff,lock");
     for (int resets = 0; resets < 2; resets++) {
+        kprof_u64 span = kprof_lock_wait();
+
         kprof_thread_block(1, 0x100);
         pass(1, 0);
         kprof_irq_off();
         assert_ok(resets ? kprof_reset() : kprof_stop());
         assert_ok(kprof_start(KPROF_MEASURES));
+        kprof_lock_acquired(span, 0x200);
         kprof_irq_on();
         kprof_thread_wake(1);
         pass(70, 1);
@@ -386,6 +389,94 @@ TEST(threads_beyond_the_table_are_counted_and_slots_come_back)
     read_back();
     assert_int_equal(billed("offcpu", 1).bills.count, 12);
     assert_int_equal(counted(KPROF_WAITS_DROPPED), 1);
+}
+
+TEST(a_wait_with_no_record_is_one_loss_and_no_preemption)
+{
+    prepare();
+    config.wait_slots = 1;
+    begin_measures("offcpu");
+    kprof_thread_block(1, 0x100);
+    pass(0, 2);
+    kprof_thread_block(2, 0x200);
+    pass(9, 1);
+    kprof_thread_exit();
+    pass(1000, 2);
+    read_back();
+    assert_billed("runq", ANY_KEY, 0, 0, 0);
+    assert_int_equal(counted(KPROF_WAITS_DROPPED), 1);
+}
+
+static unsigned thread_one(void)
+{
+    return 1;
+}
+
+TEST(a_sleep_that_began_just_before_the_start_is_no_wait_to_run)
+{
+    prepare();
+    config.current_thread = thread_one;
+    begin_measures("offcpu");
+    pass(0, 2);
+    now += 9000;
+    kprof_thread_wake(1);
+    pass(10, 1);
+    now += 400;
+    kprof_thread_wake(2);
+    pass(5, 2);
+    read_back();
+    assert_billed("runq", 0, 2, 415, 405);
+}
+
+TEST(a_forgotten_thread_leaves_no_wait_to_the_next_with_its_number)
+{
+    prepare();
+    begin_measures("offcpu");
+    kprof_thread_block(1, 0x100);
+    pass(0, 0);
+    kprof_thread_forget(1);
+    kprof_thread_wake(1);
+    pass(60000, 1);
+    assert_int_equal(status_now().bills, 0);
+}
+
+TEST(waits_are_not_mixed_up_between_cpus_that_share_a_table)
+{
+    prepare();
+    begin_measures("irqoff");
+    kprof_irq_off();
+    this_cpu = 1;
+    kprof_irq_on();
+    read_back();
+    assert_billed("irqoff", 0, 0, 0, 0);
+    assert_int_equal(counted(KPROF_BILLS_BAD_CPU), 1);
+
+    fixture_set_up(NULL);
+    prepare();
+    config.cpus = 2;
+    config.sample_slots = config.arc_slots = 8;
+    config.current_cpu = NULL;
+    begin_measures("lock");
+    assert_int_equal(kprof_choose_measures("runq"), KPROF_ENOTSUP);
+    assert_int_equal(kprof_choose_measures("irqoff"), KPROF_ENOTSUP);
+}
+
+TEST(after_a_stop_and_a_quiet_reset_other_measures_may_have_every_slot)
+{
+    prepare();
+    config.measure_slots = 1;
+    config.quiesce = always_quiet;
+    begin_measures("bytes");
+    kprof_bill(&bytes, 1, 0);
+    assert_ok(kprof_stop());
+    assert_int_equal(kprof_choose_measures("alloc"), KPROF_EMEASURES);
+    assert_ok(kprof_reset());
+    assert_ok(kprof_choose_measures("alloc"));
+    assert_ok(kprof_start(KPROF_MEASURES));
+    kprof_alloc(7);
+    read_back();
+    assert_billed("alloc", 7, 1, 7, 7);
+    assert_int_equal(profile.samples.count, 1);
 }
 
 TEST(a_masked_stretch_with_no_end_is_a_loss_and_not_a_long_one)
