@@ -29,8 +29,8 @@ KPROF_INLINE int arc_claim(struct kprof_arc *arc, uintfptr_t site, uintfptr_t ca
     return found == key;
 }
 
-int kprof_arc_decode(const struct kprof_arc *arc, uintfptr_t lowest_text, uintfptr_t *site,
-                     uintfptr_t *callee)
+KPROF_SENDS int kprof_arc_decode(const struct kprof_arc *arc, uintfptr_t lowest_text,
+                                 uintfptr_t *site, uintfptr_t *callee)
 {
     kprof_u64 key = KPROF_PEEK(&arc->key);
     kprof_u64 relative = key - arc_hash(lowest_text, lowest_text);
@@ -63,8 +63,8 @@ KPROF_INLINE int arc_claim(struct kprof_arc *arc, uintfptr_t site, uintfptr_t ca
            arc_claim_word(&arc->callee, (kprof_u32)callee);
 }
 
-int kprof_arc_decode(const struct kprof_arc *arc, uintfptr_t lowest_text, uintfptr_t *site,
-                     uintfptr_t *callee)
+KPROF_SENDS int kprof_arc_decode(const struct kprof_arc *arc, uintfptr_t lowest_text,
+                                 uintfptr_t *site, uintfptr_t *callee)
 {
     (void)lowest_text;
     *callee = KPROF_ACQUIRE(&arc->callee);

@@ -15,7 +15,7 @@ WITH_MEASURES := -DKPROF_WITH_MEASURES=1
 NO_ASM_HOOKS := -DKPROF_HOSTED -DKPROF_WITH_MCOUNT=0 -DKPROF_WITH_FENTRY=0
 
 .PHONY: two-files
-two-files: $(DIST)/kprof.h $(DIST)/kprof.c
+two-files: $(DIST)/kprof.h $(DIST)/kprof.c $(DIST)/kprof_freertos.h
 	@:
 
 $(DIST)/kprof.h: $(ALL_PARTS)
@@ -23,6 +23,9 @@ $(DIST)/kprof.h: $(ALL_PARTS)
 
 $(DIST)/kprof.c: $(ALL_PARTS)
 	$(Q)mkdir -p $(@D) && $(AMALGAMATE) $(CORE_PARTS) > $@
+
+$(DIST)/kprof_freertos.h: include/kprof/kprof_freertos.h
+	$(Q)mkdir -p $(@D) && cp $< $@
 
 # The host's build of the core lacks the hooks and some features, so the core is compiled again.
 .PHONY: layers

@@ -9,6 +9,18 @@
 #define KPROF_INLINE static inline __attribute__((__always_inline__, __unused__)) KPROF_UNTRACED
 #define KPROF_NOINLINE __attribute__((__noinline__))
 
+/*
+ * For code that a stream runs: its own calls must not give it more to send. The second is for a
+ * part of the dump that is private to its file unless there are streams.
+ */
+#if KPROF_WITH_STREAM
+#define KPROF_SENDS KPROF_UNTRACED
+#define KPROF_PART KPROF_UNTRACED
+#else
+#define KPROF_SENDS
+#define KPROF_PART static
+#endif
+
 /* For the parameters of the stubs that stand in for a feature which is left out. */
 #define KPROF_UNUSED __attribute__((__unused__))
 
@@ -26,7 +38,7 @@
 
 #define KPROF_NEEDS_ATOMICS                                                             \
     (KPROF_WITH_ARCS || KPROF_HAS_PROCESSES || KPROF_HAS_TALLY || KPROF_WITH_MODULES || \
-     KPROF_WITH_COVERAGE || KPROF_WITH_MEASURES || KPROF_WITH_TRACE)
+     KPROF_WITH_COVERAGE || KPROF_WITH_MEASURES || KPROF_WITH_TRACE || KPROF_WITH_STREAM)
 
 #if !KPROF_HAS_ATOMICS && KPROF_NEEDS_ATOMICS && defined(KPROF_ARCH_MASK)
 #include "masked_atomics.h"

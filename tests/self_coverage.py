@@ -43,7 +43,7 @@ def add_hosted(lines, program, folder):
 def measure(folder, arches=("amd64",)):
     """For each file, whether each of its lines ran."""
     lines = defaultdict(lambda: defaultdict(bool))
-    for program in ("wide", "narrow", "values", "small", "bills-narrow"):
+    for program in ("wide", "narrow", "values", "small", "bills-narrow", "live-narrow"):
         add_hosted(lines, program, folder / program)
     for arch in arches:
         run = run_guest(arch, folder / arch, IN_KERNEL, PROFILE="coverage")

@@ -30,7 +30,8 @@ FEATURES = {"CHECK": "kprof_check_with", "STACKS": "kprof_process_fork",
             "CLOCK": "kprof_pacer_start", "MODULES": "kmupetext", "CONTROL": "kprof_control",
             "PROFIL": "addupc_intr", "INSTRUMENT": "__cyg_profile_func_enter",
             "TIMING": "kprof_trap_enter", "TRACE": "kprof_mark", "PATCHING": "kprof_patch_for",
-            "MEASURES": "kprof_do_bill"}
+            "MEASURES": "kprof_do_bill", "STREAM": "kprof_stream_text",
+            "KGMON": "kprof_kgmon"}
 
 
 def features_of(cpu):

@@ -61,7 +61,17 @@ void kprof_mark(const char *label, kprof_u32 value);
  * takes one of label_slots for good, and returns KPROF_ESPACE if none is free.
  */
 int kprof_trap_name(enum kprof_trap_kind kind, unsigned number, const char *name);
+
+/*
+ * Cortex-M, thread, after kprof_init. Traces SysTick and every interrupt, with no change to their
+ * handlers; the host names them. It copies the first `count` vectors to `table`, and points VTOR at
+ * that. So the table must stay, and be aligned to its size rounded up to a power of two, at least
+ * 128 bytes. The handler of exception number `sampler` is left alone, as any must be that looks at
+ * the stacked frame; 0 is none. Returns KPROF_ENOTSUP on a core without VTOR.
+ */
+int kprof_trace_interrupts(uintfptr_t *table, unsigned count, unsigned sampler);
 #else
+#define kprof_trace_interrupts(table, count, sampler) kprof_trap_name(table, count, sampler)
 #define kprof_mark(label, value) ((void)(label), (void)(value))
 #define kprof_trap_name(kind, number, name)         \
     __extension__({                                 \

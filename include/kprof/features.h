@@ -109,9 +109,19 @@
 #define KPROF_WITH_MODULES 0
 #endif
 
+/* kprof_kgmon, for a shell inside the kernel. */
+#ifndef KPROF_WITH_KGMON
+#define KPROF_WITH_KGMON 0
+#endif
+
 /* kprof_control, for kgmon, kprof_get_status and kprof_dump_and_reset. */
 #ifndef KPROF_WITH_CONTROL
-#define KPROF_WITH_CONTROL 0
+#define KPROF_WITH_CONTROL KPROF_WITH_KGMON
+#endif
+
+/* kprof_stream_text and kprof_stream_binary. */
+#ifndef KPROF_WITH_STREAM
+#define KPROF_WITH_STREAM 0
 #endif
 
 /* profil(2). */
@@ -150,7 +160,7 @@
 #ifdef __OPTIMIZE_SIZE__
 #define KPROF_HAS_ROOM                                                                  \
     (KPROF_WITH_ARCS || KPROF_WITH_THREADS || KPROF_WITH_CONTROL || KPROF_WITH_CHECK || \
-     KPROF_WITH_MEASURES)
+     KPROF_WITH_MEASURES || KPROF_WITH_STREAM)
 #else
 #define KPROF_HAS_ROOM 1
 #endif
@@ -205,13 +215,17 @@
 #define KPROF_HAS_EVENTS (KPROF_WITH_TIMING || KPROF_WITH_TRACE)
 #define KPROF_HAS_PROCESSES (KPROF_WITH_STACKS || KPROF_WITH_PROFIL)
 #define KPROF_HAS_NAMES (KPROF_WITH_THREADS || KPROF_WITH_TRACE || KPROF_WITH_MEASURES)
-#define KPROF_HAS_COUNTER \
-    (KPROF_HAS_EVENTS || KPROF_WITH_CHECK || KPROF_WITH_DURATION || KPROF_WITH_MEASURES)
+#define KPROF_HAS_COUNTER                                                                  \
+    (KPROF_HAS_EVENTS || KPROF_WITH_CHECK || KPROF_WITH_DURATION || KPROF_WITH_MEASURES || \
+     KPROF_WITH_STREAM)
 #define KPROF_HAS_TALLY (KPROF_WITH_CONTROL || KPROF_WITH_CLOCK || KPROF_WITH_TIMING)
 
 #if !KPROF_WITH_ARCS && (KPROF_WITH_TIMING || KPROF_WITH_PATCHING || KPROF_WITH_INSTRUMENT || \
                          KPROF_WITH_MCOUNT || KPROF_WITH_FENTRY)
 #error "timing, patching and the hooks need KPROF_WITH_ARCS"
+#endif
+#if KPROF_WITH_KGMON && !KPROF_WITH_CONTROL
+#error "KPROF_WITH_KGMON needs KPROF_WITH_CONTROL"
 #endif
 #if KPROF_WITH_PMU && !(KPROF_WITH_MEASURES && (defined(__aarch64__) || defined(__riscv)))
 #error "KPROF_WITH_PMU is for aarch64 and RISC-V, and needs KPROF_WITH_MEASURES"

@@ -49,7 +49,31 @@ enum kprof_record {
     KPROF_RECORD_THREAD_TICKS = 23,
     KPROF_RECORD_BILLS = 24,
     KPROF_RECORD_HISTOGRAM = 25,
-    KPROF_RECORD_KEY_NAME = 26
+    KPROF_RECORD_KEY_NAME = 26,
+    KPROF_RECORD_STACK_TICKS = 27,
+    KPROF_RECORD_PACKED_EVENTS = 28, /* these two only in a stream */
+    KPROF_RECORD_ROUND = 29
+};
+
+/* A stream's packet is framed as a record of this kind. */
+#define KPROF_PACKET_KIND 0x6bf5
+#define KPROF_PACKET_BYTES (5 * KPROF_TEXT_LINE_BYTES)
+#define KPROF_TEXT_STREAM_MARK '+'
+
+/* The low bits of an item of PACKED_EVENTS. The codes from the third on are learned. */
+#define KPROF_PACKED_BITS 4
+#define KPROF_PACKED_SPELLED 0
+#define KPROF_PACKED_LEAVE 1
+#define KPROF_PACKED_LEARNED 2
+#define KPROF_PACKED_CODES (1 << KPROF_PACKED_BITS)
+
+/* What a ROUND record gives the totals of, in this order. */
+enum kprof_total {
+    KPROF_TOTAL_TICKS,
+    KPROF_TOTAL_CALLS,
+    KPROF_TOTAL_BILLS,
+    KPROF_TOTAL_EVENTS,
+    KPROF_TOTALS
 };
 
 /* The items of a RUN record. */
@@ -65,6 +89,11 @@ enum kprof_run_item {
     KPROF_RUN_RETURNS = 8,
     KPROF_RUN_UNMATCHED_RETURNS = 9,
     KPROF_RUN_GUESSED_THREADS = 10,
+    KPROF_RUN_LOST_PACKETS = 11,
+    KPROF_RUN_MISSED = 12, /* plus an enum kprof_total */
+    KPROF_RUN_UNDESCRIBED = 16,
+    KPROF_RUN_FROM_MS = 17,
+    KPROF_RUN_UNTIL_MS = 18,
     KPROF_RUN_ITEMS
 };
 #define KPROF_RUN_KNOWN 0x80u /* so a flag that is clear means "no" */
@@ -76,6 +105,10 @@ enum kprof_run_item {
 #define KPROF_RUN_OTHER_CODE 0x2000u
 #define KPROF_RUN_FILLED_UP 0x4000u
 #define KPROF_RUN_MANY_STACKS 0x8000u
+#define KPROF_RUN_STREAMED 0x10000u /* the host sets these as it reads a stream */
+#define KPROF_RUN_JOINED_LATE 0x20000u
+#define KPROF_RUN_UNENDED 0x40000u
+#define KPROF_RUN_EXCERPT 0x80000u
 
 /* A MEASURE record's number lies below this, and it has these flags. */
 #define KPROF_MEASURES_MAX 250
@@ -90,6 +123,9 @@ enum kprof_run_item {
 
 /* The number of a LABEL record that names a trap. The kind is an enum kprof_trap_kind. */
 #define KPROF_TRAP_LABEL(kind, number) (0x80000000u | (number) << 2 | (kind))
+
+/* A LABEL of this number says that interrupts go by their places in the kernel's vector table. */
+#define KPROF_VECTORS_LABEL KPROF_TRAP_LABEL(3, 0)
 
 /* What is being recorded: bits of the mode word. Zero is off. */
 #define KPROF_SAMPLES 0x1u

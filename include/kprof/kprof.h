@@ -132,7 +132,7 @@ struct kprof_config {
     void (*empty_function)(void);
     kprof_u64 cycles_hz;            /* with samples too: it shows when ticks are missing */
     kprof_u64 (*read_cycles)(void); /* anywhere; default: the CPU's own, which is faster */
-    unsigned event_slots;           /* slots in each CPU's ring; default: half of the arena */
+    unsigned event_slots;           /* in each ring; default: half the arena, 1/4 with streams */
     unsigned label_slots;           /* labels of marks and names of traps; default 16 */
     unsigned thread_slots;          /* threads with a name, and with samples; default: up to 64 */
 
@@ -241,6 +241,30 @@ typedef void kprof_put_fn(int character);
  */
 int kprof_print(kprof_put_fn *put);
 
+/* Takes as many of the bytes as it can without waiting, which may be none, and returns how many. */
+typedef kprof_size kprof_send_fn(const void *bytes, kprof_size length);
+
+enum kprof_stream_state {
+    KPROF_STREAM_IDLE = 0,   /* nothing is due; after kprof_stop, all has been sent */
+    KPROF_STREAM_MORE = 1,   /* another call would get further */
+    KPROF_STREAM_BLOCKED = 2 /* `send` left some bytes */
+};
+
+/*
+ * Anywhere, but meant for an idle loop or a task of low priority. Sends a little of what is new,
+ * while recording goes on. It never waits, and changes no count. Returns an enum
+ * kprof_stream_state; or KPROF_EBUSY during a reset or another such call. Use one of the two: text
+ * is for a console, and offers `send` one line at a time.
+ */
+int kprof_stream_text(kprof_send_fn *send);
+int kprof_stream_binary(kprof_send_fn *send);
+
+/*
+ * Thread. kgmon, for a shell inside the kernel; argv[0] is the command's name. Returns 0, or 1 if
+ * it failed, or 2 for wrong usage.
+ */
+int kprof_kgmon(int argc, char *const argv[], kprof_put_fn *put);
+
 /*
  * Thread. Serves kgmon: request is the untrusted address of a struct kprof_request in the calling
  * process. Needs copy_in and copy_out.
@@ -262,6 +286,28 @@ void kprof_sample_stack(int usermode, uintfptr_t pc, uintfptr_t sp, uintfptr_t f
  * wanted. Put it in the vector table, or branch to it with lr, sp and r7 as they came.
  */
 void kprof_sample_exception(void);
+
+/*
+ * Cortex-M, outside any function: defines such a handler, for a timer that needs attention first.
+ * After the name come the statements that acknowledge it and set it anew.
+ */
+#define KPROF_SAMPLE_HANDLER(name, ...)                                                \
+    KPROF_BEGIN_DECLS                                                                  \
+    void name(void);                                                                   \
+    void kprof_before_##name(void);                                                    \
+    __attribute__((__used__)) KPROF_UNTRACED void kprof_before_##name(void)            \
+    {                                                                                  \
+        __VA_ARGS__;                                                                   \
+    }                                                                                  \
+    __attribute__((__naked__)) KPROF_UNTRACED void name(void)                          \
+    {                                                                                  \
+        __asm__("push {r0, lr}; bl kprof_before_" #name "; pop {r0, r1}; mov lr, r1\n" \
+                "ldr r0, =kprof_sample_exception; bx r0; .ltorg");                     \
+    }                                                                                  \
+    KPROF_END_DECLS
+
+/* Cortex-M, privileged, with stacks: a stack_end for the main stack, which handlers use. */
+uintfptr_t kprof_main_stack_end(uintfptr_t sp);
 
 enum kprof_cpu_state {
     KPROF_IN_KERNEL = 0,

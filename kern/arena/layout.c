@@ -1,6 +1,7 @@
 /* Divides the caller's memory among the tables. */
 #include "layout.h"
 #include "measure_layout.h"
+#include "series.h"
 
 #define ARENA_BYTES_MAX 0x80000000u
 #define TABLE_SLOTS_MAX 16777216
@@ -135,6 +136,7 @@ static int place_tables(struct kprof_arena *arena, const struct kprof_config *co
               sizeof(struct kprof_value), 8);
         place(&placer, &arena->gcov_scratch, 1, KPROF_GCOV_SCRATCH_BYTES, 8);
     }
+    placer.used += kprof_note_bytes_from(arena, 0);
     arena->bytes = KPROF_EXPLAINS && placer.used >> 32 ? ~0u : (kprof_u32)placer.used;
     return placer.used <= config->arena_bytes && placer.used <= ARENA_BYTES_MAX;
 }
@@ -216,7 +218,8 @@ static int size_rings(struct kprof_arena *arena, const struct kprof_config *conf
         EXCEEDS(thread_slots, NAME_SLOTS_MAX))
         return 0;
     if (slots == 0) {
-        kprof_size share = config->arena_bytes / 2 / sizeof(struct kprof_event) / cpus;
+        kprof_size share =
+            config->arena_bytes / (KPROF_WITH_STREAM ? 4 : 2) / sizeof(struct kprof_event) / cpus;
 
         slots = share < RING_SLOTS_MAX / cpus ? (kprof_u32)share : RING_SLOTS_MAX / cpus;
     }
@@ -287,11 +290,12 @@ KPROF_INLINE int size_tables(struct kprof_arena *arena, const struct kprof_confi
     arena->cpus.count = cpus;
     arena->images.count = images;
     arena->retired.count = retired ? power_of_two(retired) : 0;
-    arena->coarse_bins =
-        config->coarse_bins
-            ? power_of_two(config->coarse_bins)
-            : default_coarse_bins(config->arena_bytes / (KPROF_SMALL_STACKS ? 16 : 1),
-                                  cpus * images);
+    arena->coarse_bins = config->coarse_bins
+                             ? power_of_two(config->coarse_bins)
+                             : default_coarse_bins(config->arena_bytes / (KPROF_SMALL_STACKS  ? 16
+                                                                          : KPROF_WITH_STREAM ? 4
+                                                                                              : 1),
+                                                   cpus * images);
     arena->sample_slots = power_of_two(config->sample_slots);
     if (KPROF_WITH_ARCS)
         arena->arc_slots = power_of_two(
@@ -328,9 +332,10 @@ int kprof_lay_out(struct kprof_arena *arena, const struct kprof_config *config)
         if (!config->thread_slots)
             grow_thread_tables(arena, config,
                                within(1, config->arena_bytes / 1024, DEFAULT_THREAD_SLOTS));
-        grow_small_tree(arena, config,
-                        config->arena_bytes / 16 *
-                            (KPROF_WITH_ARCS && !config->arc_slots ? 9 : 13));
+        grow_small_tree(
+            arena, config,
+            config->arena_bytes / 16 *
+                ((KPROF_WITH_ARCS && !config->arc_slots ? 9u : 13u) - 3 * KPROF_WITH_STREAM));
     }
     do {
         grew = !config->sample_slots &&

@@ -20,8 +20,8 @@ KPROF_UNTRACED void kprof_name_write(struct kprof_name *name, kprof_u32 number, 
     KPROF_PUBLISH(&name->number, number);
 }
 
-kprof_u32 kprof_name_read(const struct kprof_name *name, char text[KPROF_LABEL_MAX],
-                          unsigned *length)
+KPROF_SENDS kprof_u32 kprof_name_read(const struct kprof_name *name, char text[KPROF_LABEL_MAX],
+                                      unsigned *length)
 {
     kprof_u32 stamp = KPROF_ACQUIRE(&name->is_taken), number = KPROF_ACQUIRE(&name->number);
 

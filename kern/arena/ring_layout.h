@@ -37,12 +37,23 @@ enum kprof_code_kind {
     KPROF_CODE_EPOCH, /* has the old high half of the time in place of a time; VALUE is the new */
     KPROF_CODE_OUT,   /* small: the thread that stops */
     KPROF_CODE_IN,    /* small: the thread that runs */
-    KPROF_CODE_TRAP,  /* small: 4 * the number + enum kprof_trap_kind, or one of the two below */
+    KPROF_CODE_TRAP,  /* small: 4 * the number + enum kprof_trap_kind, or one of the three below */
     KPROF_CODE_MARK,  /* small: the label; VALUE follows */
     KPROF_CODE_START  /* small: the number of the start */
 };
 #define KPROF_TRAP_LEAVE 3
 #define KPROF_TRAP_THREAD_END 7
+#define KPROF_TRAP_LOST 11 /* VALUE follows, with how many events were dropped here */
+
+/* [A] throughout. How far a stream has emptied a ring. The hooks stay behind that. */
+struct kprof_drain {
+    kprof_u32 tail;    /* the first slot that is unsent, and the two below */
+    kprof_u32 told_of; /* the low half of `dropped`, when the ring last recorded a loss */
+};
+#define KPROF_TAIL_SLOT(tail) ((tail)&0xfffffffu)
+#define KPROF_TAIL_EVEN_LAP 0x10000000u
+#define KPROF_TAIL_IS_IN_LAP(tail, tag) (((tail) / KPROF_TAIL_EVEN_LAP ^ (tag)) & 1)
+#define KPROF_TAIL_RESET 0x20000000u /* is added at each, so that a late reader cannot move it */
 
 /* A `head` this high means that the ring is turning to a new lap; twice this, an odd one. */
 #define KPROF_HEAD_TURNING (1 << 29)

@@ -9,7 +9,7 @@
 #define KPROF_NEEDS_EXITS (KPROF_TIMING | KPROF_TRACE)
 
 /* The texts of the errors take 1 KiB. */
-#define KPROF_EXPLAINS (!KPROF_SMALL || KPROF_WITH_CHECK)
+#define KPROF_EXPLAINS (!KPROF_SMALL || KPROF_WITH_CHECK || KPROF_WITH_KGMON)
 
 /* Whether any sample finds its thread and its stack through the port's callbacks. */
 #define KPROF_ASKS_FOR_THREAD                                           \
@@ -34,6 +34,10 @@ struct kprof_core {
 #endif
 #if KPROF_WITH_STACKS && !KPROF_SMALL_STACKS
     uintfptr_t stubs_start, stubs_bytes; /* [I] from the first marker to eintr */
+#endif
+#if KPROF_WITH_STREAM
+    kprof_u32 resets;  /* [C] twice their number; odd during one */
+    kprof_u32 changes; /* [A] of the gates */
 #endif
 #if KPROF_EXPLAINS
     int failure;                /* [A] of kprof_init, or after that of the last kprof_start */
@@ -96,6 +100,23 @@ KPROF_INLINE int kprof_note_failure(int error)
     KPROF_POKE(&kprof_core.failure, error);
 #endif
     return error;
+}
+
+/* Under the lock, before and after counts are zeroed. A stream throws away what it read between. */
+KPROF_INLINE void kprof_mark_reset(void)
+{
+#if KPROF_WITH_STREAM
+    KPROF_FENCE();
+    KPROF_POKE(&kprof_core.resets, kprof_core.resets + 1);
+    KPROF_FENCE();
+#endif
+}
+
+KPROF_INLINE void kprof_mark_change(void)
+{
+#if KPROF_WITH_STREAM
+    KPROF_ADD_AFTER(&kprof_core.changes, 1);
+#endif
 }
 
 /* The control lock never waits. kprof_unlock returns its argument. */

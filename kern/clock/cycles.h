@@ -123,7 +123,12 @@ KPROF_INLINE void kprof_cycles_init(KPROF_UNUSED struct kprof_arena *arena,
 #if KPROF_WITH_DURATION
 /* duration.c. Anywhere, before sampling goes on or off or is reported. */
 void kprof_duration_update(struct kprof_arena *arena, unsigned next_mode);
+
+/* Anywhere, for a stream. How long sampling has been on; 0 if that is being changed. */
+kprof_u64 kprof_duration_until(const struct kprof_arena *arena, kprof_u64 now);
 #else
+#define kprof_duration_until(arena, now) 0
+
 KPROF_INLINE void kprof_duration_update(KPROF_UNUSED struct kprof_arena *arena,
                                         KPROF_UNUSED unsigned next_mode)
 {

@@ -27,4 +27,18 @@ KPROF_UNTRACED void kprof_duration_update(struct kprof_arena *arena, unsigned ne
     KPROF_PUBLISH(&duration.is_busy, 0);
 }
 
+#if KPROF_WITH_STREAM
+/* It stores nothing: its caller may be preempted for long, and must not hold up an update. */
+KPROF_UNTRACED kprof_u64 kprof_duration_until(const struct kprof_arena *arena, kprof_u64 now)
+{
+    kprof_u32 changes = KPROF_ACQUIRE(&kprof_core.changes);
+    kprof_u64 cycles = arena->sampled_cycles, since = duration.since;
+
+    if (KPROF_PEEK(&kprof_core.sampling) && arena->sampling_starts && now > since)
+        cycles += now - since;
+    KPROF_FENCE();
+    return KPROF_PEEK(&duration.is_busy) || changes != KPROF_PEEK(&kprof_core.changes) ? 0 : cycles;
+}
+#endif
+
 #endif

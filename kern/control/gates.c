@@ -15,6 +15,7 @@ static KPROF_UNTRACED void set_gates(unsigned mode)
     else if (KPROF_WITH_ARCS)
         KPROF_PUBLISH(&kprof_hook.gate, mode & KPROF_ARCS ? KPROF_GATE_ARCS : KPROF_GATE_OFF);
     kprof_measures_set_gates(mode);
+    kprof_mark_change();
     KPROF_FENCE();
 }
 

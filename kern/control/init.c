@@ -2,6 +2,7 @@
 #include "../arena/images.h"
 #include "../arena/layout.h"
 #include "../arena/markers.h"
+#include "../arena/series.h"
 #include "../counts/counts.h"
 #include "../events/timeline.h"
 #include "../gcov/gcov.h"
@@ -157,6 +158,7 @@ int kprof_init(const struct kprof_config *config)
     kprof_sum_code(arena, config, KPROF_CODE_ADDRESS(__builtin_return_address(0)));
     if (KPROF_WITH_ARCS)
         connect_hooks(arena, config);
+    kprof_series_init(arena);
     kprof_cycles_init(arena, config);
     kprof_events_init(arena, config);
     kprof_measures_init(config);

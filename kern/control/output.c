@@ -45,11 +45,13 @@ int kprof_dump_and_reset(kprof_write_fn *write, void *context)
     if (error)
         return error;
     begin_dump();
+    kprof_mark_reset();
     error = kprof_dump_arena(kprof_core.arena, KPROF_DUMP_TAKE, write, context);
     if (!error) {
         kprof_values_pause();
         kprof_reset_records(kprof_core.arena, 0);
     }
+    kprof_mark_reset();
     return end_dump(error);
 }
 #endif

@@ -51,7 +51,7 @@ static int change_mode(unsigned mode)
         KPROF_POKE(&arena->frozen, 0);
     if (KPROF_WITH_TIMING && mode & (KPROF_SAMPLES | KPROF_TIMING))
         arena->is_timed = (mode & KPROF_TIMING) != 0;
-    arena->modes_run |= (kprof_u16)mode;
+    KPROF_POKE(&arena->modes_run, (kprof_u16)(arena->modes_run | mode));
     KPROF_POKE(&arena->mode, mode);
     kprof_open_gates(mode);
     if (old_mode & ~mode & KPROF_SAMPLES)
@@ -105,7 +105,7 @@ void kprof_reset_records(struct kprof_arena *arena, int quiet)
     kprof_coverage_reset();
     kprof_values_resume(arena, quiet);
     arena->is_timed = (arena->mode & KPROF_TIMING) != 0;
-    arena->modes_run = (kprof_u16)arena->mode;
+    KPROF_POKE(&arena->modes_run, (kprof_u16)arena->mode);
     arena->sampled_cycles = 0;
     arena->sampling_starts = 0;
     KPROF_POKE(&arena->cycles_went_back, 0);
@@ -124,6 +124,7 @@ int kprof_reset(void)
     kprof_open_gates(0);
     kprof_values_pause();
     quiet = kprof_core.quiesce && kprof_core.quiesce();
+    kprof_mark_reset();
     kprof_samples_reset(arena, quiet);
     kprof_arcs_reset(arena, quiet);
     kprof_stacks_reset(arena, quiet);
@@ -132,6 +133,7 @@ int kprof_reset(void)
     kprof_reset_records(arena, quiet);
     if (quiet)
         kprof_forget_old_ranges(arena);
+    kprof_mark_reset();
     kprof_open_gates(arena->mode);
     return kprof_unlock(0);
 }

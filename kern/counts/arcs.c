@@ -61,8 +61,8 @@ KPROF_UNTRACED __attribute__((__used__)) void kprof_count_call(uintfptr_t site, 
 }
 #endif
 
-void kprof_resolve_arc(struct kprof_arena *arena, uintfptr_t site, uintfptr_t callee,
-                       struct kprof_entry *entry)
+KPROF_SENDS void kprof_resolve_arc(struct kprof_arena *arena, uintfptr_t site, uintfptr_t callee,
+                                   struct kprof_entry *entry)
 {
     enum kprof_origin origin = kprof_stub_origin(arena, site - 1);
     unsigned image = kprof_locate(arena, site - 1, &entry->site_offset);

@@ -4,14 +4,14 @@
 #include "../gcov/gcov.h"
 #include "../modules/modules.h"
 
-static void dump_system(struct kprof_stream *stream, struct kprof_arena *arena)
+KPROF_PART void kprof_dump_system(struct kprof_stream *stream, struct kprof_arena *arena)
 {
     kprof_stream_record(stream, KPROF_RECORD_SYSTEM);
     kprof_stream_word(stream, arena->machine);
     kprof_stream_word(stream, arena->word_bytes);
     kprof_stream_word(stream, arena->big_endian);
     kprof_stream_word(stream, kprof_cpu_count(arena));
-    kprof_stream_word(stream, arena->mode);
+    kprof_stream_word(stream, KPROF_PEEK(&arena->mode));
     kprof_stream_word(stream, KPROF_PEEK(&arena->rate_hz));
     if (KPROF_HAS_COUNTER || KPROF_SAMPLE_BYTES > 1) {
         kprof_stream_number(stream, arena->cycles_hz);
@@ -23,10 +23,7 @@ static void dump_system(struct kprof_stream *stream, struct kprof_arena *arena)
 /* The duration is out of date if the lock was not had. */
 KPROF_INLINE void dump_run(struct kprof_stream *stream, struct kprof_arena *arena, int is_locked)
 {
-    kprof_dump_pair(stream, KPROF_RECORD_RUN, 0, KPROF_RUN_FLAGS,
-                    (kprof_u16)(arena->modes_run | KPROF_PEEK(&arena->frozen) |
-                                KPROF_PEEK(&arena->clock_flags) |
-                                (KPROF_WITH_CPUS ? KPROF_PEEK(&arena->cpu_flags) : 0)));
+    kprof_dump_pair(stream, KPROF_RECORD_RUN, 0, KPROF_RUN_FLAGS, kprof_run_flags(arena));
     if (KPROF_WITH_DURATION && is_locked && arena->sampled_cycles) {
         kprof_dump_pair(stream, KPROF_RECORD_RUN, 0, KPROF_RUN_STARTS, arena->sampling_starts);
         kprof_dump_pair(stream, KPROF_RECORD_RUN, 0, KPROF_RUN_CYCLES, arena->sampled_cycles);
@@ -41,8 +38,8 @@ KPROF_INLINE void dump_loss(struct kprof_stream *stream, unsigned id, kprof_u32 
     kprof_dump_pair(stream, KPROF_RECORD_COUNTERS, KPROF_ANY_CPU, id, count);
 }
 
-static void dump_kernel_image(struct kprof_stream *stream, struct kprof_arena *arena,
-                              unsigned index)
+KPROF_PART void kprof_dump_kernel_image(struct kprof_stream *stream, struct kprof_arena *arena,
+                                        unsigned index)
 {
     const struct kprof_image_slot *image = kprof_image_at(arena, index);
 
@@ -71,7 +68,8 @@ KPROF_INLINE kprof_u64 take_entry(struct kprof_stream *stream, struct kprof_entr
     return count;
 }
 
-static void dump_entry(void *context, struct kprof_entry *entry, const struct kprof_live *live)
+KPROF_PART void kprof_dump_entry(void *context, struct kprof_entry *entry,
+                                 const struct kprof_live *live)
 {
     struct kprof_stream *stream = context;
     int is_arc = KPROF_WITH_ARCS && entry->record == KPROF_RECORD_ARCS;
@@ -98,28 +96,32 @@ static void dump_entry(void *context, struct kprof_entry *entry, const struct kp
     kprof_stream_number(stream, take_entry(stream, entry, live));
 }
 
+KPROF_PART void kprof_dump_coarse_bin(struct kprof_stream *stream, struct kprof_arena *arena,
+                                      unsigned cpu, unsigned index, kprof_u32 bin, kprof_u64 ticks)
+{
+    const struct kprof_image_slot *image = kprof_image_at(arena, index);
+    kprof_u32 offset = bin << image->coarse_shift;
+    kprof_u32 bytes = 1u << image->coarse_shift;
+
+    if (bin == arena->coarse_bins - 1 || bytes > image->text_bytes - offset)
+        bytes = image->text_bytes - offset;
+    kprof_stream_item(stream, KPROF_RECORD_COARSE, cpu,
+                      KPROF_SMALL_BYTES_MAX + 2 * KPROF_OFFSET_BYTES_MAX + KPROF_NUMBER_BYTES_MAX);
+    kprof_stream_word(stream, index);
+    kprof_stream_word(stream, offset);
+    kprof_stream_word(stream, bytes);
+    kprof_stream_number(
+        stream, kprof_stream_take(stream, kprof_coarse_bins(arena, cpu, index) + bin, ticks));
+}
+
 static void dump_coarse(struct kprof_stream *stream, struct kprof_arena *arena, unsigned cpu,
                         unsigned index)
 {
-    const struct kprof_image_slot *image = kprof_image_at(arena, index);
-
     for (kprof_u32 bin = 0; bin < arena->coarse_bins; bin++) {
-        struct kprof_count *count = kprof_coarse_bins(arena, cpu, index) + bin;
-        kprof_u64 ticks = kprof_count_read(count);
-        kprof_u32 offset = bin << image->coarse_shift;
-        kprof_u32 bytes = 1u << image->coarse_shift;
+        kprof_u64 ticks = kprof_count_read(kprof_coarse_bins(arena, cpu, index) + bin);
 
-        if (ticks == 0)
-            continue;
-        if (bin == arena->coarse_bins - 1 || bytes > image->text_bytes - offset)
-            bytes = image->text_bytes - offset;
-        kprof_stream_item(stream, KPROF_RECORD_COARSE, cpu,
-                          KPROF_SMALL_BYTES_MAX + 2 * KPROF_OFFSET_BYTES_MAX +
-                              KPROF_NUMBER_BYTES_MAX);
-        kprof_stream_word(stream, index);
-        kprof_stream_word(stream, offset);
-        kprof_stream_word(stream, bytes);
-        kprof_stream_number(stream, kprof_stream_take(stream, count, ticks));
+        if (ticks)
+            kprof_dump_coarse_bin(stream, arena, cpu, index, bin, ticks);
     }
 }
 
@@ -130,7 +132,7 @@ static void dump_cpu(struct kprof_stream *stream, struct kprof_arena *arena, uns
     if (KPROF_WITH_STACKS)
         kprof_dump_counter(stream, cpu, KPROF_STACKS_DROPPED,
                            &kprof_cpu_at(arena, cpu)->stacks_dropped);
-    kprof_samples_walk(arena, cpu, dump_entry, stream);
+    kprof_samples_walk(arena, cpu, kprof_dump_entry, stream);
     for (unsigned image = 0; image < kprof_image_count(arena); image++)
         if (!KPROF_WITH_MODULES || kprof_image_at(arena, image)->state != KPROF_SLOT_FREE)
             dump_coarse(stream, arena, cpu, image);
@@ -144,7 +146,7 @@ static inline void dump_arc_table(struct kprof_stream *stream, struct kprof_aren
 
     kprof_dump_counter(stream, cpu, KPROF_CALLS_DROPPED, &table->dropped);
     kprof_dump_counter(stream, cpu, KPROF_CALLS_OUTSIDE, &table->outside);
-    kprof_arcs_walk(arena, index, dump_entry, stream);
+    kprof_arcs_walk(arena, index, kprof_dump_entry, stream);
 }
 
 int kprof_dump_arena(struct kprof_arena *arena, enum kprof_dump_kind kind, kprof_write_fn *write,
@@ -155,9 +157,9 @@ int kprof_dump_arena(struct kprof_arena *arena, enum kprof_dump_kind kind, kprof
     kprof_stream_open(&stream, write, context);
     if (KPROF_WITH_CONTROL)
         stream.takes = kind == KPROF_DUMP_TAKE;
-    dump_system(&stream, arena);
+    kprof_dump_system(&stream, arena);
     for (unsigned image = 0; image < kprof_image_count(arena); image++)
-        dump_kernel_image(&stream, arena, image);
+        kprof_dump_kernel_image(&stream, arena, image);
     dump_run(&stream, arena, kind != KPROF_DUMP_UNLOCKED);
     dump_loss(&stream, KPROF_DUMPS_UNLOCKED, kind == KPROF_DUMP_UNLOCKED);
     if (KPROF_HAS_EVENTS || KPROF_WITH_MEASURES)
@@ -172,12 +174,12 @@ int kprof_dump_arena(struct kprof_arena *arena, enum kprof_dump_kind kind, kprof
         dump_cpu(&stream, arena, cpu);
     for (unsigned table = 0; KPROF_WITH_ARCS && table < arena->arc_tables.count; table++)
         dump_arc_table(&stream, arena, table);
-    kprof_retired_walk(arena, dump_entry, &stream);
+    kprof_retired_walk(arena, kprof_dump_entry, &stream);
     kprof_dump_measures(&stream, arena);
     kprof_dump_stacks(&stream, arena);
     kprof_dump_trace(&stream, arena);
     /* Nothing can be read without these two, and a capture often misses the start. */
-    dump_system(&stream, arena);
+    kprof_dump_system(&stream, arena);
     kprof_dump_image(&stream, kprof_image_at(arena, 0), 0, 0);
     return kprof_stream_close(&stream);
 }

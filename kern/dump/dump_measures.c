@@ -4,11 +4,7 @@
 
 #if KPROF_WITH_MEASURES
 
-/* A measure, a frame, two numbers for a thread or a place, a key, and the three totals. */
-#define BILLS_BYTES_MAX \
-    (2 * KPROF_SMALL_BYTES_MAX + 2 * KPROF_OFFSET_BYTES_MAX + 4 * KPROF_NUMBER_BYTES_MAX)
-
-static int has_run(struct kprof_arena *arena, unsigned measure)
+static KPROF_SENDS int has_run(struct kprof_arena *arena, unsigned measure)
 {
     const struct kprof_measure_slot *slot;
 
@@ -18,10 +14,13 @@ static int has_run(struct kprof_arena *arena, unsigned measure)
     return KPROF_PEEK(&slot->has_run) != 0;
 }
 
-static void dump_measure(struct kprof_stream *stream, struct kprof_arena *arena, unsigned measure)
+KPROF_PART void kprof_dump_measure(struct kprof_stream *stream, struct kprof_arena *arena,
+                                   unsigned measure)
 {
     const struct kprof_measure_slot *slot = kprof_item(arena, &arena->measures, measure - 1);
 
+    if (!has_run(arena, measure))
+        return;
     kprof_stream_record(stream, KPROF_RECORD_MEASURE);
     kprof_stream_word(stream, measure);
     kprof_stream_word(stream, slot->flags | KPROF_MEASURE_BILLED);
@@ -35,23 +34,6 @@ static void dump_measure(struct kprof_stream *stream, struct kprof_arena *arena,
     kprof_stream_number(stream, kprof_image_at(arena, 0)->load_bias);
 }
 
-/* The node is a count, whose value is its thread; or in a small tree a frame, below its thread. */
-static void dump_frame_and_thread(struct kprof_stream *stream, const struct kprof_tree *tree,
-                                  kprof_u32 number)
-{
-    const struct kprof_node *node = &tree->nodes[number - 1];
-
-    if (KPROF_LINK_KIND(node->link) == KPROF_FRAME_COUNT) {
-        kprof_stream_word(stream, KPROF_LINK_PARENT(node->link));
-        kprof_stream_number(stream, node->value);
-        return;
-    }
-    kprof_stream_word(stream, number);
-    while (number && KPROF_LINK_KIND(tree->nodes[number - 1].link) != KPROF_FRAME_THREAD)
-        number = KPROF_LINK_PARENT(tree->nodes[number - 1].link);
-    kprof_stream_word(stream, number);
-}
-
 KPROF_INLINE uintfptr_t take_max(const struct kprof_stream *stream, struct kprof_bill_slot *slot)
 {
     return KPROF_WITH_CONTROL && stream->takes && !stream->error
@@ -59,49 +41,68 @@ KPROF_INLINE uintfptr_t take_max(const struct kprof_stream *stream, struct kprof
                : KPROF_PEEK(&slot->max);
 }
 
-static void dump_bills(struct kprof_stream *stream, struct kprof_arena *arena, unsigned cpu,
-                       struct kprof_bill_slot *slot, kprof_u32 link, kprof_u32 where)
+KPROF_PART void kprof_dump_bill_key(struct kprof_stream *stream, struct kprof_arena *arena,
+                                    unsigned cpu, const struct kprof_bill_slot *slot,
+                                    kprof_u32 link, kprof_u32 where)
 {
-    kprof_u64 count = kprof_count_read(&slot->count), sum = kprof_count_read(&slot->sum);
     unsigned form = KPROF_BILL_FORM(link);
 
-    if (!(count | sum | KPROF_PEEK(&slot->max)))
-        return;
-    kprof_stream_item(stream, KPROF_RECORD_BILLS, cpu, BILLS_BYTES_MAX);
+    kprof_stream_item(stream, KPROF_RECORD_BILLS, cpu, KPROF_BILLS_BYTES_MAX);
     kprof_stream_word(stream, KPROF_BILL_MEASURE(link));
     if (KPROF_WITH_STACKS && form == KPROF_AT_NODE) {
-        dump_frame_and_thread(stream, kprof_item(arena, &arena->stacks, cpu), where);
+        kprof_dump_frame_and_thread(stream, kprof_item(arena, &arena->stacks, cpu), where);
     } else {
         kprof_stream_word(stream, 0);
         kprof_stream_word(stream, form >= KPROF_AT_OFFSET ? form - KPROF_AT_OFFSET + 1 : 0);
         kprof_stream_word(stream, where);
     }
     kprof_stream_number(stream, slot->key);
+}
+
+static void dump_bills(struct kprof_stream *stream, struct kprof_arena *arena, unsigned cpu,
+                       struct kprof_bill_slot *slot, kprof_u32 link, kprof_u32 where)
+{
+    kprof_u64 count = kprof_count_read(&slot->count), sum = kprof_count_read(&slot->sum);
+
+    if (!(count | sum | KPROF_PEEK(&slot->max)))
+        return;
+    kprof_dump_bill_key(stream, arena, cpu, slot, link, where);
     kprof_stream_number(stream, kprof_stream_take(stream, &slot->count, count));
     kprof_stream_number(stream, kprof_stream_take(stream, &slot->sum, sum));
     kprof_stream_number(stream, kprof_decode_max(arena, take_max(stream, slot)));
+}
+
+/* It doubles by adding, since some CPUs would call libgcc for a wide shift. */
+KPROF_PART void kprof_dump_bucket(struct kprof_stream *stream, const struct kprof_arena *arena,
+                                  unsigned measure, kprof_u32 bucket)
+{
+    kprof_u32 per_doubling = 1u << arena->histogram_bits,
+              doublings = bucket >> arena->histogram_bits;
+    kprof_u64 least = doublings ? per_doubling + (bucket & (per_doubling - 1)) : bucket, width = 1;
+
+    for (; doublings > 1; doublings--) {
+        least += least;
+        width += width;
+    }
+    kprof_stream_item(stream, KPROF_RECORD_HISTOGRAM, measure, 3 * KPROF_NUMBER_BYTES_MAX);
+    kprof_stream_number(stream, least);
+    kprof_stream_number(stream,
+                        bucket == KPROF_BUCKETS(arena->histogram_bits) - 1 ? ~least : width - 1);
 }
 
 static void dump_histogram(struct kprof_stream *stream, struct kprof_arena *arena, unsigned cpu,
                            unsigned measure)
 {
     struct kprof_histogram *histogram = kprof_histogram_at(arena, cpu, measure);
-    kprof_u32 buckets = KPROF_BUCKETS(arena->histogram_bits),
-              per_doubling = 1u << arena->histogram_bits;
-    kprof_u64 least = 0, width = 1;
 
     dump_bills(stream, arena, cpu, &histogram->unplaced, KPROF_BILL_LINK(measure, KPROF_AT_ORIGIN),
                KPROF_FROM_UNPLACED);
-    for (kprof_u32 bucket = 0; bucket < buckets; bucket++, least += width) {
+    for (kprof_u32 bucket = 0; bucket < KPROF_BUCKETS(arena->histogram_bits); bucket++) {
         kprof_u64 count = kprof_count_read(&histogram->buckets[bucket]);
 
-        if (bucket > per_doubling && !(bucket & (per_doubling - 1)))
-            width += width;
         if (count == 0)
             continue;
-        kprof_stream_item(stream, KPROF_RECORD_HISTOGRAM, measure, 3 * KPROF_NUMBER_BYTES_MAX);
-        kprof_stream_number(stream, least);
-        kprof_stream_number(stream, bucket == buckets - 1 ? ~least : width - 1);
+        kprof_dump_bucket(stream, arena, measure, bucket);
         kprof_stream_number(stream, kprof_stream_take(stream, &histogram->buckets[bucket], count));
     }
 }
@@ -129,10 +130,8 @@ void kprof_dump_measures(struct kprof_stream *stream, struct kprof_arena *arena)
     int has_any = 0;
 
     for (unsigned measure = 1; measure <= arena->measures.count; measure++) {
-        if (has_run(arena, measure)) {
-            dump_measure(stream, arena, measure);
-            has_any = 1;
-        }
+        kprof_dump_measure(stream, arena, measure);
+        has_any |= has_run(arena, measure);
     }
     if (!has_any)
         return;

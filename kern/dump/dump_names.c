@@ -4,20 +4,25 @@
 
 #if KPROF_HAS_NAMES
 
+KPROF_PART void kprof_dump_name(struct kprof_stream *stream, const struct kprof_name *name,
+                                unsigned kind, kprof_u32 only)
+{
+    char text[KPROF_LABEL_MAX];
+    unsigned length;
+    kprof_u32 number = kprof_name_read(name, text, &length);
+
+    if (number == 0 || (KPROF_WITH_STACKS && only && number != only))
+        return;
+    kprof_stream_record(stream, kind);
+    kprof_stream_word(stream, number);
+    kprof_stream_string(stream, text, length);
+}
+
 void kprof_dump_names(struct kprof_stream *stream, struct kprof_arena *arena,
                       const struct kprof_array *names, unsigned kind, kprof_u32 only)
 {
-    for (unsigned index = 0; index < names->count; index++) {
-        char text[KPROF_LABEL_MAX];
-        unsigned length;
-        kprof_u32 number = kprof_name_read(kprof_item(arena, names, index), text, &length);
-
-        if (number == 0 || (KPROF_WITH_STACKS && only && number != only))
-            continue;
-        kprof_stream_record(stream, kind);
-        kprof_stream_word(stream, number);
-        kprof_stream_string(stream, text, length);
-    }
+    for (unsigned index = 0; index < names->count; index++)
+        kprof_dump_name(stream, kprof_item(arena, names, index), kind, only);
 }
 
 void kprof_dump_threads(struct kprof_stream *stream, struct kprof_arena *arena)

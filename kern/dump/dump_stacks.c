@@ -1,24 +1,12 @@
-/* The records of call stacks. Each kind is read after the one that refers to it, so none dangles.
- */
+/* The records of call stacks. Each kind is read after the one that names it, so none dangles. */
 #include "dump.h"
 
 #if KPROF_WITH_STACKS
 
-/* A token, a distance, a context and a value. */
-#define NODE_BYTES_MAX (1 + 3 + 3 + KPROF_NUMBER_BYTES_MAX)
-
-/* What an item need not repeat: the image of kernel frames, of user frames, and a count's thread.
- */
-enum {
-    KERNEL_CONTEXT,
-    USER_CONTEXT,
-    COUNT_CONTEXT,
-    CONTEXTS
-};
-
 KPROF_INLINE int is_thread_node(const struct kprof_tree *tree, kprof_u32 number)
 {
-    return number && KPROF_LINK_KIND(tree->nodes[number - 1].link) == KPROF_FRAME_THREAD;
+    return number &&
+           KPROF_LINK_KIND(KPROF_PEEK(&tree->nodes[number - 1].link)) == KPROF_FRAME_THREAD;
 }
 
 /* In a dump, a thread is no frame's parent. */
@@ -30,19 +18,33 @@ KPROF_INLINE kprof_u32 dumped_parent(const struct kprof_tree *tree, kprof_u32 li
                : KPROF_LINK_PARENT(link);
 }
 
-static void dump_node(struct kprof_stream *stream, struct kprof_arena *arena,
-                      struct kprof_tree *tree, kprof_u32 number, kprof_u32 *contexts)
+/* Begins a record, whose first item is to have that number. */
+KPROF_PART void kprof_dump_first_node(struct kprof_stream *stream, unsigned cpu, kprof_u32 number,
+                                      kprof_u32 *contexts)
+{
+    kprof_stream_record(stream, KPROF_RECORD_STACKS);
+    kprof_stream_number(stream, cpu);
+    kprof_stream_number(stream, number);
+    contexts[KPROF_KERNEL_CONTEXT] = 1;
+    contexts[KPROF_USER_CONTEXT] = contexts[KPROF_COUNT_CONTEXT] = 0;
+}
+
+KPROF_PART void kprof_dump_node(struct kprof_stream *stream, struct kprof_arena *arena,
+                                struct kprof_tree *tree, kprof_u32 number, kprof_u32 *contexts)
 {
     struct kprof_node *node = &tree->nodes[number - 1];
     kprof_u32 link = KPROF_ACQUIRE(&node->link), kind = KPROF_LINK_KIND(link);
     kprof_u32 distance = number - dumped_parent(tree, link), context = KPROF_LINK_IMAGE(link);
-    kprof_u32 *last = &contexts[kind & KPROF_FRAME_USER ? USER_CONTEXT : KERNEL_CONTEXT];
+    kprof_u32 *last =
+        &contexts[kind & KPROF_FRAME_USER ? KPROF_USER_CONTEXT : KPROF_KERNEL_CONTEXT];
     kprof_u64 value = link ? node->value : 0;
 
     if (kind == KPROF_FRAME_COUNT) {
-        last = &contexts[COUNT_CONTEXT];
+        last = &contexts[KPROF_COUNT_CONTEXT];
         context = (kprof_u32)value;
-        value = kprof_stream_take(stream, &node->ticks, kprof_count_read(&node->ticks));
+        value = kprof_is_in_packet(stream)
+                    ? 0
+                    : kprof_stream_take(stream, &node->ticks, kprof_count_read(&node->ticks));
     } else if (context == KPROF_STACK_IMAGES_MAX) {
         context = 0;
     } else {
@@ -79,7 +81,7 @@ static void dump_frame_counts(struct kprof_stream *stream, struct kprof_tree *tr
             continue;
         while (root && !is_thread_node(tree, root))
             root = KPROF_LINK_PARENT(tree->nodes[root - 1].link);
-        if (number == used + 1 || !kprof_stream_has_room(stream, NODE_BYTES_MAX)) {
+        if (number == used + 1 || !kprof_stream_has_room(stream, KPROF_NODE_BYTES_MAX)) {
             kprof_stream_record(stream, KPROF_RECORD_STACKS);
             kprof_stream_number(stream, cpu);
             kprof_stream_number(stream, number);
@@ -94,17 +96,12 @@ static void dump_frame_counts(struct kprof_stream *stream, struct kprof_tree *tr
 static void dump_tree(struct kprof_stream *stream, struct kprof_arena *arena, unsigned cpu)
 {
     struct kprof_tree *tree = kprof_item(arena, &arena->stacks, cpu);
-    kprof_u32 used = KPROF_ACQUIRE(&tree->used), contexts[CONTEXTS];
+    kprof_u32 used = KPROF_ACQUIRE(&tree->used), contexts[KPROF_CONTEXTS];
 
     for (kprof_u32 index = 0; index < used; index++) {
-        if (index == 0 || !kprof_stream_has_room(stream, NODE_BYTES_MAX)) {
-            kprof_stream_record(stream, KPROF_RECORD_STACKS);
-            kprof_stream_number(stream, cpu);
-            kprof_stream_number(stream, index + 1);
-            contexts[KERNEL_CONTEXT] = 1;
-            contexts[USER_CONTEXT] = contexts[COUNT_CONTEXT] = 0;
-        }
-        dump_node(stream, arena, tree, index + 1, contexts);
+        if (index == 0 || !kprof_stream_has_room(stream, KPROF_NODE_BYTES_MAX))
+            kprof_dump_first_node(stream, cpu, index + 1, contexts);
+        kprof_dump_node(stream, arena, tree, index + 1, contexts);
     }
     if (KPROF_READS_SMALL_STACKS)
         dump_frame_counts(stream, tree, cpu, used);
@@ -117,7 +114,8 @@ static void dump_tree(struct kprof_stream *stream, struct kprof_arena *arena, un
                              (kprof_u32)node->value);
 }
 
-static void dump_process(struct kprof_stream *stream, struct kprof_arena *arena, unsigned index)
+KPROF_PART void kprof_dump_process(struct kprof_stream *stream, struct kprof_arena *arena,
+                                   unsigned index)
 {
     const struct kprof_process_slot *process = kprof_item(arena, &arena->processes, index);
 
@@ -131,18 +129,23 @@ static void dump_process(struct kprof_stream *stream, struct kprof_arena *arena,
     kprof_stream_name(stream, process->name);
 }
 
+KPROF_PART void kprof_dump_program(struct kprof_stream *stream, struct kprof_arena *arena,
+                                   unsigned index)
+{
+    const struct kprof_image_slot *program = kprof_item(arena, &arena->programs, index);
+
+    if (KPROF_ACQUIRE(&program->state) == KPROF_SLOT_LIVE)
+        kprof_dump_image(stream, program, arena->images.count + index, KPROF_IMAGE_USER);
+}
+
 void kprof_dump_stacks(struct kprof_stream *stream, struct kprof_arena *arena)
 {
     for (unsigned cpu = 0; cpu < arena->stacks.count; cpu++)
         dump_tree(stream, arena, cpu);
-    for (unsigned index = 0; index < KPROF_PEEK(&arena->programs_used); index++) {
-        const struct kprof_image_slot *program = kprof_item(arena, &arena->programs, index);
-
-        if (KPROF_ACQUIRE(&program->state) == KPROF_SLOT_LIVE)
-            kprof_dump_image(stream, program, arena->images.count + index, KPROF_IMAGE_USER);
-    }
+    for (unsigned index = 0; index < KPROF_PEEK(&arena->programs_used); index++)
+        kprof_dump_program(stream, arena, index);
     for (unsigned index = 0; index < KPROF_PEEK(&arena->processes_used); index++)
-        dump_process(stream, arena, index);
+        kprof_dump_process(stream, arena, index);
 }
 
 #endif

@@ -8,49 +8,58 @@
 /* What read_slot gives for a slot that was taken and not filled. Its low bits are no event's. */
 #define UNFINISHED 1u
 
-/* Slots are counted from the oldest. */
-static kprof_u32 read_slot(const struct kprof_ring_reader *reader, kprof_u32 index, kprof_u32 *time)
+/* Slots are counted from the oldest. Those below `older` are of the lap before. */
+KPROF_INLINE struct kprof_event *slot_at(const struct kprof_ring_reader *reader, kprof_u32 index,
+                                         kprof_u32 older)
+{
+    return kprof_ring_slot(reader->timeline, kprof_first_head(reader->arena)) +
+           (index < older ? reader->extent.next + index : index - older);
+}
+
+static KPROF_SENDS kprof_u32 read_slot(const struct kprof_ring_reader *reader, kprof_u32 index,
+                                       kprof_u32 *time)
 {
     kprof_u32 older = reader->slots - reader->extent.next, word;
-    struct kprof_event *slot = kprof_ring_slot(reader->timeline, kprof_first_head(reader->arena));
+    struct kprof_event *slot;
 
     *time = 0;
     if (index >= reader->slots)
         return UNFINISHED;
-    slot += index < older ? reader->extent.next + index : index - older;
+    slot = slot_at(reader, index, older);
     word = KPROF_ACQUIRE(&slot->word);
     *time = KPROF_ACQUIRE(&slot->time);
-    if (kprof_ring_is_retaken(reader->arena, reader->timeline, &reader->extent, index))
+    if (!(KPROF_DRAINS && reader->is_draining) &&
+        kprof_ring_is_retaken(reader->arena, reader->timeline, &reader->extent, index))
         return UNFINISHED;
     word ^= kprof_tag_after(reader->extent.tag, -(index < older));
     return (word ^ word >> 1) & 1 ? UNFINISHED : word;
 }
 
-static int is_code(const struct kprof_ring_reader *reader, kprof_u32 word, unsigned kind)
+static KPROF_SENDS int is_code(const struct kprof_ring_reader *reader, kprof_u32 word,
+                               unsigned kind)
 {
     return word != UNFINISHED && word - reader->origin < KPROF_CODE_SPACE &&
            KPROF_CODE_KIND(word) == kind;
 }
 
-static int read_value(const struct kprof_ring_reader *reader, kprof_u32 index, kprof_u32 *value)
+static KPROF_SENDS int read_value(const struct kprof_ring_reader *reader, kprof_u32 index,
+                                  kprof_u32 *value)
 {
     return is_code(reader, read_slot(reader, index + 1, value), KPROF_CODE_VALUE);
 }
 
-static int read_thread(const struct kprof_ring_reader *reader, kprof_u32 index, kprof_u32 word,
-                       kprof_u32 *thread)
+static KPROF_SENDS int read_thread(const struct kprof_ring_reader *reader, kprof_u32 index,
+                                   kprof_u32 word, kprof_u32 *thread)
 {
     *thread = KPROF_CODE_SMALL(word - reader->origin);
     return *thread < KPROF_SMALL_MAX || read_value(reader, index, thread);
 }
 
 /* A change records the old value too. With no change, the oldest events have today's. */
-static void find_first_state(struct kprof_ring_reader *reader)
+static KPROF_SENDS void find_first_state(struct kprof_ring_reader *reader)
 {
     int has_epoch = 0, has_thread = 0;
 
-    reader->epoch = KPROF_PEEK(&reader->timeline->epoch);
-    reader->first_thread = KPROF_PEEK(&reader->timeline->traced_thread);
     for (kprof_u32 index = 0; index < reader->slots && !(has_epoch && has_thread); index++) {
         kprof_u32 time, thread, word = read_slot(reader, index, &time);
 
@@ -65,7 +74,7 @@ static void find_first_state(struct kprof_ring_reader *reader)
     }
 }
 
-static int has_time(const struct kprof_ring_reader *reader, kprof_u32 word)
+static KPROF_SENDS int has_time(const struct kprof_ring_reader *reader, kprof_u32 word)
 {
     return word != UNFINISHED &&
            (word - reader->origin >= KPROF_CODE_SPACE || KPROF_CODE_KIND(word) > KPROF_CODE_EPOCH);
@@ -76,7 +85,8 @@ static int has_time(const struct kprof_ring_reader *reader, kprof_u32 word)
  * That event is older than the ring; or, from another epoch, it lies beyond neighbours that agree
  * with each other.
  */
-static int is_stray(const struct kprof_ring_reader *reader, kprof_u32 index, kprof_u64 time)
+static KPROF_SENDS int is_stray(const struct kprof_ring_reader *reader, kprof_u32 index,
+                                kprof_u64 time)
 {
     kprof_u32 next;
 
@@ -91,8 +101,8 @@ static int is_stray(const struct kprof_ring_reader *reader, kprof_u32 index, kpr
  * An event can be older than the last because its hook was interrupted, but then the next ones are
  * newer again. If two more are older too, it is the counter that went back.
  */
-static int counter_went_back(const struct kprof_ring_reader *reader, kprof_u32 index,
-                             kprof_u64 time)
+static KPROF_SENDS int counter_went_back(const struct kprof_ring_reader *reader, kprof_u32 index,
+                                         kprof_u64 time)
 {
     kprof_u32 epoch = reader->epoch;
     unsigned older = 0;
@@ -113,8 +123,8 @@ static int counter_went_back(const struct kprof_ring_reader *reader, kprof_u32 i
 }
 
 /* Returns 0 if the slot after it, which it needs, is unfinished. */
-static int read_details(const struct kprof_ring_reader *reader, kprof_u32 index, kprof_u64 time,
-                        struct kprof_ring_event *event)
+static KPROF_SENDS int read_details(const struct kprof_ring_reader *reader, kprof_u32 index,
+                                    kprof_u64 time, struct kprof_ring_event *event)
 {
     struct kprof_arena *arena = reader->arena;
 
@@ -127,24 +137,76 @@ static int read_details(const struct kprof_ring_reader *reader, kprof_u32 index,
     }
     if (KPROF_CODE_KIND(event->word) == KPROF_CODE_IN)
         return read_thread(reader, index, event->word, &event->value);
-    return KPROF_CODE_KIND(event->word) != KPROF_CODE_MARK ||
+    return (KPROF_CODE_KIND(event->word) != KPROF_CODE_MARK &&
+            !(KPROF_READS_LOSSES &&
+              event->word - reader->origin == KPROF_CODE(KPROF_CODE_TRAP, KPROF_TRAP_LOST))) ||
            read_value(reader, index, &event->value);
 }
 
-void kprof_ring_open(struct kprof_ring_reader *reader, struct kprof_arena *arena, unsigned cpu)
+KPROF_INLINE void measure_slots(struct kprof_ring_reader *reader)
+{
+    kprof_ring_measure(reader->arena, reader->timeline, &reader->extent);
+    reader->end = reader->slots =
+        reader->extent.laps ? reader->arena->ring_slots : reader->extent.next;
+}
+
+KPROF_SENDS void kprof_ring_open(struct kprof_ring_reader *reader, struct kprof_arena *arena,
+                                 unsigned cpu)
 {
     kprof_zero(reader, sizeof *reader);
     reader->arena = arena;
     reader->timeline = kprof_timeline_at(arena, cpu);
     reader->origin = kprof_ring_origin(arena);
-    kprof_ring_measure(arena, reader->timeline, &reader->extent);
-    reader->slots = reader->extent.laps ? arena->ring_slots : reader->extent.next;
+    /* These first: the slots that tell of a later change are then among those measured. */
+    reader->epoch = KPROF_ACQUIRE(&reader->timeline->epoch);
+    reader->first_thread = KPROF_ACQUIRE(&reader->timeline->traced_thread);
+    measure_slots(reader);
     find_first_state(reader);
 }
 
-int kprof_ring_read(struct kprof_ring_reader *reader, struct kprof_ring_event *event)
+#if KPROF_DRAINS
+KPROF_SENDS int kprof_ring_follow(struct kprof_ring_reader *reader, kprof_u32 tail, kprof_u32 most,
+                                  int gives_up)
 {
-    while (reader->next < reader->slots) {
+    kprof_u32 older, time;
+
+    reader->is_draining = 1;
+    measure_slots(reader);
+    older = reader->slots - reader->extent.next;
+    reader->end = reader->next =
+        KPROF_TAIL_SLOT(tail) +
+        (KPROF_TAIL_IS_IN_LAP(tail, reader->extent.tag) ? older : 0 - reader->extent.next);
+    while (reader->end < reader->slots && most-- &&
+           read_slot(reader, reader->end, &time) != UNFINISHED)
+        reader->end++;
+    if (reader->end >= reader->slots || read_slot(reader, reader->end, &time) != UNFINISHED)
+        return 0;
+    if (gives_up && reader->end - reader->next <= 1) {
+        /* In the next lap, what it holds now would pass for an event. */
+        KPROF_POKE(&slot_at(reader, reader->end, older)->word,
+                   kprof_tag_after(reader->extent.tag, -(reader->end < older)) & 1);
+        reader->unfinished++;
+        reader->end++;
+        return 0;
+    }
+    if (reader->end > reader->next)
+        reader->end--; /* it may need that slot for its value */
+    return 1;
+}
+
+KPROF_SENDS kprof_u32 kprof_ring_tail(const struct kprof_ring_reader *reader, kprof_u32 tail)
+{
+    kprof_u32 older = reader->slots - reader->extent.next, is_older = reader->next < older;
+
+    return (tail & ~(KPROF_TAIL_RESET - 1)) |
+           ((reader->extent.tag ^ is_older) & 1 ? 0 : KPROF_TAIL_EVEN_LAP) |
+           (is_older ? reader->extent.next + reader->next : reader->next - older);
+}
+#endif
+
+KPROF_SENDS int kprof_ring_read(struct kprof_ring_reader *reader, struct kprof_ring_event *event)
+{
+    while (reader->next < reader->end) {
         kprof_u32 index = reader->next++, low;
         kprof_u64 time;
 

@@ -36,6 +36,9 @@ KPROF_INLINE void kprof_time_until_now(KPROF_UNUSED int usermode, KPROF_UNUSED u
 void kprof_trace_call(uintfptr_t pc, int is_exit);
 void kprof_trace_reset(struct kprof_arena *arena, int is_quiet);
 void kprof_trace_tally(struct kprof_arena *arena, struct kprof_status *status);
+
+/* trace.c. Thread. Gives a label a number of its own choosing, for good. */
+int kprof_keep_label(kprof_u32 number, const char *name);
 #else
 KPROF_INLINE void kprof_trace_call(KPROF_UNUSED uintfptr_t pc, KPROF_UNUSED int is_exit)
 {

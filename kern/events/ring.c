@@ -8,8 +8,8 @@
 
 #define SLOT_BYTES ((__INTPTR_TYPE__)sizeof(struct kprof_event))
 
-/* An epoch, a start, two wide threads and a mark. */
-#define BATCH_SLOTS 9
+/* An epoch, a loss, a start, two wide threads and a mark. */
+#define BATCH_SLOTS (KPROF_DRAINS ? 11 : 9)
 
 struct batch {
     unsigned count;
@@ -66,13 +66,41 @@ static KPROF_UNTRACED void drop_event(struct kprof_timeline *timeline)
         KPROF_SWAP_IF(&kprof_hook.gate, &gate, KPROF_GATE_SLOW);
 }
 
+/* Of a ring that drains and is not turning. The last is never taken, or it would seem empty. */
+KPROF_INLINE kprof_u32 unused_slots(const struct kprof_arena *arena,
+                                    struct kprof_timeline *timeline, __INTPTR_TYPE__ head,
+                                    kprof_u32 tag)
+{
+    kprof_u32 tail = KPROF_ACQUIRE(&kprof_drain_of(timeline)->tail);
+    kprof_u32 to_end = (kprof_u32)(-head / SLOT_BYTES), free = to_end + KPROF_TAIL_SLOT(tail);
+
+    if (!KPROF_TAIL_IS_IN_LAP(tail, tag))
+        free -= arena->ring_slots;
+    return free <= arena->ring_slots ? free : 0;
+}
+
+KPROF_INLINE int has_untold_loss(const struct kprof_arena *arena, struct kprof_timeline *timeline)
+{
+    return kprof_rings_drain(arena) &&
+           kprof_count_low(&timeline->dropped) != KPROF_PEEK(&kprof_drain_of(timeline)->told_of);
+}
+
+KPROF_INLINE kprof_u32 take_untold_loss(struct kprof_timeline *timeline)
+{
+    kprof_u32 *told_of = &kprof_drain_of(timeline)->told_of, told = KPROF_ACQUIRE(told_of);
+    kprof_u32 dropped = kprof_count_low(&timeline->dropped);
+
+    return KPROF_SWAP_IF(told_of, &told, dropped) ? dropped - told : 0;
+}
+
 static KPROF_UNTRACED void make_room(struct kprof_arena *arena, struct kprof_timeline *timeline,
                                      __INTPTR_TYPE__ head, kprof_u32 tag)
 {
     if (head < 0) {
         if (KPROF_SWAP_IF(&timeline->head, &head, head + SLOT_BYTES))
             KPROF_POKE(&kprof_ring_slot(timeline, head)->word, tag & 1);
-    } else if (head >= KPROF_HEAD_TURNING || KPROF_PEEK(&arena->mode) & KPROF_OVERWRITE) {
+    } else if (head >= KPROF_HEAD_TURNING || KPROF_PEEK(&arena->mode) & KPROF_OVERWRITE ||
+               kprof_rings_drain(arena)) {
         turn_ring(arena, timeline, head, tag);
     } else {
         kprof_u32 stops = KPROF_ACQUIRE(&kprof_events.stops);
@@ -102,6 +130,7 @@ static KPROF_UNTRACED int try_put(struct kprof_arena *arena, struct kprof_timeli
     kprof_u32 old_thread = KPROF_PEEK(&timeline->traced_thread);
     kprof_u32 thread = KPROF_PEEK(&timeline->thread), start = KPROF_PEEK(&kprof_events.start);
     kprof_u64 now = kprof_cycles();
+    unsigned loss_slot = 0;
     struct batch batch;
 
     if (timeline != kprof_this_timeline(arena) || tag != KPROF_PEEK(&timeline->tag))
@@ -113,6 +142,11 @@ static KPROF_UNTRACED int try_put(struct kprof_arena *arena, struct kprof_timeli
     if (epoch != old_epoch) {
         batch_add(&batch, old_epoch, batch.origin + KPROF_CODE(KPROF_CODE_EPOCH, 0));
         batch_add_value(&batch, epoch);
+    }
+    if (has_untold_loss(arena, timeline)) {
+        batch_add(&batch, batch.time, batch.origin + KPROF_CODE(KPROF_CODE_TRAP, KPROF_TRAP_LOST));
+        loss_slot = batch.count;
+        batch_add_value(&batch, 0);
     }
     if (start != KPROF_PEEK(&timeline->start))
         batch_add(&batch, batch.time,
@@ -126,12 +160,25 @@ static KPROF_UNTRACED int try_put(struct kprof_arena *arena, struct kprof_timeli
     if (count > 1)
         batch_add_value(&batch, value);
 
+    /* After a loss it waits for half of the ring, so that a slow link gives long, whole stretches.
+     */
+    if (kprof_rings_drain(arena) && head < KPROF_HEAD_TURNING &&
+        unused_slots(arena, timeline, head, tag) <=
+            (loss_slot ? arena->ring_slots / 2 : batch.count)) {
+        if (head != KPROF_PEEK(&timeline->head) || tag != KPROF_PEEK(&timeline->tag))
+            return 0;
+        if (count > 0 || thread != old_thread)
+            drop_event(timeline);
+        return 1;
+    }
     if (head > -SLOT_BYTES * (__INTPTR_TYPE__)batch.count) {
         make_room(arena, timeline, head, tag);
         return 0;
     }
     if (!KPROF_SWAP_IF(&timeline->head, &head, head + SLOT_BYTES * (__INTPTR_TYPE__)batch.count))
         return 0;
+    if (KPROF_DRAINS && loss_slot)
+        batch.slots[loss_slot].time = take_untold_loss(timeline);
     for (unsigned index = 0; index < batch.count; index++, head += SLOT_BYTES) {
         if (was_lapped(timeline, tag, head))
             return 1;
@@ -158,6 +205,10 @@ KPROF_INLINE int try_quickly(struct kprof_arena *arena, kprof_u32 word)
     if (!timeline || KPROF_PEEK(&kprof_events.stops) % 2)
         return 0;
     head = KPROF_ACQUIRE(&timeline->head);
+    if (kprof_rings_drain(arena) &&
+        (has_untold_loss(arena, timeline) ||
+         unused_slots(arena, timeline, head, KPROF_PEEK(&timeline->tag)) <= 1))
+        return 0;
     now = kprof_glance();
     return kprof_ring_put_quickly(
         timeline, head, kprof_timeline_key(kprof_this_timeline(arena), (kprof_u32)(now >> 32)),
@@ -181,8 +232,8 @@ KPROF_UNTRACED __attribute__((__used__)) void kprof_ring_put(unsigned count, kpr
     } while (!try_put(arena, timeline, count, word, value));
 }
 
-void kprof_ring_measure(struct kprof_arena *arena, struct kprof_timeline *timeline,
-                        struct kprof_ring_extent *extent)
+KPROF_SENDS void kprof_ring_measure(struct kprof_arena *arena, struct kprof_timeline *timeline,
+                                    struct kprof_ring_extent *extent)
 {
     __INTPTR_TYPE__ head;
 
@@ -202,13 +253,14 @@ void kprof_ring_measure(struct kprof_arena *arena, struct kprof_timeline *timeli
     extent->laps += (extent->laps ^ extent->tag ^ 1) & 1;
 }
 
-kprof_u64 kprof_ring_overwritten(struct kprof_arena *arena, const struct kprof_ring_extent *extent)
+KPROF_SENDS kprof_u64 kprof_ring_overwritten(struct kprof_arena *arena,
+                                             const struct kprof_ring_extent *extent)
 {
     return extent->laps ? (kprof_u64)(extent->laps - 1) * arena->ring_slots + extent->next : 0;
 }
 
-int kprof_ring_is_retaken(struct kprof_arena *arena, struct kprof_timeline *timeline,
-                          const struct kprof_ring_extent *extent, kprof_u32 index)
+KPROF_SENDS int kprof_ring_is_retaken(struct kprof_arena *arena, struct kprof_timeline *timeline,
+                                      const struct kprof_ring_extent *extent, kprof_u32 index)
 {
     struct kprof_ring_extent now;
 
@@ -225,6 +277,12 @@ void kprof_ring_clear(struct kprof_arena *arena, struct kprof_timeline *timeline
     for (kprof_u32 index = extent.laps ? arena->ring_slots : extent.next; index--;)
         KPROF_POKE(&slots[index].word, 0);
     kprof_count_take(&timeline->dropped);
+#if KPROF_DRAINS
+    struct kprof_drain *drain = kprof_drain_of(timeline);
+
+    KPROF_POKE(&drain->told_of, 0);
+    KPROF_POKE(&drain->tail, (KPROF_PEEK(&drain->tail) | (KPROF_TAIL_RESET - 1)) + 1);
+#endif
     KPROF_POKE(&timeline->laps, 0);
     KPROF_POKE(&timeline->tag, kprof_tag_after(extent.tag, extent.tag & 1 ? 2 : 3));
     KPROF_PUBLISH(&timeline->head, kprof_first_head(arena));

@@ -1,5 +1,6 @@
 /* Sets the timelines up, and tells the hooks what to record. */
 #include "timeline.h"
+#include "../arena/series.h"
 
 #if KPROF_HAS_EVENTS
 
@@ -18,6 +19,16 @@ KPROF_INLINE void show_samples_to_hooks(KPROF_UNUSED struct kprof_arena *arena)
 #endif
 }
 
+KPROF_INLINE void find_drains(KPROF_UNUSED struct kprof_arena *arena)
+{
+#if KPROF_DRAINS
+    struct kprof_series series;
+
+    kprof_find_series(arena, KPROF_SERIES_DRAINS, 0, &series);
+    kprof_events.drains = series.tables ? (void *)series.notes : 0;
+#endif
+}
+
 void kprof_events_init(struct kprof_arena *arena, const struct kprof_config *config)
 {
     kprof_events.empty_function = config->empty_function;
@@ -29,6 +40,7 @@ void kprof_events_init(struct kprof_arena *arena, const struct kprof_config *con
         timeline->tag = kprof_first_tag(arena);
     }
     show_samples_to_hooks(arena);
+    find_drains(arena);
 }
 
 /* They find a CPU's timeline just below its arc table. */
@@ -41,7 +53,7 @@ KPROF_INLINE uintfptr_t trace_gate(const struct kprof_arena *arena)
 {
     if (!kprof_events.has_hooks)
         return KPROF_GATE_OFF;
-    if (!has_quick_paths(arena) || KPROF_PEEK(&kprof_events.stops) % 2)
+    if (!has_quick_paths(arena) || KPROF_PEEK(&kprof_events.stops) % 2 || kprof_rings_drain(arena))
         return KPROF_GATE_SLOW;
     if (kprof_cycle_source.read)
         return kprof_events.filter_count ? KPROF_GATE_SLOW : KPROF_GATE_PORT_TRACE;

@@ -18,6 +18,7 @@ enum kprof_hook_kind {
     KPROF_HOOK_KINDS
 };
 
+#define KPROF_DRAINS (KPROF_WITH_STREAM && KPROF_WITH_TRACE)
 #define KPROF_TIMES_IN_ASM (KPROF_HAS_ASM_HOOKS && KPROF_WITH_TIMING)
 
 /* Zeroed means off. Owners are as in arena.h. */
@@ -43,6 +44,9 @@ struct kprof_events {
 
     void (*empty_function)(void); /* [I] */
     int has_hooks;                /* [C] or else a trace has no calls */
+#if KPROF_DRAINS
+    struct kprof_drain *drains; /* [I] one for each ring */
+#endif
 };
 extern struct kprof_events kprof_events __attribute__((__visibility__("hidden")));
 
@@ -51,6 +55,21 @@ extern struct kprof_events kprof_events __attribute__((__visibility__("hidden"))
 KPROF_INLINE void kprof_resume_rings(void)
 {
     KPROF_PUBLISH(&kprof_events.stops, (KPROF_PEEK(&kprof_events.stops) | 1) + 1);
+}
+
+/* Whether a stream makes room in the rings. A flight recorder is left alone until a reset. */
+KPROF_INLINE int kprof_rings_drain(const struct kprof_arena *arena)
+{
+    return KPROF_DRAINS && !(KPROF_PEEK(&arena->modes_run) & KPROF_OVERWRITE);
+}
+
+KPROF_INLINE struct kprof_drain *kprof_drain_of(KPROF_UNUSED const struct kprof_timeline *timeline)
+{
+#if KPROF_DRAINS
+    return &kprof_events.drains[timeline->cpu];
+#else
+    return 0;
+#endif
 }
 
 KPROF_INLINE struct kprof_timeline *kprof_timeline_below(struct kprof_arc *table)

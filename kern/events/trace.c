@@ -59,11 +59,9 @@ KPROF_UNTRACED void kprof_mark(const char *label, kprof_u32 value)
 }
 
 /* Such a name lies among the labels, under a number that no mark's label has. */
-int kprof_trap_name(enum kprof_trap_kind kind, unsigned number, const char *name)
+int kprof_keep_label(kprof_u32 number, const char *name)
 {
-    int error = name && (unsigned)kind <= KPROF_INTERRUPT && number < KPROF_SMALL_MAX / 4
-                    ? kprof_lock()
-                    : KPROF_EINVAL;
+    int error = kprof_lock();
     struct kprof_arena *arena = kprof_core.arena;
 
     if (error)
@@ -73,14 +71,20 @@ int kprof_trap_name(enum kprof_trap_kind kind, unsigned number, const char *name
             kprof_item(arena, &arena->labels, index & (arena->labels.count - 1));
         kprof_u32 is_taken = 0;
 
-        if (index < arena->labels.count
-                ? KPROF_PEEK(&label->number) == KPROF_TRAP_LABEL(kind, number)
-                : KPROF_SWAP_IF(&label->is_taken, &is_taken, 1)) {
-            kprof_name_write(label, KPROF_TRAP_LABEL(kind, number), name);
+        if (index < arena->labels.count ? KPROF_PEEK(&label->number) == number
+                                        : KPROF_SWAP_IF(&label->is_taken, &is_taken, 1)) {
+            kprof_name_write(label, number, name);
             return kprof_unlock(0);
         }
     }
     return kprof_unlock(KPROF_ESPACE);
+}
+
+int kprof_trap_name(enum kprof_trap_kind kind, unsigned number, const char *name)
+{
+    return name && (unsigned)kind <= KPROF_INTERRUPT && number < KPROF_SMALL_MAX / 4
+               ? kprof_keep_label(KPROF_TRAP_LABEL(kind, number), name)
+               : KPROF_EINVAL;
 }
 
 void kprof_trace_reset(struct kprof_arena *arena, int is_quiet)

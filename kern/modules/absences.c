@@ -36,7 +36,7 @@ KPROF_INLINE int find_visit(struct kprof_arena *arena, unsigned image, kprof_u64
 }
 
 /* A coarse counter can give two visits the same time. The one that ends first wins. */
-unsigned kprof_image_at_time(struct kprof_arena *arena, uintfptr_t pc, kprof_u64 time)
+KPROF_SENDS unsigned kprof_image_at_time(struct kprof_arena *arena, uintfptr_t pc, kprof_u64 time)
 {
     unsigned found = KPROF_NO_IMAGE;
     kprof_u64 found_end = 0, end;

@@ -2,6 +2,7 @@
  * Counts of removed images. They move out of the live tables, which are keyed by address, into
  * one keyed by image. The live keys stay, at zero, because a hook may be probing past them.
  */
+#include "../arena/series.h"
 #include "modules.h"
 
 #if KPROF_WITH_MODULES
@@ -21,7 +22,8 @@ static int is_same_entry(const struct kprof_entry *a, const struct kprof_entry *
            a->origin == b->origin;
 }
 
-static int store_retired(struct kprof_arena *arena, const struct kprof_entry *entry)
+/* Returns the slot that took the count, or null. */
+static struct kprof_entry *store_retired(struct kprof_arena *arena, const struct kprof_entry *entry)
 {
     kprof_u32 hash = (entry->offset * KPROF_GOLDEN + entry->site_offset) * KPROF_GOLDEN;
     kprof_u32 index = ((hash + entry->image * 64u + entry->cpu) * KPROF_GOLDEN) >> 8;
@@ -41,7 +43,7 @@ static int store_retired(struct kprof_arena *arena, const struct kprof_entry *en
         }
         if (is_same_entry(slot, entry)) {
             slot->count += entry->count;
-            return 1;
+            return slot;
         }
     }
     return 0;
@@ -67,12 +69,16 @@ static struct kprof_count *fallback_count(struct kprof_arena *arena,
 static void retire_entry(void *context, struct kprof_entry *entry, const struct kprof_live *live)
 {
     const struct retirement *range = context;
+    void *to;
 
     if (live->pc - range->start >= range->bytes && live->site - range->start >= range->bytes)
         return;
     entry->count = kprof_count_take(live->count);
-    if (entry->count && (entry->image == KPROF_NO_IMAGE || !store_retired(range->arena, entry)))
-        kprof_count_add_wide(fallback_count(range->arena, entry), entry->count);
+    if (!entry->count)
+        return;
+    if (entry->image == KPROF_NO_IMAGE || !(to = store_retired(range->arena, entry)))
+        kprof_count_add_wide(to = fallback_count(range->arena, entry), entry->count);
+    kprof_move_note(range->arena, live->count, to);
 }
 
 void kprof_retire_range(struct kprof_arena *arena, uintfptr_t start, kprof_u32 bytes)

@@ -13,8 +13,8 @@ KPROF_INLINE void begin_pair(struct kprof_stream *stream, unsigned kind, unsigne
     kprof_stream_word(stream, id);
 }
 
-void kprof_dump_pair(struct kprof_stream *stream, unsigned kind, unsigned subject, unsigned id,
-                     kprof_u64 value)
+KPROF_SENDS void kprof_dump_pair(struct kprof_stream *stream, unsigned kind, unsigned subject,
+                                 unsigned id, kprof_u64 value)
 {
     if (value == 0)
         return;
@@ -35,8 +35,8 @@ void kprof_dump_counter(struct kprof_stream *stream, unsigned cpu, unsigned id,
 }
 #endif
 
-void kprof_dump_image(struct kprof_stream *stream, const struct kprof_image_slot *image,
-                      unsigned number, unsigned flags)
+KPROF_SENDS void kprof_dump_image(struct kprof_stream *stream, const struct kprof_image_slot *image,
+                                  unsigned number, unsigned flags)
 {
     kprof_stream_record(stream, KPROF_RECORD_IMAGE);
     kprof_stream_word(stream, number);

@@ -1,8 +1,7 @@
 #include "stream.h"
 
-/* The CRC-32 of zlib and PNG, four bits at a time: a table of 64 bytes rather than 1,024. At -Os,
- * none. */
-static kprof_u32 stream_checksum(const kprof_u8 *bytes, unsigned length)
+/* The CRC-32 of zlib and PNG: four bits at a time with a small table, or at -Os bit by bit. */
+static KPROF_SENDS kprof_u32 stream_checksum(const kprof_u8 *bytes, unsigned length)
 {
 #define CRC_BIT(crc) ((crc) >> 1 ^ ((crc)&1 ? 0xedb88320u : 0))
 #define CRC_NIBBLE(n) CRC_BIT(CRC_BIT(CRC_BIT(CRC_BIT(n))))
@@ -18,27 +17,44 @@ static kprof_u32 stream_checksum(const kprof_u8 *bytes, unsigned length)
     return ~crc;
 }
 
-static KPROF_NOINLINE void stream_store32(kprof_u8 *to, kprof_u32 value)
+static KPROF_SENDS KPROF_NOINLINE void stream_store32(kprof_u8 *to, kprof_u32 value)
 {
     for (unsigned byte = 0; byte < 4; byte++, value >>= 8)
         to[byte] = (kprof_u8)value;
 }
 
-static void stream_write(struct kprof_stream *stream, const void *bytes, unsigned length)
+static KPROF_SENDS void stream_write(struct kprof_stream *stream, const void *bytes,
+                                     unsigned length)
 {
     if (!stream->error && stream->write(stream->context, bytes, length) != 0)
         stream->error = KPROF_EWRITE;
 }
 
+#if KPROF_WITH_STREAM
+KPROF_SENDS
+#else
+KPROF_INLINE
+#endif
+void kprof_frame_record(kprof_u8 *record, unsigned kind, unsigned payload_bytes)
+{
+    unsigned length = KPROF_RECORD_HEAD_BYTES + payload_bytes;
+
+    stream_store32(record, kind | (kprof_u32)payload_bytes << 16);
+    stream_store32(record + length, stream_checksum(record, length));
+}
+
 /* Writes the open record. The caller then opens another, or is done. */
-static void stream_flush(struct kprof_stream *stream)
+static KPROF_SENDS void stream_flush(struct kprof_stream *stream)
 {
     unsigned length = KPROF_RECORD_HEAD_BYTES + stream->used;
 
     if (stream->kind == 0)
         return;
-    stream_store32(stream->record, stream->kind | (kprof_u32)stream->used << 16);
-    stream_store32(stream->record + length, stream_checksum(stream->record, length));
+    if (kprof_is_in_packet(stream)) {
+        stream_write(stream, stream->record + KPROF_RECORD_HEAD_BYTES, stream->used);
+        return;
+    }
+    kprof_frame_record(stream->record, stream->kind, stream->used);
     stream_write(stream, stream->record, length + KPROF_RECORD_CHECK_BYTES);
     stream->records++;
 }
@@ -49,6 +65,9 @@ void kprof_stream_open(struct kprof_stream *stream, kprof_write_fn *write, void 
 
     stream->write = write;
     stream->context = context;
+#if KPROF_WITH_STREAM
+    stream->is_in_packet = 0;
+#endif
     stream->error = 0;
     stream->records = 0;
     stream->kind = 0;
@@ -56,14 +75,15 @@ void kprof_stream_open(struct kprof_stream *stream, kprof_write_fn *write, void 
     stream_write(stream, KPROF_DUMP_MAGIC "\1\0", KPROF_DUMP_MAGIC_BYTES + 2);
 }
 
-void kprof_stream_record(struct kprof_stream *stream, unsigned kind)
+KPROF_SENDS void kprof_stream_record(struct kprof_stream *stream, unsigned kind)
 {
     stream_flush(stream);
     stream->kind = kind;
     stream->used = 0;
 }
 
-void kprof_stream_item(struct kprof_stream *stream, unsigned kind, unsigned subject, unsigned bytes)
+KPROF_SENDS void kprof_stream_item(struct kprof_stream *stream, unsigned kind, unsigned subject,
+                                   unsigned bytes)
 {
     if (stream->kind == kind && stream->subject == subject && kprof_stream_has_room(stream, bytes))
         return;
@@ -72,31 +92,32 @@ void kprof_stream_item(struct kprof_stream *stream, unsigned kind, unsigned subj
     kprof_stream_word(stream, subject);
 }
 
-static void stream_byte(struct kprof_stream *stream, kprof_u8 byte)
+static KPROF_SENDS void stream_byte(struct kprof_stream *stream, kprof_u8 byte)
 {
     stream->record[KPROF_RECORD_HEAD_BYTES + stream->used++] = byte;
 }
 
-void kprof_stream_number(struct kprof_stream *stream, kprof_u64 number)
+KPROF_SENDS void kprof_stream_number(struct kprof_stream *stream, kprof_u64 number)
 {
     for (; number >= 0x80; number >>= 7)
         stream_byte(stream, (kprof_u8)(number | 0x80));
     stream_byte(stream, (kprof_u8)number);
 }
 
-KPROF_NOINLINE void kprof_stream_word(struct kprof_stream *stream, kprof_u32 number)
+KPROF_SENDS KPROF_NOINLINE void kprof_stream_word(struct kprof_stream *stream, kprof_u32 number)
 {
     kprof_stream_number(stream, number);
 }
 
-void kprof_stream_string(struct kprof_stream *stream, const void *bytes, unsigned length)
+KPROF_SENDS void kprof_stream_string(struct kprof_stream *stream, const void *bytes,
+                                     unsigned length)
 {
     kprof_stream_word(stream, length);
     for (unsigned index = 0; index < length; index++)
         stream_byte(stream, ((const kprof_u8 *)bytes)[index]);
 }
 
-void kprof_stream_name(struct kprof_stream *stream, const char *name)
+KPROF_SENDS void kprof_stream_name(struct kprof_stream *stream, const char *name)
 {
     unsigned length = 0;
 

@@ -17,12 +17,24 @@ struct kprof_stream {
     void *context;
     int error; /* after the first, nothing more is written */
     int takes; /* counts are zeroed as they are written; the caller sets it */
+#if KPROF_WITH_STREAM
+    int is_in_packet; /* so `write` gets bare payloads */
+#endif
     kprof_u32 records;
     unsigned kind;    /* of the open record, or 0 */
     unsigned subject; /* the first number of an open list */
     unsigned used;    /* bytes of its payload */
     kprof_u8 record[KPROF_RECORD_HEAD_BYTES + KPROF_PAYLOAD_MAX + KPROF_RECORD_CHECK_BYTES];
 };
+
+KPROF_INLINE int kprof_is_in_packet(KPROF_UNUSED const struct kprof_stream *stream)
+{
+#if KPROF_WITH_STREAM
+    return stream->is_in_packet;
+#else
+    return 0;
+#endif
+}
 
 void kprof_stream_open(struct kprof_stream *stream, kprof_write_fn *write, void *context);
 
@@ -49,6 +61,11 @@ void kprof_stream_number(struct kprof_stream *stream, kprof_u64 number);
 void kprof_stream_word(struct kprof_stream *stream, kprof_u32 number); /* a shorter call */
 void kprof_stream_string(struct kprof_stream *stream, const void *bytes, unsigned length);
 void kprof_stream_name(struct kprof_stream *stream, const char *name);
+
+#if KPROF_WITH_STREAM
+/* Puts a head before the payload, which lies that far into `record`, and a check behind it. */
+void kprof_frame_record(kprof_u8 *record, unsigned kind, unsigned payload_bytes);
+#endif
 
 /* Writes the end mark. Returns 0 or KPROF_EWRITE. */
 int kprof_stream_close(struct kprof_stream *stream);

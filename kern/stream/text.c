@@ -2,7 +2,7 @@
 
 #define CHECK_POLYNOMIAL 0x180fu
 
-static void put_checked(struct kprof_text *text, char character)
+static KPROF_UNTRACED void put_checked(struct kprof_text *text, char character)
 {
     text->check ^= (unsigned)character << 4;
     for (unsigned bit = 0; bit < 8; bit++)
@@ -10,14 +10,14 @@ static void put_checked(struct kprof_text *text, char character)
     text->put(character);
 }
 
-static __attribute__((__noinline__)) void put_digits(struct kprof_text *text, kprof_u32 value,
-                                                     unsigned digits)
+static KPROF_UNTRACED __attribute__((__noinline__)) void
+put_digits(struct kprof_text *text, kprof_u32 value, unsigned digits)
 {
     while (digits--)
         put_checked(text, KPROF_TEXT_DIGITS[value >> 6 * digits & 63]);
 }
 
-static void put_line(struct kprof_text *text, const char *prefix)
+static KPROF_UNTRACED void put_line(struct kprof_text *text, const char *prefix)
 {
     if (text->lines == 0)
         text->put('\n');
@@ -63,3 +63,12 @@ void kprof_text_close(struct kprof_text *text)
 {
     put_line(text, KPROF_TEXT_PREFIX ".");
 }
+
+#if KPROF_WITH_STREAM
+KPROF_UNTRACED void kprof_text_stream_line(struct kprof_text *text)
+{
+    static const char prefix[] = {'@', 'k', '0' + KPROF_DUMP_VERSION, KPROF_TEXT_STREAM_MARK, 0};
+
+    put_line(text, prefix);
+}
+#endif

@@ -21,4 +21,7 @@ void kprof_text_open(struct kprof_text *text, kprof_put_fn *put);
 kprof_write_fn kprof_text_write;
 void kprof_text_close(struct kprof_text *text);
 
+/* Prints the bytes that it holds as one line of a stream. */
+void kprof_text_stream_line(struct kprof_text *text);
+
 #endif

@@ -70,6 +70,9 @@ endif
 samples_FLAGS := $(if $(filter clang-cortex-m%,$(COMPILER)-$(ARCH)),-fno-omit-frame-pointer -Xclang) \
 	-pg $(if $(filter amd64 i386,$(ARCH)),-mfentry) -DKPROF_WITH_STACKS=1 \
 	$(if $(filter cortex-m0 riscv32-imc,$(ARCH)),-DKPROF_WITH_ARCS=1)
+# A stream has four rounds a second, so this CPU is slowed down until the workload takes five.
+stream_FLAGS := $(samples_FLAGS) -DKPROF_WITH_STREAM=1 -DTIMER_HZ=1000
+ICOUNT_SHIFT = $(if $(filter stream,$(RECORD)),4,0)
 counters_FLAGS := -DKPROF_WITH_ARCS=0 -DKPROF_WITH_STACKS=1 -DKPROF_WITH_PMU=1
 EVENT_FLAGS := -finstrument-functions -DKPROF_WITH_INSTRUMENT=1 \
 	$(if $(filter riscv%,$(ARCH)),-DKPROF_COUNTER=mcycle)
@@ -92,7 +95,7 @@ EXAMPLE_OUT = $(or $(call at_home,$(OUT)),build/examples/$(ARCH))
 example: TIMEOUT ?= 120
 example:
 	$(if $($(ARCH)_TARGET),,$(error ARCH is '$(ARCH)'; it must be one of $(EXAMPLE_CPUS)))
-	$(if $($(RECORD)_FLAGS),,$(error RECORD is '$(RECORD)'; it must be samples, counters, timing or trace))
+	$(if $($(RECORD)_FLAGS),,$(error RECORD is '$(RECORD)'; it must be samples, stream, counters, timing or trace))
 	$(if $($(COMPILER)_COMMAND),,$(error COMPILER is '$(COMPILER)'; it must be gcc or clang))
 	@qemu/packages.sh host $(ARCH) $(filter clang,$(COMPILER))
 	@+$(build) host two-files ARCH=amd64
@@ -106,10 +109,10 @@ example:
 		$($(ARCH)_LIBRARIES) -o '$(EXAMPLE_OUT)/kernel.elf'
 	$(Q)if $($(ARCH)_TARGET)-nm '$(EXAMPLE_OUT)/kernel.elf' | grep -qw kprof_unwind_table; then \
 		build/bin/kprof unwind '$(EXAMPLE_OUT)/kernel.elf'; fi
-	$(Q)timeout $(TIMEOUT) $(QEMU_WRAPPER) $($(ARCH)_QEMU) -icount shift=0,sleep=off -nodefaults \
+	$(Q)timeout $(TIMEOUT) $(QEMU_WRAPPER) $($(ARCH)_QEMU) -icount shift=$(ICOUNT_SHIFT),sleep=off -nodefaults \
 		-display none -no-reboot -serial stdio -kernel '$(EXAMPLE_OUT)/kernel.elf' $(QEMU_FLAGS) \
 		< /dev/null > '$(EXAMPLE_OUT)/console.log'
-	@grep -v '^@k' '$(EXAMPLE_OUT)/console.log'
+	@grep -av '^@k' '$(EXAMPLE_OUT)/console.log'
 	$(Q)build/bin/kprof flame -o '$(EXAMPLE_OUT)/flame.html' '$(EXAMPLE_OUT)/console.log'
 	$(Q)build/bin/kprof report --flat --top 8 '$(EXAMPLE_OUT)/console.log'
 	@echo 'The flame graph: $(EXAMPLE_OUT)/flame.html'

@@ -30,6 +30,13 @@ extern volatile unsigned running_task;
 /* workload.c */
 void workload(void);
 
+#if KPROF_WITH_STREAM
+/* main.c. What a kernel would do in its idle loop. */
+void example_idle(void);
+#else
+#define example_idle() ((void)0)
+#endif
+
 /* main.c, called from boot.S */
 void example_main(void);
 

@@ -65,6 +65,22 @@ static void run_with_counters(void)
 }
 #endif
 
+#if KPROF_WITH_STREAM
+/* QEMU's serial ports are never full. A real driver would take only what its buffer can. */
+static kprof_size send_to_console(const void *bytes, kprof_size length)
+{
+    for (kprof_size byte = 0; byte < length; byte++)
+        board_put(((const char *)bytes)[byte]);
+    return length;
+}
+
+void example_idle(void)
+{
+    while (kprof_stream_text(send_to_console) == KPROF_STREAM_MORE)
+        continue;
+}
+#endif
+
 void example_main(void)
 {
     board_init(&config);
@@ -79,6 +95,11 @@ void example_main(void)
     workload();
 #endif
     kprof_stop();
+#if KPROF_WITH_STREAM
+    while (kprof_stream_text(send_to_console) > 0)
+        continue;
+#else
     kprof_print(board_put);
+#endif
     board_power_off();
 }

@@ -30,5 +30,6 @@ void workload(void)
     for (int round = 0; round < 100; round++) {
         seventy();
         thirty();
+        example_idle();
     }
 }

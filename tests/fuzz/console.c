@@ -1,10 +1,11 @@
-/* Console logs. Half of the mutations put the lines' checks right. */
+/* Console logs. Half of the mutations put the checks of lines and packets right. */
 #include "userland/profile/console/console.h"
 
 #include <string.h>
 
 #include "exercise.h"
 #include "userland/kprof/input/choice.h"
+#include "userland/profile/dump/record_writer.h"
 
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t length, size_t room, unsigned seed)
 {
@@ -16,6 +17,12 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t length, size_t room, unsig
             bytes[at + TEXT_LINE_CHARACTERS - 2] = (uint8_t)KPROF_TEXT_DIGITS[check >> 6];
             bytes[at + TEXT_LINE_CHARACTERS - 1] = (uint8_t)KPROF_TEXT_DIGITS[check & 63];
         }
+    }
+    for (size_t at = 0; seed % 2 && at + 8 <= length; at++) {
+        size_t checked = KPROF_RECORD_HEAD_BYTES + bytes[at + 2];
+
+        if (bytes[at] + 256 * bytes[at + 1] == KPROF_PACKET_KIND && at + checked + 4 <= length)
+            store32(bytes + at + checked, dump_checksum(bytes + at, checked));
     }
     return length;
 }
@@ -29,6 +36,7 @@ static char *decode(struct console *console, const uint8_t *bytes, size_t length
     for (size_t done = 0; done < length; done += piece)
         console_read(console, bytes + done, length - done < piece ? length - done : piece);
     console_finish(console);
+    free(console_add_streams(console, (struct time_range){length % 4 == 3, 0.25, 1}));
     fclose(console->to);
     require(decoded_bytes == console->written, "it knows how much it wrote");
     return decoded;
@@ -50,7 +58,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     free(problem);
     free(decoded);
     free(again);
-    free(whole.dumps.items);
-    free(pieces.dumps.items);
+    console_free(&whole);
+    console_free(&pieces);
     return 0;
 }

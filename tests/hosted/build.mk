@@ -33,13 +33,20 @@ $(eval $(call hosted_program,bills-wide,$(HOSTED_PORTABLE) $(WITH_MEASURES),$(HO
 $(eval $(call hosted_program,bills-narrow,$(HOSTED_PORTABLE) $(WITH_MEASURES) -DKPROF_WIDE=0,\
 	$(HOSTED_MEASURES)))
 
+HOSTED_STREAM := $(HOSTED_PRODUCT) tests/hosted/main.c tests/hosted/fixture.c tests/hosted/events.c \
+	$(wildcard tests/hosted/live/*.c)
+LIVE_FLAGS := $(HOSTED_PORTABLE) $(WITH_MEASURES) -DKPROF_WITH_STREAM=1 -DKPROF_WITH_KGMON=1
+$(eval $(call hosted_program,live-wide,$(LIVE_FLAGS),$(HOSTED_STREAM)))
+$(eval $(call hosted_program,live-narrow,$(LIVE_FLAGS) -DKPROF_WIDE=0,$(HOSTED_STREAM)))
+
 # kern/gcov/coverage.c has its own mmap and abort, so no sanitizer, and no counting of that file.
 $(eval $(call hosted_program,values,-DKPROF_HOSTED -DKPROF_WITH_VALUES=1 -DKPROF_UNCOUNTED= -DKPROF_WIDE=0,\
 	$(HOSTED_PRODUCT) tests/hosted/main.c tests/hosted/fixture.c tests/hosted/gcov/values.c))
 
 # For tests/self_coverage.py.
 build/hosted/wide/kern/%.o build/hosted/narrow/kern/%.o build/hosted/small/kern/%.o \
-	build/hosted/bills-narrow/kern/%.o build/hosted/values/kern/gcov/values.c.o: \
+	build/hosted/bills-narrow/kern/%.o build/hosted/live-narrow/kern/%.o \
+	build/hosted/values/kern/gcov/values.c.o: \
 	HOSTED_FLAGS = $(WARNINGS) -O0 --coverage
 
 # The real hooks save no vector register, and so can call no sanitizer.

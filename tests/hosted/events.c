@@ -55,18 +55,13 @@ void configure_events(void)
     config.event_slots = 64;
 }
 
-void read_trace(unsigned cpu)
+void list_events(unsigned cpu)
 {
     VECTOR(struct extent) extents = {0};
     struct event_reader reader;
     struct event batch[64];
-    char *problem = NULL;
 
-    traced.count = dumped.count = 0;
-    profile_free(&profile);
-    assert_ok(kprof_dump(append_bytes, &dumped));
-    assert_int_equal(profile_read_dump(&profile, dumped.items, dumped.count, &problem),
-                     READ_COMPLETE);
+    traced.count = 0;
     EACH (recording, profile.recordings) {
         EACH (extent, recording->extents)
             if (extent->cpu == cpu)
@@ -81,6 +76,18 @@ void read_trace(unsigned cpu)
         event_reader_free(&reader);
     }
     free(extents.items);
+}
+
+void read_trace(unsigned cpu)
+{
+    char *problem = NULL;
+
+    dumped.count = 0;
+    profile_free(&profile);
+    assert_ok(kprof_dump(append_bytes, &dumped));
+    assert_int_equal(profile_read_dump(&profile, dumped.items, dumped.count, &problem),
+                     READ_COMPLETE);
+    list_events(cpu);
 }
 
 size_t count_events(enum event_kind kind)

@@ -27,6 +27,7 @@ void leave(uintfptr_t function);
 typedef VECTOR(struct event) event_list;
 extern event_list traced;
 void read_trace(unsigned cpu);
+void list_events(unsigned cpu); /* likewise, of the profile as it is */
 size_t count_events(enum event_kind kind);
 
 #endif

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 BUILD = Path(__file__).resolve().parents[2] / "build" / "hosted"
-PROGRAMS = ["wide", "narrow", "values", "bills-wide", "bills-narrow"]
+PROGRAMS = ["wide", "narrow", "values", "bills-wide", "bills-narrow", "live-wide", "live-narrow"]
 PROGRAMS += ["mcount", "fentry", "small"] * (platform.machine() == "x86_64")
 
 

@@ -2,6 +2,7 @@
 
 #include <getopt.h>
 #include <kprof/base.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -13,7 +14,7 @@
 
 static const char *const verb_names[VERBS] = {"report", "flame",  "annotate", "diff",  "merge",
                                               "info",   "export", "record",   "unwind"};
-#define COMMON_LETTERS "umFGd" /* for the verbs that read profiles */
+#define COMMON_LETTERS "umFGdBU" /* for the verbs that read profiles */
 
 static const struct verb_help {
     const char *arguments, *summary;
@@ -132,6 +133,8 @@ static _Noreturn void verb_help(enum verb verb)
         "  -I, --search DIR    look for ELF files there too, not just beside the profile\n"
         "  --dump N            of several dumps in a log or memory image, the Nth from 1, or all\n"
         "                      summed; repeat it to sum some, or in diff for OLD and then NEW\n"
+        "  --from SECONDS      of a streamed log, only what came after so long\n"
+        "  --until SECONDS     and only what came before\n"
         "  --use PART          counts or trace, of profiles that hold both\n",
         stdout);
     exit(EXIT_COMPLETE);
@@ -209,6 +212,17 @@ static void add_dump_number(enum verb verb, struct inputs *inputs)
             misuse(verb, "--dump all goes with no other --dump", "");
     }
     PUSH(inputs->wanted_dumps, number);
+}
+
+static void limit_range(enum verb verb, int letter, struct time_range *range)
+{
+    if (!range->is_given)
+        *range = (struct time_range){.is_given = true, .until = INFINITY};
+    if (strchr(optarg, '%'))
+        misuse(verb, "--from and --until take seconds, not ", optarg);
+    *(letter == 'B' ? &range->from : &range->until) = parse_amount(verb, optarg);
+    if (range->from >= range->until)
+        misuse(verb, "--until must be later than --from", "");
 }
 
 static void apply_option(struct command *command, int letter)
@@ -407,6 +421,8 @@ struct command parse_command(int argc, char **argv, struct inputs *inputs)
             misuse(command.verb, "this verb takes no --", long_name(letter));
         else if (letter == 'd')
             add_dump_number(command.verb, inputs);
+        else if (reads_profiles(command.verb) && (letter == 'B' || letter == 'U'))
+            limit_range(command.verb, letter, &inputs->range);
         else
             apply_option(&command, letter);
     }

@@ -4,6 +4,7 @@
 
 #define FILE_GIB_MAX 64
 #define PIPE_GIB_MAX 1
+#define STREAM_MIB_MAX 1024 /* of the packets in one log */
 #define GMON_MIB_MAX 256
 #define COVERAGE_MIB_MAX 256
 #define DUMPS_MAX 4096      /* in one log */

@@ -48,6 +48,11 @@ void run_add(struct run *sum, bool sum_has_ticks, const struct run *part, bool p
     sum->returns = add_counts(sum->returns, part->returns);
     sum->unmatched_returns = add_counts(sum->unmatched_returns, part->unmatched_returns);
     sum->guessed_threads = add_counts(sum->guessed_threads, part->guessed_threads);
+    sum->lost_packets = add_counts(sum->lost_packets, part->lost_packets);
+    sum->undescribed = add_counts(sum->undescribed, part->undescribed);
+    for (unsigned total = 0; total < KPROF_TOTALS; total++)
+        sum->missed[total] = add_counts(sum->missed[total], part->missed[total]);
+    sum->from_ms = sum->until_ms = 0;
 }
 
 char *explain_short_ticks(const struct run *run)

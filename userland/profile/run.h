@@ -2,6 +2,7 @@
 #ifndef RUN_H
 #define RUN_H
 
+#include <kprof/format.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -12,6 +13,11 @@ struct run {
     /* The samples that those times call for, and by how many the clock clearly missed that. */
     uint64_t ticks_due, ticks_short, ticks_over;
     uint64_t returns, unmatched_returns, guessed_threads; /* that `kprof record` met */
+
+    /* Of a stream. */
+    uint64_t lost_packets, missed[KPROF_TOTALS];
+    uint64_t undescribed;       /* samples and bills whose frames never came */
+    uint64_t from_ms, until_ms; /* of an excerpt; both 0 in a sum of several */
 };
 
 /* What a kernel knows of its sampling. */

@@ -58,6 +58,9 @@ void describe_billing(struct analysis *analysis, const struct weights *weights);
 void explain_no_samples(struct analysis *analysis, bool has_calls);
 void doubt_clocks(struct analysis *analysis);
 
+/* streaming.c */
+void describe_stream(struct analysis *analysis);
+
 /* emulation.c */
 void describe_emulation(struct analysis *analysis);
 

@@ -261,6 +261,7 @@ static void explain_filter(struct analysis *analysis)
 void diagnose(struct analysis *analysis)
 {
     note_damage(analysis);
+    describe_stream(analysis);
     EACH (remark, analysis->profile->remarks)
         NOTE(analysis, "%s", *remark);
     note_missing_trap_calls(analysis);

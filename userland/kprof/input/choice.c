@@ -31,7 +31,8 @@ static size_t find_best(const struct input_file *input, const found_dumps *dumps
 
     for (size_t index = count; index--;) {
         const struct found_dump *dump = &dumps->items[index];
-        enum read_result result = try_reading(input->source, dump);
+        enum read_result result =
+            dump->is_out_of_range ? READ_FAILED : try_reading(input->source, dump);
 
         /* An older dump must not stand in for one that is whole, but not for us to read. */
         if (result == READ_REFUSED) {
@@ -43,7 +44,9 @@ static size_t find_best(const struct input_file *input, const found_dumps *dumps
             warn("%s holds %zu dumps; using number %zu, the last complete one%s; --dump N picks "
                  "another",
                  input->path, count, index + 1,
-                 index + 1 < count ? " (what follows is damaged)" : "");
+                 index + 1 == count      ? ""
+                 : input->range.is_given ? " with that range"
+                                         : " (what follows is damaged)");
             return index;
         }
         if (result == READ_DAMAGED && dump->length > most) {
@@ -73,6 +76,8 @@ char *choose_dump(struct input_file *input, const found_dumps *dumps, size_t wan
         return format_text("there is no dump %zu: it holds only %zu", wanted, dumps->count);
     if (!wanted && dumps->count > 1)
         index = find_best(input, dumps);
+    if (dumps->items[index].is_out_of_range)
+        return format_text(NOTHING_IN_RANGE, index + 1);
     narrow_to_dump(&input->source, &dumps->items[index]);
     return NULL;
 }

@@ -4,6 +4,8 @@
 
 #include "source_file.h"
 
+#define NOTHING_IN_RANGE "dump %zu is no stream, or has no round in that range"
+
 /*
  * Narrows the input's source, which holds them all, or else lists them in the input. Returns null,
  * or a message to free.

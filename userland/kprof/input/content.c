@@ -24,12 +24,14 @@ static bool has_dump_lines(const uint8_t *bytes, size_t length)
 {
     /* With no functions, the stream discards what it is given. */
     struct console console = {.to = fopencookie(NULL, "w", (cookie_io_functions_t){0})};
+    bool is_found;
 
     console_read(&console, bytes, length);
     console_finish(&console);
     fclose(console.to);
-    free(console.dumps.items);
-    return console.dumps.count;
+    is_found = console.dumps.count || console.streams.sessions.count;
+    console_free(&console);
+    return is_found;
 }
 
 static enum content classify(const uint8_t *bytes, size_t length)

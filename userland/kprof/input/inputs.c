@@ -19,10 +19,13 @@ static bool add_elf(struct inputs *inputs, const char *path)
 
 bool inputs_add(struct inputs *inputs, const char *path)
 {
-    struct input_file input = {.path = path, .lists_dumps = wants_several_dumps(inputs)};
+    struct input_file input = {
+        .path = path, .range = inputs->range, .lists_dumps = wants_several_dumps(inputs)};
     char *problem = source_open(
         &input, inputs->wanted_dumps.count && !input.lists_dumps ? *inputs->wanted_dumps.items : 0);
 
+    if (!problem && input.range.is_given && input.kind != SOURCE_ELF && !input.has_stream)
+        problem = format_text("--from and --until need a log with a stream; this file has none");
     if (problem) {
         warn("%s: %s", path, problem);
         free(problem);

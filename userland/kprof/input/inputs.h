@@ -14,6 +14,7 @@ struct inputs {
     size_t named_elves;
     VECTOR(size_t) wanted_dumps;           /* of a log or memory image, from 1; none for the best */
     VECTOR(struct input_file) split_files; /* whose dumps have taken their place in `profiles` */
+    struct time_range range;
     bool is_damaged, has_joined_debug_files;
 };
 

@@ -29,6 +29,8 @@ static bool add_all_dumps(struct inputs *inputs, const struct input_file *file)
     for (size_t index = 0; index < file->dumps.count; index++) {
         const struct found_dump *dump = &file->dumps.items[index];
 
+        if (dump->is_out_of_range)
+            continue;
         if (try_reading(file->source, dump) != READ_FAILED) {
             add_dump(inputs, file, index + 1);
             continue;
@@ -53,6 +55,11 @@ static bool add_wanted(struct inputs *inputs, const struct input_file *file, con
     for (size_t index = 0; index < count; index++) {
         if (wanted[index] != ALL_DUMPS && wanted[index] > held) {
             warn("%s: there is no dump %zu: it holds only %zu", file->path, wanted[index], held);
+            return false;
+        }
+        if (wanted[index] != ALL_DUMPS && file->dumps.count &&
+            file->dumps.items[wanted[index] - 1].is_out_of_range) {
+            warn("%s: " NOTHING_IN_RANGE, file->path, wanted[index]);
             return false;
         }
         if (wanted[index] != ALL_DUMPS || held == 1)

@@ -99,7 +99,7 @@ static char *read_console(struct stream *stream, struct input_file *input, size_
 {
     struct spool spool;
     struct console console = {0};
-    char *problem;
+    char *problem, *unusable;
 
     spool_open(&spool);
     console.to = spool.file;
@@ -107,13 +107,19 @@ static char *read_console(struct stream *stream, struct input_file *input, size_
         console_read(&console, stream->block, stream->length);
     while (!spool.problem && console.dumps.count <= DUMPS_MAX && next_block(stream));
     console_finish(&console);
+    unusable = console_add_streams(&console, input->range);
+    input->has_stream = console.streams.sessions.count;
     problem = spool_close(&spool, &input->source);
+    if (problem)
+        free(unusable);
+    else
+        problem = unusable;
     *is_found = problem || console.dumps.count;
     if (!problem && !stream->problem && *is_found)
         problem = choose_dump(input, &console.dumps, wanted);
     if (!*is_found && console.finder.longest && !is_core(stream))
         problem = explain_broken_lines(console.finder.longest);
-    free(console.dumps.items);
+    console_free(&console);
     return problem;
 }
 

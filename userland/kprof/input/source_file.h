@@ -16,6 +16,8 @@ struct input_file {
     enum source_kind kind;
     struct dump_source source;
 
+    struct time_range range; /* set before opening: of its stream, if it has one */
+    bool has_stream;
     bool lists_dumps;  /* set before opening: choose none of a log's dumps */
     found_dumps dumps; /* but list them here, to free */
 

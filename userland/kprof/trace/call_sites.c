@@ -81,21 +81,42 @@ static struct call_site name_hook(struct call_sites *sites, const struct event *
     return (struct call_site){resolve_function(resolver, event->image, symbol->address), *key};
 }
 
+/* Null unless that vector has a handler of its own. */
+static const char *name_handler(const struct analysis *analysis, uint64_t number)
+{
+    const struct elf_image *elf = analysis->elves[KERNEL_IMAGE];
+    vector_table vectors = elf ? find_vector_table(elf) : (vector_table){0};
+    const struct symbol *handler = number < vectors.count ? vectors.items[number] : NULL;
+    size_t uses = 0;
+
+    EACH (vector, vectors)
+        uses += *vector == handler;
+    free(vectors.items);
+    return handler && uses == 1 ? handler->name : NULL;
+}
+
 /* `kind` is as in kprof_trap_enter. If the traces differ on its name, it keeps its number. */
 static const char *name_trap(struct call_sites *sites, unsigned kind, uint64_t number)
 {
     static const char *const kinds[] = {"syscall", "trap", "interrupt"};
     const char *name = NULL;
-    bool do_agree = true;
+    const struct analysis *analysis = sites->resolver->analysis;
+    bool do_agree = true, are_vectors = kind == EVENT_INTERRUPT - EVENT_SYSCALL;
 
-    EACH (recording, sites->resolver->analysis->profile->recordings) {
+    EACH (recording, analysis->profile->recordings) {
+        bool says_so = false;
+
         EACH (label, recording->labels) {
+            says_so |= label->number == KPROF_VECTORS_LABEL;
             if (label->number == KPROF_TRAP_LABEL(kind, number)) {
                 do_agree &= !name || strcmp(name, label->text) == 0;
                 name = label->text;
             }
         }
+        are_vectors &= says_so;
     }
+    if (!name && are_vectors)
+        name = name_handler(analysis, number);
     return keep_text(sites, name && do_agree
                                 ? format_text("[%s %s]", kinds[kind], name)
                                 : format_text("[%s %" PRIu64 "]", kinds[kind], number));

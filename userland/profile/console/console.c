@@ -86,16 +86,31 @@ static void add_line(struct console *console, const struct text_line *line)
     put_bytes(console, line->bytes, sizeof line->bytes);
 }
 
+static void add_stream_line(struct console *console, const struct text_line *line)
+{
+    const struct text_line *last = &console->last_streamed;
+
+    if (last->version && last->number == line->number &&
+        memcmp(last->bytes, line->bytes, sizeof line->bytes) == 0)
+        return;
+    /* What has come of a packet is in vain if a line of it is lost, and would hide the next. */
+    if (line->number != (uint16_t)(last->number + 1))
+        find_last_packets(&console->in_text, &console->streams);
+    find_packets(&console->in_text, &console->streams, line->bytes, sizeof line->bytes);
+    console->last_streamed = *line;
+}
+
 void console_read(struct console *console, const uint8_t *bytes, size_t length)
 {
     const uint8_t *end = bytes + length;
     struct text_line line;
 
+    find_packets(&console->in_binary, &console->streams, bytes, length);
     while (console->dumps.count <= DUMPS_MAX &&
            find_text_line(&console->finder, &bytes, end, &line)) {
         if (line.version == KPROF_DUMP_VERSION) {
             console->newer_lines = 0;
-            add_line(console, &line);
+            (line.is_streamed ? add_stream_line : add_line)(console, &line);
             continue;
         }
         /* One such line alone is one of ours with a flipped bit. */
@@ -108,6 +123,43 @@ void console_read(struct console *console, const uint8_t *bytes, size_t length)
 void console_finish(struct console *console)
 {
     console_read(console, (const uint8_t *)"\n", 1); /* the last row may lack its end */
-    if (console->newer_lines && !console->dumps.count)
+    find_last_packets(&console->in_text, &console->streams);
+    find_last_packets(&console->in_binary, &console->streams);
+    if (console->newer_lines && !console->dumps.count && !console->streams.sessions.count)
         add_newer_dump(console);
+}
+
+/* A session that cannot be read is an error only if there is nothing else. */
+char *console_add_streams(struct console *console, struct time_range range)
+{
+    bool has_any = console->dumps.count && !range.is_given;
+    char *problem = NULL;
+
+    if (console->streams.is_too_large)
+        return format_text(
+            "its stream is larger than %d MiB, the limit; cut out the part that you want",
+            STREAM_MIB_MAX);
+    EACH (dump, console->dumps)
+        dump->is_out_of_range = range.is_given && console->streams.sessions.count;
+    EACH (session, console->streams.sessions) {
+        struct found_dump dump = {.offset = console->written};
+
+        free(problem);
+        problem = write_excerpt(console->to, &console->streams, session, range, &dump.length);
+        dump.is_out_of_range = problem;
+        has_any |= !problem;
+        if (describes_kernel(session))
+            PUSH(console->dumps, dump);
+        console->written += dump.length;
+    }
+    if (!has_any)
+        return problem;
+    free(problem);
+    return NULL;
+}
+
+void console_free(struct console *console)
+{
+    free(console->dumps.items);
+    stream_log_free(&console->streams);
 }

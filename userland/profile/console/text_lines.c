@@ -67,7 +67,7 @@ static bool fits_at(unsigned at, uint8_t character)
     if (at >= NUMBER_AT)
         return is_within(character, '0', '9') || is_within(character, 'a', 'f');
     if (at == SEPARATOR_AT)
-        return character == ':' || character == '.';
+        return character == ':' || character == '.' || character == KPROF_TEXT_STREAM_MARK;
     if (at == VERSION_AT)
         return is_within(character, '1', '9');
     return character == (uint8_t)KPROF_TEXT_PREFIX[at];
@@ -77,7 +77,9 @@ static bool decode(const uint8_t *text, struct text_line *line)
 {
     if (text_line_check(text) != base64_value(text + CHECK_AT, 2))
         return false;
-    *line = (struct text_line){.version = KPROF_DUMP_VERSION, .is_last = text[SEPARATOR_AT] == '.'};
+    *line = (struct text_line){.version = KPROF_DUMP_VERSION,
+                               .is_last = text[SEPARATOR_AT] == '.',
+                               .is_streamed = text[SEPARATOR_AT] == KPROF_TEXT_STREAM_MARK};
     for (unsigned at = NUMBER_AT; at < PIECE_AT; at++)
         line->number = (uint16_t)(16 * line->number + text[at] - (text[at] > '9' ? 'a' - 10 : '0'));
     for (size_t group = 0; group < KPROF_TEXT_LINE_BYTES / 3; group++) {

@@ -12,7 +12,7 @@
 struct text_line {
     unsigned version; /* of a newer one than ours, nothing else is known */
     uint16_t number;
-    bool is_last;
+    bool is_last, is_streamed;
     uint8_t bytes[KPROF_TEXT_LINE_BYTES];
 };
 

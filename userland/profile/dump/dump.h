@@ -79,8 +79,9 @@ struct raw_stacks {
 void read_gcda_path(struct profile *profile, struct fields *fields);
 void read_gcda_words(struct profile *profile, struct fields *fields);
 
-/* stacks.c. Reads what follows the cpu in a STACKS record. */
+/* stacks.c. These read what follows the cpu in a STACKS or a STACK_TICKS record. */
 void read_stacks(struct raw_stacks *raw, uint32_t cpu, struct fields *fields);
+void read_stack_ticks(struct raw_stacks *raw, uint32_t cpu, struct fields *fields);
 
 /* Moves them into the profile. READ_DAMAGED if a stack is not whole; READ_REFUSED past a limit. */
 enum read_result resolve_stacks(struct profile *profile, struct raw_stacks *raw,

@@ -228,7 +228,9 @@ static enum read_result judge(struct walk *walk)
     if (walk->problem)
         profile->damage = walk->damage;
     if (walk->reader.inherited.inputs)
-        complain(walk, format_text("it was merged from damaged input"));
+        complain(walk, format_text(profile->run.flags & KPROF_RUN_STREAMED
+                                       ? "part of the stream is missing"
+                                       : "it was merged from damaged input"));
     damage_add(&profile->damage, &walk->reader.inherited);
     return walk->problem ? READ_DAMAGED : READ_COMPLETE;
 }

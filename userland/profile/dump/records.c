@@ -248,6 +248,9 @@ bool read_record(struct dump_reader *reader, struct record *record)
     case KPROF_RECORD_STACKS:
         read_stacks(&reader->stacks, take_cpu(reader, fields), fields);
         break;
+    case KPROF_RECORD_STACK_TICKS:
+        read_stack_ticks(&reader->stacks, take_cpu(reader, fields), fields);
+        break;
     case KPROF_RECORD_PROCESS:
         read_process(reader, fields);
         break;

@@ -10,6 +10,8 @@ void read_run(struct dump_reader *reader, struct fields *fields)
         if (!fields->bad && id < KPROF_RUN_ITEMS)
             reader->run_items[id] = value;
     }
+    /* A stream may end before it has described all that it names. */
+    reader->has_gap |= (reader->run_items[KPROF_RUN_FLAGS] & KPROF_RUN_STREAMED) != 0;
 }
 
 static void add_ticks(struct sampling *sampling, bool *has_ticked, uint32_t cpu, uint64_t ticks)
@@ -57,6 +59,12 @@ void finish_run(struct dump_reader *reader, bool is_whole)
     run->returns = items[KPROF_RUN_RETURNS];
     run->unmatched_returns = items[KPROF_RUN_UNMATCHED_RETURNS];
     run->guessed_threads = items[KPROF_RUN_GUESSED_THREADS];
+    run->lost_packets = items[KPROF_RUN_LOST_PACKETS];
+    for (unsigned total = 0; total < KPROF_TOTALS; total++)
+        run->missed[total] = items[KPROF_RUN_MISSED + total];
+    run->undescribed = items[KPROF_RUN_UNDESCRIBED];
+    run->from_ms = items[KPROF_RUN_FROM_MS];
+    run->until_ms = items[KPROF_RUN_UNTIL_MS];
     run->flags = (uint32_t)items[KPROF_RUN_FLAGS];
     if (items[KPROF_RUN_CYCLES_MAX] && cycles_hz)
         run->lap_ns =

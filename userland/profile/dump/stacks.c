@@ -40,6 +40,18 @@ void read_stacks(struct raw_stacks *raw, uint32_t cpu, struct fields *fields)
     }
 }
 
+void read_stack_ticks(struct raw_stacks *raw, uint32_t cpu, struct fields *fields)
+{
+    while (has_more(fields)) {
+        struct raw_weight weight = {.cpu = cpu, .frame = take_below(fields, NODES_MAX)};
+
+        weight.thread = take_below(fields, NODES_MAX);
+        weight.amount = take_number(fields);
+        if (!fields->bad)
+            PUSH(raw->weights, weight);
+    }
+}
+
 static int compare_nodes(const void *a, const void *b)
 {
     const struct raw_node *left = a, *right = b;

@@ -1,87 +1,25 @@
 /* Writes a profile back as a dump, with link addresses and so with no bias. */
 #include <string.h>
 
-#include "dump.h"
-
-#define PAYLOAD_BYTES RESYNC_PAYLOAD_MAX
-#define ITEM_BYTES_MAX 80
+#include "record_writer.h"
 
 struct range {
     uint64_t first, last;
 };
 
 struct dump_writer {
-    FILE *file;
+    struct record_writer out;
     const struct profile *profile;
     struct range *ranges;               /* of the images, widened to hold every address */
     uint32_t *nodes;                    /* how many STACKS items each CPU has so far */
     uint32_t *frame_numbers;            /* of each of the profile's frames, once it is written */
     const struct sample *last_threaded; /* the sample for which `last_thread` was written */
     uint32_t last_thread;
-    unsigned kind;
-    uint64_t subject, records;
-    size_t used;
-    uint8_t record[KPROF_RECORD_HEAD_BYTES + PAYLOAD_BYTES + KPROF_RECORD_CHECK_BYTES];
 };
-
-#define PUT(writer, ...)                                 \
-    put_numbers(writer, (const uint64_t[]){__VA_ARGS__}, \
-                sizeof((const uint64_t[]){__VA_ARGS__}) / 8)
-
-static void put_numbers(struct dump_writer *writer, const uint64_t *numbers, size_t count)
-{
-    for (size_t index = 0; index < count; index++) {
-        uint64_t number = numbers[index];
-
-        for (; number >= 0x80; number >>= 7)
-            writer->record[writer->used++] = (uint8_t)(number | 0x80);
-        writer->record[writer->used++] = (uint8_t)number;
-    }
-}
-
-static void put_string(struct dump_writer *writer, const void *bytes, size_t length)
-{
-    PUT(writer, length);
-    memcpy(writer->record + writer->used, bytes, length);
-    writer->used += length;
-}
-
-static void store32(uint8_t *to, uint32_t value)
-{
-    for (int byte = 0; byte < 4; byte++)
-        to[byte] = (uint8_t)(value >> 8 * byte);
-}
-
-/* Ends the open record. Kind 0 opens no other. */
-static void begin_record(struct dump_writer *writer, unsigned kind)
-{
-    if (writer->kind) {
-        store32(writer->record, writer->kind | (uint32_t)(writer->used - KPROF_RECORD_HEAD_BYTES)
-                                                   << 16);
-        store32(writer->record + writer->used, dump_checksum(writer->record, writer->used));
-        fwrite(writer->record, 1, writer->used + KPROF_RECORD_CHECK_BYTES, writer->file);
-        writer->records++;
-    }
-    writer->kind = kind;
-    writer->used = KPROF_RECORD_HEAD_BYTES;
-}
-
-/* Returns whether it had to begin a record. As in the kernel, records grow with the dump. */
-static bool begin_item(struct dump_writer *writer, unsigned kind, uint64_t subject)
-{
-    if (writer->kind == kind && writer->subject == subject &&
-        writer->used - KPROF_RECORD_HEAD_BYTES <= writer->records &&
-        writer->used + ITEM_BYTES_MAX < PAYLOAD_BYTES)
-        return false;
-    begin_record(writer, kind);
-    writer->subject = subject;
-    PUT(writer, subject);
-    return true;
-}
 
 static void put_place(struct dump_writer *writer, uint32_t image, uint64_t address)
 {
-    PUT(writer, image, address - writer->ranges[image].first);
+    PUT(&writer->out, image, address - writer->ranges[image].first);
 }
 
 static void widen(struct dump_writer *writer, uint32_t image, uint64_t address)
@@ -129,24 +67,24 @@ static void put_images(struct dump_writer *writer)
         const struct image *image = &writer->profile->images.items[index];
         const struct range *range = &writer->ranges[index];
 
-        begin_record(writer, KPROF_RECORD_IMAGE);
-        PUT(writer, index,
+        begin_record(&writer->out, KPROF_RECORD_IMAGE);
+        PUT(&writer->out, index,
             (image->removed ? KPROF_IMAGE_REMOVED : 0) | (image->is_user ? KPROF_IMAGE_USER : 0),
             range->first, range->last - range->first + 1, 0);
-        put_string(writer, image->name, strnlen(image->name, KPROF_NAME_MAX));
-        put_string(writer, image->build_id, image->build_id_bytes);
+        put_string(&writer->out, image->name, strnlen(image->name, KPROF_NAME_MAX));
+        put_string(&writer->out, image->build_id, image->build_id_bytes);
         if (image->checksum.bytes) {
             uint8_t words[KPROF_CHECKSUM_BYTES];
 
             store32(words, (uint32_t)(image->checksum.address - range->first));
             store32(words + 4, image->checksum.bytes);
             store32(words + 8, image->checksum.value);
-            put_string(writer, words, sizeof words);
+            put_string(&writer->out, words, sizeof words);
         }
         for (unsigned id = 0; id < KPROF_MARKERS; id++) {
             if (image->markers[id]) {
-                begin_item(writer, KPROF_RECORD_MARKERS, index);
-                PUT(writer, id, image->markers[id]);
+                begin_item(&writer->out, KPROF_RECORD_MARKERS, index);
+                PUT(&writer->out, id, image->markers[id]);
             }
         }
     }
@@ -157,8 +95,8 @@ static uint32_t begin_node(struct dump_writer *writer, uint32_t cpu)
 {
     uint32_t number = ++writer->nodes[cpu];
 
-    if (begin_item(writer, KPROF_RECORD_STACKS, cpu))
-        PUT(writer, number);
+    if (begin_item(&writer->out, KPROF_RECORD_STACKS, cpu))
+        PUT(&writer->out, number);
     return number;
 }
 
@@ -173,11 +111,11 @@ static uint32_t put_frame(struct dump_writer *writer, uint32_t cpu, uint32_t ind
     frame = frame_at(writer->profile, index);
     parent = put_frame(writer, cpu, frame->parent);
     number = begin_node(writer, cpu);
-    PUT(writer, frame->kind + KPROF_HAS_PARENT + KPROF_HAS_CONTEXT, number - parent);
+    PUT(&writer->out, frame->kind + KPROF_HAS_PARENT + KPROF_HAS_CONTEXT, number - parent);
     if (frame->image == NO_IMAGE)
-        PUT(writer, 0, frame->address);
+        PUT(&writer->out, 0, frame->address);
     else
-        PUT(writer, frame->image + 1, frame->address - writer->ranges[frame->image].first);
+        PUT(&writer->out, frame->image + 1, frame->address - writer->ranges[frame->image].first);
     return writer->frame_numbers[index] = number;
 }
 
@@ -190,7 +128,7 @@ static uint32_t put_thread(struct dump_writer *writer, const struct sample *samp
         return writer->last_thread;
     writer->last_threaded = sample;
     writer->last_thread = begin_node(writer, sample->cpu);
-    PUT(writer, KPROF_FRAME_THREAD,
+    PUT(&writer->out, KPROF_FRAME_THREAD,
         sample->process == NO_PROCESS        ? KPROF_PROCESS_NONE
         : sample->process == OTHER_PROCESSES ? KPROF_PROCESS_OTHER
                                              : KPROF_PROCESS_FIRST + sample->process,
@@ -203,8 +141,8 @@ static void put_stack(struct dump_writer *writer, const struct sample *sample)
     uint32_t frame = put_frame(writer, sample->cpu, sample->frame);
     uint32_t thread = put_thread(writer, sample), number = begin_node(writer, sample->cpu);
 
-    PUT(writer, KPROF_FRAME_COUNT + KPROF_HAS_PARENT + KPROF_HAS_CONTEXT, number - frame, thread,
-        sample->amount);
+    PUT(&writer->out, KPROF_FRAME_COUNT + KPROF_HAS_PARENT + KPROF_HAS_CONTEXT, number - frame,
+        thread, sample->amount);
 }
 
 static void put_processes(struct dump_writer *writer)
@@ -212,12 +150,12 @@ static void put_processes(struct dump_writer *writer)
     const struct profile *profile = writer->profile;
 
     EACH (process, profile->processes) {
-        begin_record(writer, KPROF_RECORD_PROCESS);
-        PUT(writer, KPROF_PROCESS_FIRST + (uint64_t)(process - profile->processes.items),
+        begin_record(&writer->out, KPROF_RECORD_PROCESS);
+        PUT(&writer->out, KPROF_PROCESS_FIRST + (uint64_t)(process - profile->processes.items),
             process->id, process->parent_id, process->flags);
-        put_string(writer, process->name, strnlen(process->name, KPROF_NAME_MAX));
+        put_string(&writer->out, process->name, strnlen(process->name, KPROF_NAME_MAX));
         if (process->unstacked)
-            PUT(writer, process->unstacked);
+            PUT(&writer->out, process->unstacked);
     }
 }
 
@@ -227,15 +165,15 @@ static void put_sample(struct dump_writer *writer, const struct sample *sample)
         put_stack(writer, sample);
         return;
     }
-    begin_item(writer,
+    begin_item(&writer->out,
                sample->is_bin         ? KPROF_RECORD_BINS
                : sample->coarse_bytes ? KPROF_RECORD_COARSE
                                       : KPROF_RECORD_SAMPLES,
                sample->cpu);
     put_place(writer, sample->image, sample->address);
     if (sample->coarse_bytes)
-        PUT(writer, sample->coarse_bytes);
-    PUT(writer, sample->amount);
+        PUT(&writer->out, sample->coarse_bytes);
+    PUT(&writer->out, sample->amount);
 }
 
 static void put_counts(struct dump_writer *writer)
@@ -243,66 +181,66 @@ static void put_counts(struct dump_writer *writer)
     const struct profile *profile = writer->profile;
 
     EACH (counter, profile->counters) {
-        begin_item(writer, KPROF_RECORD_COUNTERS, counter->cpu);
-        PUT(writer, counter->id, counter->value);
+        begin_item(&writer->out, KPROF_RECORD_COUNTERS, counter->cpu);
+        PUT(&writer->out, counter->id, counter->value);
     }
     EACH (sample, profile->samples)
         if (sample->measure == TIME_MEASURE)
             put_sample(writer, sample);
     EACH (arc, profile->arcs) {
-        begin_item(writer, KPROF_RECORD_ARCS, arc->cpu);
-        PUT(writer, arc->origin);
+        begin_item(&writer->out, KPROF_RECORD_ARCS, arc->cpu);
+        PUT(&writer->out, arc->origin);
         if (arc->origin == KPROF_FROM_SITE)
             put_place(writer, arc->site_image, arc->site);
         else
-            PUT(writer, 0, 0);
+            PUT(&writer->out, 0, 0);
         put_place(writer, arc->image, arc->callee);
-        PUT(writer, arc->calls);
+        PUT(&writer->out, arc->calls);
     }
     EACH (block, profile->blocks) {
-        begin_item(writer, KPROF_RECORD_BLOCKS, KPROF_ANY_CPU);
+        begin_item(&writer->out, KPROF_RECORD_BLOCKS, KPROF_ANY_CPU);
         put_place(writer, block->image, block->address);
-        PUT(writer, block->runs);
+        PUT(&writer->out, block->runs);
     }
 }
 
 static void put_label(struct dump_writer *writer, const char *text)
 {
-    put_string(writer, text, strlen(text));
+    put_string(&writer->out, text, strlen(text));
 }
 
 static void put_amount(struct dump_writer *writer, const struct sample *sample, uint32_t thread)
 {
-    if (begin_item(writer, KPROF_RECORD_AMOUNTS, sample->cpu))
-        PUT(writer, sample->measure);
-    PUT(writer, writer->frame_numbers[sample->frame]);
+    if (begin_item(&writer->out, KPROF_RECORD_AMOUNTS, sample->cpu))
+        PUT(&writer->out, sample->measure);
+    PUT(&writer->out, writer->frame_numbers[sample->frame]);
     if (sample->frame)
-        PUT(writer, thread);
+        PUT(&writer->out, thread);
     else
         put_place(writer, sample->image, sample->address);
-    PUT(writer, sample->key, sample->amount);
+    PUT(&writer->out, sample->key, sample->amount);
 }
 
 static void put_bills(struct dump_writer *writer, const struct sample *sample, uint32_t thread)
 {
-    begin_item(writer, KPROF_RECORD_BILLS, sample->cpu);
-    PUT(writer, sample->measure, writer->frame_numbers[sample->frame]);
+    begin_item(&writer->out, KPROF_RECORD_BILLS, sample->cpu);
+    PUT(&writer->out, sample->measure, writer->frame_numbers[sample->frame]);
     if (sample->frame)
-        PUT(writer, thread);
+        PUT(&writer->out, thread);
     else
-        PUT(writer, sample->image + 1, sample->address - writer->ranges[sample->image].first);
-    PUT(writer, sample->key, sample->bills.count, sample->amount, sample->bills.max);
+        PUT(&writer->out, sample->image + 1, sample->address - writer->ranges[sample->image].first);
+    PUT(&writer->out, sample->key, sample->bills.count, sample->amount, sample->bills.max);
 }
 
 static void put_buckets_and_key_names(struct dump_writer *writer)
 {
     EACH (bucket, writer->profile->buckets) {
-        begin_item(writer, KPROF_RECORD_HISTOGRAM, bucket->measure);
-        PUT(writer, bucket->least, bucket->most - bucket->least, bucket->count);
+        begin_item(&writer->out, KPROF_RECORD_HISTOGRAM, bucket->measure);
+        PUT(&writer->out, bucket->least, bucket->most - bucket->least, bucket->count);
     }
     EACH (name, writer->profile->key_names) {
-        begin_record(writer, KPROF_RECORD_KEY_NAME);
-        PUT(writer, KPROF_KEY_NUMBER(name->number));
+        begin_record(&writer->out, KPROF_RECORD_KEY_NAME);
+        PUT(&writer->out, KPROF_KEY_NUMBER(name->number));
         put_label(writer, name->text);
     }
 }
@@ -319,8 +257,8 @@ static void put_measure(struct dump_writer *writer, uint32_t index)
             threads[sample - writer->profile->samples.items] = put_thread(writer, sample);
         }
     }
-    begin_record(writer, KPROF_RECORD_MEASURE);
-    PUT(writer, index,
+    begin_record(&writer->out, KPROF_RECORD_MEASURE);
+    PUT(&writer->out, index,
         (measure->is_sampled ? KPROF_MEASURE_SAMPLED : 0) |
             (measure->is_by_function ? KPROF_MEASURE_BY_FUNCTION : 0) |
             (measure->has_object_keys ? KPROF_MEASURE_OBJECTS : 0) |
@@ -330,7 +268,7 @@ static void put_measure(struct dump_writer *writer, uint32_t index)
     put_label(writer, measure->unit);
     put_label(writer, measure->key);
     if (measure->key_bias)
-        PUT(writer, measure->key_bias);
+        PUT(&writer->out, measure->key_bias);
     EACH (sample, writer->profile->samples)
         if (sample->measure == index)
             (measure->is_billed ? put_bills : put_amount)(
@@ -343,55 +281,22 @@ static void put_gcda(struct dump_writer *writer, const struct gcda *gcda, size_t
     size_t length = strlen(gcda->path);
 
     for (size_t done = 0; gcda->has_path && done < length; done += PAYLOAD_BYTES / 2) {
-        begin_record(writer, KPROF_RECORD_GCDA_PATH);
-        PUT(writer, number, gcda->run, length, done);
-        put_string(writer, gcda->path + done, strnlen(gcda->path + done, PAYLOAD_BYTES / 2));
+        begin_record(&writer->out, KPROF_RECORD_GCDA_PATH);
+        PUT(&writer->out, number, gcda->run, length, done);
+        put_string(&writer->out, gcda->path + done, strnlen(gcda->path + done, PAYLOAD_BYTES / 2));
     }
     for (size_t index = 0; index < gcda->words.count; index++) {
-        if (index == 0 || writer->used + ITEM_BYTES_MAX >= PAYLOAD_BYTES) {
-            begin_record(writer, KPROF_RECORD_GCDA_WORDS);
-            PUT(writer, number, index);
+        if (index == 0 || writer->out.used + ITEM_BYTES_MAX >= PAYLOAD_BYTES) {
+            begin_record(&writer->out, KPROF_RECORD_GCDA_WORDS);
+            PUT(&writer->out, number, index);
         }
-        PUT(writer, gcda->words.items[index]);
-    }
-}
-
-static void put_damage(struct dump_writer *writer, const struct damage *damage)
-{
-    if (!damage->inputs)
-        return;
-    begin_record(writer, KPROF_RECORD_DAMAGE);
-    PUT(writer, damage->inputs, damage->cut_inputs, damage->lost_records, damage->kept_records,
-        damage->lost_lines, damage->unreadable_bytes);
-}
-
-static void put_run(struct dump_writer *writer, const struct run *run)
-{
-    const uint64_t items[KPROF_RUN_ITEMS] = {
-        [KPROF_RUN_FLAGS] = run->flags,
-        [KPROF_RUN_CYCLES] = run->nanoseconds,
-        [KPROF_RUN_CYCLES_HZ] = run->nanoseconds || run->lap_ns ? NANOSECOND_HZ : 0,
-        [KPROF_RUN_CYCLES_MAX] = run->lap_ns ? run->lap_ns - 1 : 0,
-        [KPROF_RUN_TICKS_DUE] = run->ticks_due,
-        [KPROF_RUN_TICKS_SHORT] = run->ticks_short,
-        [KPROF_RUN_TICKS_OVER] = run->ticks_over,
-        [KPROF_RUN_RETURNS] = run->returns,
-        [KPROF_RUN_UNMATCHED_RETURNS] = run->unmatched_returns,
-        [KPROF_RUN_GUESSED_THREADS] = run->guessed_threads,
-    };
-
-    for (unsigned id = 0; id < KPROF_RUN_ITEMS; id++) {
-        if (items[id]) {
-            begin_item(writer, KPROF_RECORD_RUN, 0);
-            PUT(writer, id, items[id]);
-        }
+        PUT(&writer->out, gcda->words.items[index]);
     }
 }
 
 const char *profile_write_dump(FILE *file, const struct profile *profile)
 {
-    struct dump_writer writer = {.file = file,
-                                 .profile = profile,
+    struct dump_writer writer = {.profile = profile,
                                  .nodes = allocate(KPROF_ANY_CPU + 1, sizeof(uint32_t)),
                                  .frame_numbers =
                                      allocate(profile->frames.count + 1, sizeof(uint32_t)),
@@ -401,17 +306,17 @@ const char *profile_write_dump(FILE *file, const struct profile *profile)
                 span_images(&writer);
 
     if (fits) {
-        fprintf(file, "%s%c%c", KPROF_DUMP_MAGIC, KPROF_DUMP_VERSION, 0);
-        begin_record(&writer, KPROF_RECORD_SYSTEM);
-        PUT(&writer, target->machine, target->word_bytes, target->big_endian, profile->cpus,
+        begin_dump(&writer.out, file);
+        begin_record(&writer.out, KPROF_RECORD_SYSTEM);
+        PUT(&writer.out, target->machine, target->word_bytes, target->big_endian, profile->cpus,
             profile->mode);
         if (time_measure(profile)->is_sampled)
-            PUT(&writer, time_measure(profile)->sample_hz);
+            PUT(&writer.out, time_measure(profile)->sample_hz);
         else
-            PUT(&writer, 0, amount_per_second(time_measure(profile)), 1);
+            PUT(&writer.out, 0, amount_per_second(time_measure(profile)), 1);
         put_images(&writer);
-        put_damage(&writer, &profile->damage);
-        put_run(&writer, &profile->run);
+        put_damage(&writer.out, &profile->damage);
+        put_run(&writer.out, &profile->run);
         put_counts(&writer);
         for (uint32_t index = TIME_MEASURE + 1; index < profile->measures.count; index++)
             put_measure(&writer, index);
@@ -419,9 +324,7 @@ const char *profile_write_dump(FILE *file, const struct profile *profile)
         put_processes(&writer);
         for (size_t number = 0; number < profile->gcdas.count; number++)
             put_gcda(&writer, &profile->gcdas.items[number], number);
-        begin_record(&writer, KPROF_RECORD_END);
-        PUT(&writer, writer.records);
-        begin_record(&writer, 0);
+        end_dump(&writer.out);
     }
     free(writer.ranges);
     free(writer.nodes);
