@@ -13,7 +13,7 @@ packages_of() {
     case $1 in
     host)
         echo gcc libc6-dev libdw-dev libelf-dev libiberty-dev libcapstone-dev libutf8proc-dev \
-            zlib1g-dev
+            libncurses-dev zlib1g-dev
         ;;
     run) echo python3 newlib-source xz-utils ;;
     amd64) echo "$(compiler_for amd64 x86-64)" qemu-system-x86 ;;
@@ -26,7 +26,8 @@ packages_of() {
     test)
         echo g++ libcmocka-dev python3-pytest python3-pytest-xdist chromium chromium-driver \
             python3-selenium fonts-dejavu-core golang-go graphviz libdevel-nytprof-perl valgrind \
-            dmtracedump clang lld libclang-rt-dev gdb-multiarch git spin llvm
+            dmtracedump clang lld libclang-rt-dev gdb-multiarch git spin llvm tmux \
+            picolibc-arm-none-eabi
         ;;
     coverage) echo lcov libjson-xs-perl ;;
     bench)

@@ -17,8 +17,8 @@ HOST_KGMON_OBJECTS := $(call host_objects,$(patsubst %,userland/kgmon/%.c,host o
 POSTMORTEM_FLAGS := $(OS_FEATURES) $(WITH_MEASURES) $(NO_ASM_HOOKS) \
 	-DKPROF_WITH_ARCS=1 -DKPROF_WITH_TRACE=1
 HOST_FLAGS := -Iinclude -D_GNU_SOURCE
-HOST_LIBS := -ldw -lelf -liberty -lcapstone -lutf8proc -lz -lm
-HOST_HEADERS := elfutils/libdwfl.h libiberty/demangle.h capstone/capstone.h utf8proc.h zlib.h
+HOST_LIBS := -ldw -lelf -liberty -lcapstone -lutf8proc -lncursesw -lz -lm
+HOST_HEADERS := elfutils/libdwfl.h libiberty/demangle.h capstone/capstone.h utf8proc.h curses.h zlib.h
 CFLAGS ?= -O2 -g
 
 .PHONY: host host-libraries

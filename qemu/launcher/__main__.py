@@ -1,6 +1,7 @@
 """Links, boots, collects and reports."""
 
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -37,7 +38,10 @@ def run(settings: Settings, scratch: Path) -> None:
     files["/etc/rc"] = os.fsencode(settings.commands) + b"\n"
     disk.create_memory(memory, order, settings.bootargs, files)
     if settings.interactive:
-        print("Type `ls /bin` for the commands, and `exit` to end.", flush=True)
+        print("Type `ls /bin` for the commands, and `exit` to end.")
+        print("To watch it after `kgmon -b -g`, run this in another terminal:\n   ",
+              shlex.join(map(str, [Path(KPROF).resolve(), "top", memory.resolve(),
+                                   "-I", stage.resolve()])), flush=True)
     try:
         in_time = emulator.run_qemu(settings, stage / "kernel.elf", memory, stage / "console.log")
     finally:

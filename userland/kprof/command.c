@@ -12,8 +12,9 @@
 #define HELP_KEY "  --by key            end each stack with its key, such as a lock\n"
 #define HELP_TOP "  --top N             only the first N rows\n"
 
-static const char *const verb_names[VERBS] = {"report", "flame",  "annotate", "diff",  "merge",
-                                              "info",   "export", "record",   "unwind"};
+static const char *const verb_names[VERBS] = {"report", "flame",  "annotate", "diff",   "merge",
+                                              "info",   "export", "record",   "unwind", "top"};
+#define TOP_ROWS 20
 #define COMMON_LETTERS "umFGdBU" /* for the verbs that read profiles */
 
 static const struct verb_help {
@@ -52,6 +53,16 @@ static const struct verb_help {
      "  -I, --search DIR    look for debug files there too\n"},
     {"ELF", "fill in a kernel's unwind table, for stacks without frame pointers", "q",
      "  --quiet             say nothing if all went well\n"},
+    {"SOURCE [ELF...]", "watch a running kernel", "1DsbmtFG",
+     "  --baud N            set a serial device to that speed\n"
+     "  --seconds N         how long counts as recent, instead of 5\n"
+     "  --by KIND           begin with function (the default), thread or key\n"
+     "  --measure NAME      and with this measure\n"
+     "  --focus PATTERN     only stacks with a function that matches this regular expression\n"
+     "  --ignore PATTERN    only stacks without one\n"
+     "  --once              print one plain screen of all that is there, and exit\n"
+     "  --top N             with --once: only the first N rows, instead of 20\n"
+     "  -I, --search DIR    look for ELF files there too\n"},
 };
 
 static const struct option long_options[] = {
@@ -79,7 +90,11 @@ static const struct option long_options[] = {
     {"until", required_argument, NULL, 'U'},
     {"seconds", required_argument, NULL, 's'},
     {"quiet", no_argument, NULL, 'q'},
+    {"once", no_argument, NULL, '1'},
+    {"baud", required_argument, NULL, 'D'},
     /* Abbreviations that release 1.0 took, and that newer options would make ambiguous. */
+    {"b", required_argument, NULL, 'b'},
+    {"o", required_argument, NULL, 'o'},
     {"fo", required_argument, NULL, 'f'},
     {"s", required_argument, NULL, 'I'},
     {"se", required_argument, NULL, 'I'},
@@ -99,6 +114,10 @@ static const char about_guest[] =
 static const char about_table[] =
     "Run it after each link, and before objcopy. The kernel must have KPROF_UNWIND_BYTES of room.\n"
     "Nothing else in the file changes.\n";
+
+static const char about_source[] = "SOURCE is a serial device, a pipe or a growing log that "
+                                   "carries a stream; - is standard input.\n"
+                                   "Or it is the file that holds the memory of a running QEMU.\n";
 
 static bool reads_profiles(enum verb verb)
 {
@@ -120,6 +139,7 @@ static _Noreturn void verb_help(enum verb verb)
            verbs[verb].arguments, verbs[verb].summary,
            reads_profiles(verb)  ? about_files
            : verb == VERB_RECORD ? about_guest
+           : verb == VERB_TOP    ? about_source
                                  : about_table,
            verbs[verb].options);
     if (!reads_profiles(verb))
@@ -232,8 +252,9 @@ static void apply_option(struct command *command, int letter)
         command->report.by = (enum grouping)find_name(grouping_names, GROUPINGS, optarg);
         if (command->report.by == GROUPINGS)
             misuse(command->verb, "cannot group by ", optarg);
-        if (command->verb != VERB_REPORT && command->report.by != BY_KEY &&
-            command->report.by != BY_FUNCTION)
+        if (command->verb != VERB_REPORT &&
+            !(command->verb == VERB_TOP && command->report.by == BY_THREAD) &&
+            command->report.by != BY_KEY && command->report.by != BY_FUNCTION)
             misuse(command->verb, "only report can group by ", optarg);
         break;
     case 'f':
@@ -271,6 +292,13 @@ static void apply_option(struct command *command, int letter)
         command->record.seconds = parse_amount(command->verb, optarg);
         if (command->record.seconds == 0)
             misuse(command->verb, "--seconds takes a number above 0, not ", optarg);
+        break;
+    case '1':
+        command->top.once = true;
+        break;
+    case 'D':
+        command->top.baud = (unsigned long)parse_count(
+            command->verb, optarg, "--baud takes a speed, such as 115200, not ");
         break;
     case 'j':
         command->json = true;
@@ -379,6 +407,19 @@ static void check_complete(struct command *command)
         misuse(command->verb, "unwind takes one ELF file, and was also given ", command->files[1]);
 }
 
+static void complete_top(struct command *command)
+{
+    struct top_options *top = &command->top;
+
+    top->source = *command->files++;
+    top->measure = command->selection.measure;
+    top->filter = command->filter;
+    top->seconds = command->record.seconds;
+    top->rows = command->report.top == SIZE_MAX ? TOP_ROWS : command->report.top;
+    top->by_thread = command->report.by == BY_THREAD;
+    top->by_key = command->report.by == BY_KEY;
+}
+
 static const char *long_name(int letter)
 {
     const struct option *option = long_options;
@@ -428,5 +469,7 @@ struct command parse_command(int argc, char **argv, struct inputs *inputs)
     }
     command.files = argv + 1 + optind;
     (command.verb == VERB_RECORD ? check_record : check_complete)(&command);
+    if (command.verb == VERB_TOP)
+        complete_top(&command);
     return command;
 }

@@ -7,6 +7,7 @@
 #include "record/record.h"
 #include "report/diff.h"
 #include "report/report.h"
+#include "top/top.h"
 
 enum exit_status {
     EXIT_COMPLETE = 0,
@@ -26,6 +27,7 @@ enum verb {
     VERB_EXPORT,
     VERB_RECORD,
     VERB_UNWIND,
+    VERB_TOP,
     VERBS
 };
 
@@ -38,6 +40,7 @@ struct command {
     struct diff_options diff;
     struct export_options export;
     struct record_options record;
+    struct top_options top;
     bool json, inlines, is_quiet;
     const char *output, *function;
     char **files; /* ends with null */

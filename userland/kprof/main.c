@@ -201,6 +201,16 @@ static enum exit_status run_record(const struct command *command, struct inputs 
     return ok ? EXIT_COMPLETE : EXIT_FAILED;
 }
 
+static enum exit_status watch(const struct command *command, struct inputs *inputs)
+{
+    if (inputs->profiles.count) {
+        warn("%s is a profile; after its source, top takes only ELF files",
+             inputs->profiles.items->path);
+        return EXIT_USAGE;
+    }
+    return run_top(&command->top, inputs) ? EXIT_COMPLETE : EXIT_FAILED;
+}
+
 static enum exit_status run(const struct command *command, struct inputs *inputs)
 {
     if (command->verb == VERB_UNWIND)
@@ -210,6 +220,8 @@ static enum exit_status run(const struct command *command, struct inputs *inputs
             return EXIT_FAILED;
     if (command->verb == VERB_RECORD)
         return run_record(command, inputs);
+    if (command->verb == VERB_TOP)
+        return watch(command, inputs);
     if (!are_profiles_usable(command, inputs))
         return EXIT_USAGE;
     if (command->verb != VERB_DIFF && !split_for_sum(inputs))

@@ -51,6 +51,17 @@ size_t postmortem_find(const uint8_t *image, size_t length, size_t *offsets, siz
     return count;
 }
 
+size_t postmortem_size(const uint8_t head[POSTMORTEM_HEAD_BYTES])
+{
+    const uint8_t *end = head + POSTMORTEM_HEAD_BYTES;
+    uint32_t bytes;
+
+    memcpy(&bytes, head + offsetof(struct kprof_arena, bytes), sizeof bytes);
+    return find_magic(head, end, false) == head  ? bytes
+           : find_magic(head, end, true) == head ? __builtin_bswap32(bytes)
+                                                 : 0;
+}
+
 static int write_to_file(void *file, const void *bytes, kprof_size length)
 {
     return fwrite(bytes, 1, length, file) != length;
