@@ -1,6 +1,7 @@
-# Joins the sources into kprof.h or kprof.c:
+# Joins the sources into kprof.h or kprof.c, or into a program's one file that needs neither:
 #
 #     awk -f kern/amalgamate.awk -v traits='arch/NAME/traits.h...' [-v header=1] FILE...
+#     awk -f kern/amalgamate.awk -v traits=... -v program=NAME [-v hooked='FILE...'] FILE...
 #
 # Each included file is copied in at its first use. What comes from a CPU's folder is wrapped in
 # that folder's macro; arch/cpu_table.h describes those.
@@ -29,6 +30,8 @@ function copy(path, cpu,    line, folder, word, status) {
         sub(/__has_include\("[^"]*"\)/, "1", line)
         if (line ~ /^#include "/ && split(line, word, "\""))
             include(normal(folder word[2]), cpu)
+        else if (line ~ /^#include <kprof\// && split(line, word, /[<>]/))
+            include("include/" word[2], cpu)
         else if (line ~ /^#include KPROF_/ && split(line, word, " "))
             include_for_each_cpu(folder, word[2])
         else
@@ -45,7 +48,7 @@ function copy(path, cpu,    line, folder, word, status) {
 function include(path, cpu) {
     if (!cpu)
         cpu = cpu_of(path)
-    if ((!header && path ~ /^include\//) || ("", path) in seen || (cpu, path) in seen)
+    if ((!header && !program && path ~ /^include\//) || ("", path) in seen || (cpu, path) in seen)
         return
     seen[cpu, path] = 1
     copy(path, cpu)
@@ -75,13 +78,33 @@ function add_source(path) {
         print "#endif"
 }
 
+# The hooked files are those that a hook reaches, which must use no floating-point register.
+function join_program(    file, count, number) {
+    print "#ifndef _POSIX_C_SOURCE\n#define _POSIX_C_SOURCE 200809L\n#endif"
+    include("include/kprof/features.h")
+    if ((count = split(hooked, file, " "))) {
+        print "#include <stddef.h>\n#include <stdint.h>"
+        include("kern/target.h")
+        print "\nKPROF_BEGIN_TARGET"
+        for (number = 1; number <= count; number++)
+            add_source(file[number])
+        print "\nKPROF_END_TARGET"
+    }
+    for (number = 1; number < ARGC; number++)
+        include(ARGV[number])
+}
+
 BEGIN {
-    print "/*\n * kprof, joined from its sources by `make dist`. The porting guide tells how to use it.\n *"
+    print "/*\n * " (program ? program : "kprof") ", joined from its sources by `make dist`. The porting guide tells how to use it.\n *"
     if (header)
         print " * The macros that pick features come first, then the errors, then kprof_config and the calls.\n *"
     while ((getline line < "LICENSE") > 0)
         print (line == "" ? " *" : " * " line)
     print " */"
+    if (program) {
+        join_program()
+        exit
+    }
     if (!header) {
         print "#include \"kprof.h\""
         include("kern/target.h")

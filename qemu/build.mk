@@ -115,8 +115,6 @@ CORE_SOURCES := $(KERN_SOURCES) $(wildcard $(ARCH_FOLDERS:%=arch/%/*.c))
 KERNEL_SOURCES := $(wildcard qemu/kernel/*.c $(ARCH_FOLDERS:%=qemu/kernel/%/*.[cS]))
 MODULE_SOURCES := $(wildcard qemu/modules/*.c)
 SYSTEM_SOURCES := $(wildcard qemu/user/lib/*.c) qemu/user/lib/$(ARCH).S
-KGMON_SOURCES := $(filter-out %/host.c,$(wildcard userland/kgmon/*.c)) kern/stream/text.c \
-	$(DUMP_TO_GMON_SOURCES)
 HOOK_SOURCES := arch/$(ARCH)/hooks.c kern/arc_table.c userland/libgmon/count_call.c
 LIBGMON_SOURCES := $(sort $(wildcard userland/libgmon/*.c) $(HOOK_SOURCES)) \
 	userland/profile/gmon_encode.c userland/profile/output.c

@@ -44,18 +44,23 @@ GCC_ONLY := -pg -mfentry -mrecord-mcount -minstrument-return=call -mrecord-retur
 clang_flags = --target=$(CROSS:-=) -Wno-unknown-attributes $(filter-out $(GCC_ONLY),$(1))
 KERNEL_TEST_SOURCES = $(shell grep -l kbench_extra tests/guest/*.c tests/bench/*.c)
 FOR_CORTEX_M := kern/counts/small_stacks.c tests/examples/tasks.c tests/examples/handler_stack.c
-FOR_COUNTERS := kern/measures/pmu.c
+FOR_COUNTERS := kern/measures/pmu.c tests/examples/recounted.c
+FOR_STREAMS := $(wildcard kern/live/*.c tests/hosted/live/*.c) kern/arena/series.c kern/control/kgmon.c \
+	kern/dump/event_writer.c kern/dump/ring_reader.c
 RELEASE_PORT_FLAGS := $(HOSTED_EVENTS) -DARENA_BYTES=2048 -DMODULE_ADDRESS=0x200000 \
 	-DOWN_COUNTER=0 -DOUTER=module_outer -DINNER=module_inner
 
 .PHONY: lint guest-sources example-sources compile_commands.json
 example-sources:
+	@echo "$(wordlist 2,99,$(EXAMPLE_CC)) -DKPROF_WITH_STACKS=1 -DKPROF_WITH_TRACE=1 $(WITH_MEASURES) \
+		-DKPROF_WITH_STREAM=1 -DSECONDS=1 -DMODE=1 : \
+		$(if $(filter cortex-m3,$(ARCH)),arch/cortex-m/vectors.c $(wildcard tests/examples/rtos/*.c))"
 	@echo "$(wordlist 2,99,$(EXAMPLE_CC)) $(filter -D%,$(samples_FLAGS)) \
 		$(if $(filter riscv64,$(ARCH)),-DKPROF_MACHINE_HARTS=2) \
 		$(if $(filter riscv64 aarch64,$(ARCH)),-DKPROF_WITH_PMU=1) : $(filter qemu/%.c,$(EXAMPLE_SOURCES)) \
-		$(wildcard arch/$(ARCH)/*.c) $(if $(IS_CORTEX_M),$(wildcard arch/cortex-m/*.c) $(FOR_CORTEX_M)) \
+		$(wildcard arch/$(ARCH)/*.c) $(if $(IS_CORTEX_M),$(filter-out %/vectors.c,$(wildcard arch/cortex-m/*.c)) $(FOR_CORTEX_M)) \
 		$(if $(filter riscv64,$(ARCH)),tests/hardware/supervisor_kernel.c $(FOR_COUNTERS))"
-	@echo "-I$(DIST) : $(filter-out $(FOR_CORTEX_M),$(wildcard tests/examples/*.c))"
+	@echo "-I$(DIST) : $(filter-out $(FOR_CORTEX_M) $(FOR_COUNTERS),$(wildcard tests/examples/*.c))"
 	@echo "-DPROGRAM=calls -DSEVERAL_CPUS=0 : $(wildcard tests/record/guests/*.c)"
 	@echo "-I$(DIST) -DKPROF_WITH_STACKS=1 : $(filter-out %/supervisor_kernel.c,$(wildcard tests/hardware/*.c))"
 	@echo "-I$(DIST) -Iuserland/libgmon $(RELEASE_PORT_FLAGS) : $(wildcard tests/release/*/ports/*.c)"
@@ -63,7 +68,7 @@ example-sources:
 guest-sources:
 	@echo "$(call clang_flags,$(KERNEL_FLAGS)) -DKPROF_WITH_INSTRUMENT=1 -DKPROF_WITH_VALUES=1 \
 		$(if $(filter amd64,$(ARCH)),-DKPROF_UNWIND_BYTES=64) -DKPROF_WITH_CHECK=1 : \
-		$(filter-out $(FOR_CORTEX_M) $(FOR_COUNTERS),$(CORE_SOURCES)) $(filter %.c,$(KERNEL_SOURCES)) \
+		$(filter-out $(FOR_CORTEX_M) $(FOR_COUNTERS) $(FOR_STREAMS),$(CORE_SOURCES)) $(filter %.c,$(KERNEL_SOURCES)) \
 		$(MODULE_SOURCES) $(KERNEL_TEST_SOURCES)"
 	@echo "$(call clang_flags,$(USER_FLAGS)) : $(filter %.c,$(SYSTEM_SOURCES)) $(PROGRAM_SOURCES) \
 		$(LIBGMON_SOURCES) \
@@ -77,6 +82,7 @@ compile_commands.json:
 		echo "-I. $(HOST_FLAGS) $(OS_FEATURES) -DKPROF_WITH_VALUES=1 : $(wildcard tests/hosted/gcov/*.c)"; \
 		echo "-I. $(HOST_FLAGS) $(OS_FEATURES) $(SMALL_STACKS) : $(wildcard tests/hosted/small/*.c)"; \
 		echo "-I. $(HOST_FLAGS) $(OS_FEATURES) $(HOSTED_EVENTS) $(WITH_MEASURES) : $(wildcard tests/hosted/measures/*.c)"; \
+		echo "-I. $(HOST_FLAGS) $(OS_FEATURES) $(HOSTED_EVENTS) $(LIVE_FEATURES) : $(FOR_STREAMS)"; \
 		echo "-I. $(HOST_FLAGS) $(OS_FEATURES) $(RACE_FEATURES) : $(wildcard tests/races/*.c)"; \
 		echo "-I. $(HOST_FLAGS) $(OS_FEATURES) $(HOSTED_EVENTS) -Wno-unknown-attributes : $$(find userland qemu/plugin tests -name '*.c' | xargs)"; } | \
 		$(PYTHON) tests/compile_commands.py > $@

@@ -5,6 +5,8 @@ PROFILE_SOURCES := $(wildcard userland/profile/*.c userland/profile/*/*.c)
 DUMP_TO_GMON_SOURCES := $(patsubst %,userland/profile/%.c,dump/dump dump/gcda dump/measures dump/read \
 	dump/records dump/run_record dump/stacks dump/subjects dump/threads \
 	gmon/gmon_write gmon_encode measure memory output profile run)
+KGMON_SOURCES := $(filter-out %/host.c,$(wildcard userland/kgmon/*.c)) kern/stream/text.c \
+	$(DUMP_TO_GMON_SOURCES)
 POSTMORTEM_SOURCES := $(wildcard userland/postmortem/*.c) $(KERN_SOURCES)
 INSTRUCTION_SOURCES := $(wildcard userland/instructions/*.c)
 ANALYSER_SOURCES := $(wildcard userland/kprof/*.c userland/kprof/*/*.c) $(INSTRUCTION_SOURCES)

@@ -14,18 +14,37 @@ LIBGMON_FILES := $(wildcard userland/libgmon/*.[ch] userland/libgmon/sys/*.h inc
 
 installed = '$(subst ','\'',$(call at_home,$(DESTDIR))$(call at_home,$(PREFIX)))/$(1)'
 
-.PHONY: dist install
-dist: two-files
+# For a system's own programs, each as one file.
+PROGRAM_FILES := $(DIST)/kgmon.c $(DIST)/libgmon.c $(DIST)/sys/gmon.h
+HOOKED_FILES := kern/hook.h $(wildcard arch/*/hooks.c) arch/cortex-m/baseline_hooks.c kern/arc_table.c \
+	userland/libgmon/count_call.c
+
+$(DIST)/kgmon.c: $(ALL_PARTS) $(wildcard userland/kgmon/* userland/profile/*.* userland/profile/*/*)
+	$(Q)mkdir -p $(@D) && $(AMALGAMATE) -v program=kgmon $(KGMON_SOURCES) > $@
+
+$(DIST)/libgmon.c: $(ALL_PARTS) $(LIBGMON_FILES)
+	$(Q)mkdir -p $(@D) && $(AMALGAMATE) -v program=libgmon -v hooked='$(HOOKED_FILES)' \
+		$(wildcard userland/libgmon/*.c) userland/profile/gmon_encode.c userland/profile/output.c > $@
+
+$(DIST)/sys/gmon.h: userland/libgmon/sys/gmon.h
+	$(Q)mkdir -p $(@D) && cp $< $@
+
+.PHONY: dist install program-files
+program-files: $(PROGRAM_FILES)
+	@:
+
+dist: two-files program-files
 	$(Q)tar --create --gzip --file $(TARBALL).tmp --transform 's,^,kprof-$(VERSION)/,' --sort=name \
 		--owner=0 --group=0 --numeric-owner --exclude=__pycache__ $(SHIPPED)
 	$(Q)mv $(TARBALL).tmp $(TARBALL)
-	@echo $(DIST)/kprof.h $(DIST)/kprof.c $(TARBALL)
+	@echo $(DIST)/kprof.h $(DIST)/kprof.c $(DIST)/kprof_freertos.h $(PROGRAM_FILES) $(TARBALL)
 
 install:
-	@+$(build) host two-files
+	@+$(build) host two-files program-files
 	$(Q)install -D -t $(call installed,bin) build/bin/kprof build/bin/kgmon
 	$(Q)install -D -m 644 -t $(call installed,lib/kprof) $(RECORD_PLUGIN)
-	$(Q)install -D -m 644 -t $(call installed,share/kprof) $(DIST)/kprof.h $(DIST)/kprof.c LICENSE
+	$(Q)install -D -m 644 -t $(call installed,share/kprof) $(DIST)/kprof.h $(DIST)/kprof.c LICENSE \
+		$(DIST)/kprof_freertos.h $(DIST)/kgmon.c $(DIST)/libgmon.c
 	$(Q)install -D -m 644 -t $(call installed,share/doc/kprof) docs/*.md
 	$(Q)for page in docs/man/*; do \
 		install -D -m 644 -t $(call installed,share/man/man)$${page##*.} $$page || exit; done

@@ -20,6 +20,7 @@ KPROF_UNTRACED uintfptr_t kprof_main_stack_end(uintfptr_t sp)
 #define CODE_REGION_END 0x20000000u
 
 static const uintfptr_t *own_vectors;
+static int is_in_front;
 
 static KPROF_UNTRACED void traced_interrupt(void)
 {
@@ -39,8 +40,7 @@ int kprof_trace_interrupts(uintfptr_t *table, unsigned count, unsigned sampler)
     while (alignment < count * sizeof *table && count <= VECTORS_MAX)
         alignment *= 2;
     if (!table || count <= FIRST_INTERRUPT || count > VECTORS_MAX ||
-        (uintfptr_t)table & (alignment - 1) ||
-        vectors[FIRST_INTERRUPT] == (uintfptr_t)traced_interrupt || vectors == table)
+        (uintfptr_t)table & (alignment - 1) || is_in_front || vectors == table)
         return KPROF_EINVAL;
     /* A table in RAM may no longer be as the ELF file has it. */
     if ((uintfptr_t)vectors < CODE_REGION_END &&
@@ -54,7 +54,8 @@ int kprof_trace_interrupts(uintfptr_t *table, unsigned count, unsigned sampler)
     __asm__ volatile("dsb" : : : "memory");
     VECTOR_TABLE = table;
     __asm__ volatile("dsb; isb" : : : "memory");
-    if (VECTOR_TABLE == table)
+    is_in_front = VECTOR_TABLE == table;
+    if (is_in_front)
         return 0;
     VECTOR_TABLE = vectors;
     return KPROF_ENOTSUP;

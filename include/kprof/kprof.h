@@ -336,7 +336,10 @@ struct kprof_tick {
 /* Anywhere. The long form of profclock. It needs KPROF_WITH_CPUS or _THREADS. */
 void kprof_sample(const struct kprof_tick *tick);
 
-/* Thread, before the image's code first runs. Recording may be on. */
+/*
+ * Thread, before the image's code first runs. Recording may be on. This, kprof_image_remove and
+ * kmupetext also give KPROF_EBUSY while a stream makes a packet; sleep before you try again.
+ */
 int kprof_image_add(const struct kprof_image *image);
 
 /*

@@ -49,6 +49,7 @@ enum kprof_code_kind {
 struct kprof_drain {
     kprof_u32 tail;    /* the first slot that is unsent, and the two below */
     kprof_u32 told_of; /* the low half of `dropped`, when the ring last recorded a loss */
+    kprof_u32 clearings, padding;
 };
 #define KPROF_TAIL_SLOT(tail) ((tail)&0xfffffffu)
 #define KPROF_TAIL_EVEN_LAP 0x10000000u

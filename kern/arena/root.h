@@ -38,6 +38,9 @@ struct kprof_core {
 #if KPROF_WITH_STREAM
     kprof_u32 resets;  /* [C] twice their number; odd during one */
     kprof_u32 changes; /* [A] of the gates */
+#if KPROF_WITH_MODULES
+    kprof_u32 notes_lock; /* [A] */
+#endif
 #endif
 #if KPROF_EXPLAINS
     int failure;                /* [A] of kprof_init, or after that of the last kprof_start */

@@ -37,7 +37,7 @@ enum kprof_series_kind {
     KPROF_SERIES_KINDS
 };
 
-#define KPROF_RING_NOTE_BYTES 288
+#define KPROF_RING_NOTE_BYTES 296
 
 struct kprof_series {
     kprof_u32 tables; /* of this kind */
@@ -60,9 +60,21 @@ void kprof_series_init(struct kprof_arena *arena);
 #endif
 
 #if KPROF_WITH_STREAM && KPROF_WITH_MODULES
-/* Under the lock. All of one count has been added to another, so its note must follow. */
+/* Counts move when an image comes or goes, which a stream cannot follow. This lock never waits. */
+KPROF_INLINE int kprof_lock_notes(void)
+{
+    kprof_u32 unlocked = 0;
+
+    return KPROF_SWAP_IF(&kprof_core.notes_lock, &unlocked, 1) ? 0 : KPROF_EBUSY;
+}
+
+#define kprof_unlock_notes() KPROF_PUBLISH(&kprof_core.notes_lock, 0)
+
+/* Under both locks. All of one count has been added to another, so its note must follow. */
 void kprof_move_note(struct kprof_arena *arena, const void *from, const void *to);
 #else
+#define kprof_lock_notes() 0
+#define kprof_unlock_notes() ((void)0)
 #define kprof_move_note(arena, from, to) ((void)0)
 #endif
 

@@ -168,23 +168,34 @@ KPROF_SENDS void kprof_ring_open(struct kprof_ring_reader *reader, struct kprof_
 KPROF_SENDS int kprof_ring_follow(struct kprof_ring_reader *reader, kprof_u32 tail, kprof_u32 most,
                                   int gives_up)
 {
-    kprof_u32 older, time;
+    kprof_u32 laps = reader->extent.laps, older, time, word, *in_the_way;
 
     reader->is_draining = 1;
     measure_slots(reader);
+    if (reader->extent.laps !=
+        laps) /* so a hook that was given up on, and stores late, is a stray */
+        reader->first_time = reader->clock;
     older = reader->slots - reader->extent.next;
-    reader->end = reader->next =
+    reader->next =
         KPROF_TAIL_SLOT(tail) +
         (KPROF_TAIL_IS_IN_LAP(tail, reader->extent.tag) ? older : 0 - reader->extent.next);
-    while (reader->end < reader->slots && most-- &&
-           read_slot(reader, reader->end, &time) != UNFINISHED)
+    if (reader->next > reader->slots) { /* a hook that slept for just one lap has passed the tail */
+        reader->unfinished -= reader->next;
+        reader->next = 0;
+    }
+    for (reader->end = reader->next; reader->end < reader->slots && most-- &&
+                                     read_slot(reader, reader->end, &time) != UNFINISHED;)
         reader->end++;
-    if (reader->end >= reader->slots || read_slot(reader, reader->end, &time) != UNFINISHED)
+    if (reader->end == reader->slots)
         return 0;
-    if (gives_up && reader->end - reader->next <= 1) {
-        /* In the next lap, what it holds now would pass for an event. */
-        KPROF_POKE(&slot_at(reader, reader->end, older)->word,
-                   kprof_tag_after(reader->extent.tag, -(reader->end < older)) & 1);
+    in_the_way = &slot_at(reader, reader->end, older)->word;
+    word = KPROF_ACQUIRE(in_the_way);
+    if (read_slot(reader, reader->end, &time) != UNFINISHED)
+        return 0;
+    /* It is voided, since in the next lap what it holds now would pass for an event. */
+    if (gives_up && reader->end - reader->next <= 1 &&
+        KPROF_SWAP_IF(in_the_way, &word,
+                      kprof_tag_after(reader->extent.tag, -(reader->end < older)) & 1)) {
         reader->unfinished++;
         reader->end++;
         return 0;

@@ -167,8 +167,7 @@ static KPROF_UNTRACED int try_put(struct kprof_arena *arena, struct kprof_timeli
             (loss_slot ? arena->ring_slots / 2 : batch.count)) {
         if (head != KPROF_PEEK(&timeline->head) || tag != KPROF_PEEK(&timeline->tag))
             return 0;
-        if (count > 0 || thread != old_thread)
-            drop_event(timeline);
+        drop_event(timeline);
         return 1;
     }
     if (head > -SLOT_BYTES * (__INTPTR_TYPE__)batch.count) {
@@ -286,6 +285,8 @@ void kprof_ring_clear(struct kprof_arena *arena, struct kprof_timeline *timeline
     KPROF_POKE(&timeline->laps, 0);
     KPROF_POKE(&timeline->tag, kprof_tag_after(extent.tag, extent.tag & 1 ? 2 : 3));
     KPROF_PUBLISH(&timeline->head, kprof_first_head(arena));
+    if (KPROF_DRAINS)
+        KPROF_ADD_AFTER(&kprof_drain_of(timeline)->clearings, 1);
 }
 
 kprof_u64 kprof_ring_slots_used(struct kprof_arena *arena)

@@ -3,8 +3,9 @@
  * ends with a ROUND record. The walk stops whenever a packet is full or it has looked at enough,
  * and the next call takes it up.
  *
- * It takes no lock, since a task of low priority would then keep kprof_stop out. So it may read
- * while a reset writes. It follows only indexes that stay in bounds, and throws such a packet away.
+ * It takes no control lock, since a task of low priority would then keep kprof_stop out. So it may
+ * read while a reset writes. It follows only indexes that stay in bounds, and throws such a packet
+ * away.
  */
 #ifndef KPROF_LIVE_H
 #define KPROF_LIVE_H
@@ -74,6 +75,11 @@ KPROF_INLINE int kprof_was_reset(const struct kprof_live_state *live)
 {
     KPROF_FENCE();
     return KPROF_PEEK(&kprof_core.resets) != live->resets;
+}
+
+KPROF_INLINE int kprof_is_still_stopped(const struct kprof_live_state *live)
+{
+    return !live->mode && live->changes == KPROF_PEEK(&kprof_core.changes);
 }
 
 /* While recording is off, a round says only what is new. */

@@ -9,6 +9,7 @@
 
 struct ring_note {
     struct kprof_event_writer writer;
+    kprof_u32 clearings; /* of the ring, when its reader was opened */
     kprof_u32 told_unfinished, told_steps_back;
     kprof_u32 blocked_tail; /* plus one, if the last round left it at a slot that was unfinished */
 };
@@ -50,6 +51,7 @@ KPROF_INLINE enum kprof_progress write_events(struct kprof_live_state *live,
 KPROF_UNTRACED enum kprof_progress kprof_send_events(struct kprof_live_state *live, unsigned cpu,
                                                      int is_in_round)
 {
+    kprof_u32 clearings = KPROF_ACQUIRE(&kprof_events.drains[cpu].clearings);
     kprof_u32 *tail = &kprof_events.drains[cpu].tail, old_tail = KPROF_ACQUIRE(tail), new_tail;
     struct kprof_ring_reader *reader;
     enum kprof_progress progress;
@@ -62,19 +64,23 @@ KPROF_UNTRACED enum kprof_progress kprof_send_events(struct kprof_live_state *li
     kprof_find_series(live->arena, KPROF_SERIES_RINGS, cpu, &series);
     note = (void *)series.notes;
     reader = &note->writer.reader;
-    if (!reader->arena) {
+    if (!reader->arena || note->clearings != clearings) {
+        kprof_zero(note, sizeof *note);
+        note->clearings = clearings;
         kprof_ring_open(reader, live->arena, cpu);
         note->writer.thread = reader->first_thread;
     }
-    is_blocked = kprof_ring_follow(reader, old_tail, SLOTS_AT_ONCE,
-                                   is_in_round && note->blocked_tail == old_tail + 1);
+    is_blocked = kprof_ring_follow(
+        reader, old_tail, SLOTS_AT_ONCE,
+        is_in_round && (kprof_is_still_stopped(live) || note->blocked_tail == old_tail + 1));
     progress = write_events(live, &note->writer);
     new_tail = kprof_ring_tail(reader, old_tail);
     if (new_tail != old_tail && !kprof_was_reset(live))
         KPROF_SWAP_IF(tail, &old_tail, new_tail);
     if (is_in_round)
         note->blocked_tail = is_blocked ? new_tail + 1 : 0;
-    if (progress == KPROF_WALK_DONE && !is_blocked && reader->next < reader->slots)
+    if (progress == KPROF_WALK_DONE && reader->next < reader->slots &&
+        (!is_blocked || (is_in_round && kprof_is_still_stopped(live))))
         return KPROF_WALK_TIRED;
     return progress == KPROF_WALK_DONE && is_in_round ? send_ring_losses(live, cpu, note)
                                                       : progress;

@@ -10,13 +10,22 @@
 #define SYSTEM_BYTES_MAX 40
 #define ROUND_BYTES_MAX (3 * KPROF_OFFSET_BYTES_MAX + (4 + KPROF_TOTALS) * KPROF_NUMBER_BYTES_MAX)
 
+static KPROF_UNTRACED void zero_notes(struct kprof_arena *arena, unsigned first, unsigned end)
+{
+    kprof_size from_first = (kprof_size)kprof_note_bytes_from(arena, first);
+
+    kprof_zero((char *)arena + arena->bytes - from_first,
+               from_first - (kprof_size)kprof_note_bytes_from(arena, end));
+}
+
 /* The first tag comes from the time, so that two boots are unlikely to share it. */
 KPROF_INLINE void begin_session(struct kprof_live_state *live, kprof_u32 resets, kprof_u64 now)
 {
     struct kprof_arena *arena = kprof_core.arena;
-    kprof_size bytes = (kprof_size)kprof_note_bytes_from(arena, KPROF_SERIES_DRAINS + 1);
 
-    kprof_zero((char *)arena + arena->bytes - bytes, bytes);
+    /* A ring's reader goes on unless the ring is cleared, which a failed dump does not do. */
+    zero_notes(arena, KPROF_SERIES_DRAINS + 1, KPROF_SERIES_RINGS);
+    zero_notes(arena, KPROF_SERIES_RINGS + 1, KPROF_SERIES_KINDS);
     kprof_zero(live->totals, sizeof live->totals);
     live->tag = (live->arena ? live->tag + 1 : (kprof_u32)now * KPROF_GOLDEN >> 18) % TAGS;
     live->arena = arena;
@@ -73,8 +82,9 @@ KPROF_INLINE enum kprof_progress send_series(struct kprof_live_state *live,
                                              const struct kprof_series *series)
 {
     if (KPROF_DRAINS && live->kind == KPROF_SERIES_RINGS)
-        return live->mode && live->index++ ? KPROF_WALK_DONE
-                                           : kprof_send_events(live, live->table, 1);
+        return !kprof_is_still_stopped(live) && live->index++
+                   ? KPROF_WALK_DONE
+                   : kprof_send_events(live, live->table, 1);
     if (KPROF_WITH_STACKS && live->kind == KPROF_SERIES_FRAMES)
         return kprof_send_frames(live, series);
     return live->kind < KPROF_SERIES_IMAGES ? kprof_send_differences(live, series)

@@ -53,16 +53,16 @@ static KPROF_UNTRACED int offer_lines(kprof_send_fn *send)
     return 0;
 }
 
-/* Counts move when a module goes, which no reader can follow without the lock. */
 KPROF_INLINE int make_packet(void)
 {
-    int state = KPROF_WITH_MODULES ? kprof_lock() : 0;
+    int state = kprof_lock_notes();
 
     if (state)
         return state;
     sender.packet_done = 0;
     sender.packet_bytes = kprof_advance_stream(&sender.live, &state);
-    return KPROF_WITH_MODULES ? kprof_unlock(state) : state;
+    kprof_unlock_notes();
+    return state;
 }
 
 static KPROF_UNTRACED int stream_through(kprof_send_fn *send, int (*offer)(kprof_send_fn *))

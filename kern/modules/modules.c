@@ -1,6 +1,7 @@
 /* Code that comes and goes while the kernel runs. */
 #include "modules.h"
 #include "../arena/images.h"
+#include "../arena/series.h"
 #include "../events/ring.h"
 #include "../events/timeline.h"
 #include "../measures/measures.h"
@@ -9,6 +10,19 @@
 
 /* [A] The slot of the last image to go, or 0 if any has been added or refused since. */
 static kprof_u32 last_removed;
+
+KPROF_INLINE int lock_images(void)
+{
+    int error = kprof_lock();
+
+    return !error && kprof_lock_notes() != 0 ? kprof_unlock(KPROF_EBUSY) : error;
+}
+
+KPROF_INLINE int unlock_images(int result)
+{
+    kprof_unlock_notes();
+    return kprof_unlock(result);
+}
 
 void kprof_forget_old_ranges(struct kprof_arena *arena)
 {
@@ -97,12 +111,12 @@ static int add_image(struct kprof_arena *arena, const struct kprof_image *image)
 
 int kprof_image_add(const struct kprof_image *image)
 {
-    int error = kprof_lock();
+    int error = lock_images();
 
     if (error == KPROF_ENOINIT)
         return error;
     if (!error)
-        error = kprof_unlock(add_image(kprof_core.arena, image));
+        error = unlock_images(add_image(kprof_core.arena, image));
     KPROF_POKE(&last_removed, 0);
     /* After KPROF_EBUSY the port will try again, and an overlapping image has a name already. */
     if (error == KPROF_EFULL || error == KPROF_EREACH)
@@ -149,9 +163,9 @@ static int remove_image(struct kprof_arena *arena, uintfptr_t text_start)
 
 int kprof_image_remove(uintfptr_t text_start)
 {
-    int error = kprof_lock();
+    int error = lock_images();
 
-    return error ? error : kprof_unlock(remove_image(kprof_core.arena, text_start));
+    return error ? error : unlock_images(remove_image(kprof_core.arena, text_start));
 }
 
 static int extend_kernel(struct kprof_arena *arena, uintfptr_t text_end)
@@ -176,9 +190,9 @@ static int extend_kernel(struct kprof_arena *arena, uintfptr_t text_end)
 
 int kmupetext(uintfptr_t text_end)
 {
-    int error = kprof_lock();
+    int error = lock_images();
 
-    return error ? error : kprof_unlock(extend_kernel(kprof_core.arena, text_end));
+    return error ? error : unlock_images(extend_kernel(kprof_core.arena, text_end));
 }
 
 #endif

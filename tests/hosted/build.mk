@@ -35,7 +35,8 @@ $(eval $(call hosted_program,bills-narrow,$(HOSTED_PORTABLE) $(WITH_MEASURES) -D
 
 HOSTED_STREAM := $(HOSTED_PRODUCT) tests/hosted/main.c tests/hosted/fixture.c tests/hosted/events.c \
 	$(wildcard tests/hosted/live/*.c)
-LIVE_FLAGS := $(HOSTED_PORTABLE) $(WITH_MEASURES) -DKPROF_WITH_STREAM=1 -DKPROF_WITH_KGMON=1
+LIVE_FEATURES := $(WITH_MEASURES) -DKPROF_WITH_STREAM=1 -DKPROF_WITH_KGMON=1
+LIVE_FLAGS := $(HOSTED_PORTABLE) $(LIVE_FEATURES)
 $(eval $(call hosted_program,live-wide,$(LIVE_FLAGS),$(HOSTED_STREAM)))
 $(eval $(call hosted_program,live-narrow,$(LIVE_FLAGS) -DKPROF_WIDE=0,$(HOSTED_STREAM)))
 

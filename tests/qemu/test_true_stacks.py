@@ -144,7 +144,8 @@ def test_the_note_on_cut_stacks_names_their_cause(tmp_path, code, cause):
                                           ("", "give stack_end")])
 def test_the_note_says_what_a_cortex_m_port_lacks(tmp_path, flags, cause):
     board = ROOT / "qemu/examples/cortex-m3/board.c"
-    (tmp_path / "board.c").write_text(board.read_text().replace("config->stack_end =", "(void)"))
+    (tmp_path / "board.c").write_text(board.read_text().replace(
+        "config->current_thread =", "config->stack_end = 0;\n    config->current_thread ="))
     run_example("cortex-m3", tmp_path, EXAMPLE_FLAGS=f"{flags} -I{board.parent}",
                 BOARD=board if flags else tmp_path / "board.c")
     report = kprof_json(tmp_path / "console.log")

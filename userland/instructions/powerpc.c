@@ -10,6 +10,15 @@ static bool sets_wait_bit(const struct code_place *at, unsigned source)
     return false;
 }
 
+/* A wait just after a write to the decrementer is a pause in a spinning loop, and not idling. */
+static bool is_pause(const struct code_place *at, int offset)
+{
+    uint32_t next = word_near(at, offset + 4);
+
+    return (word_near(at, offset) & 0xfc1fffff) == 0x7c1603a6 &&
+           (next == 0x7c00003c || next == 0x7c00007c);
+}
+
 static enum role role_of_extended(const struct code_place *at, uint32_t word)
 {
     switch (field(word, 1, 10, 0)) {
@@ -20,10 +29,10 @@ static enum role role_of_extended(const struct code_place *at, uint32_t word)
     case 163: /* wrteei */
         return word & 0x8000 ? ROLE_UNMASK : ROLE_MASK;
     case 467: /* mtspr: the decrementer replays an interrupt that software masked */
-        return field(word, 11, 10, 0) == 22 << 5 ? ROLE_UNMASK : ROLE_PLAIN;
+        return field(word, 11, 10, 0) == 22 << 5 && !is_pause(at, 0) ? ROLE_UNMASK : ROLE_PLAIN;
     case 30: /* wait, in both encodings */
     case 62:
-        return ROLE_HALT;
+        return is_pause(at, -4) ? ROLE_PLAIN : ROLE_HALT;
     case 598: /* sync */
         return ROLE_BARRIER;
     default:

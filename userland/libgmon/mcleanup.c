@@ -10,6 +10,19 @@
 #include "port.h"
 #include "sys/gmon.h"
 
+/* A system that has none of these has no setuid programs either. */
+#pragma weak getuid
+#pragma weak geteuid
+#pragma weak getgid
+#pragma weak getegid
+
+/* Its caller must not choose where it writes. */
+static bool is_privileged(void)
+{
+    return (getuid && geteuid && getuid() != geteuid()) ||
+           (getgid && getegid && getgid() != getegid());
+}
+
 static void put_profile(FILE *file, const struct monitor *monitor, uint32_t rate_hz)
 {
     struct gmon_stream stream = {file, sizeof(void *), KPROF_BIG_ENDIAN};
@@ -88,8 +101,8 @@ void _mcleanup(void)
 {
     struct monitor *monitor = &kprof_monitor;
     struct kprof_profil_status status = {0};
-    const char *prefix = getenv("GMON_OUT_PREFIX");
-    char path[FILENAME_MAX + 1]; /* one over, so that a cut name is refused as too long */
+    const char *prefix = is_privileged() ? NULL : getenv("GMON_OUT_PREFIX");
+    char path[OUTPUT_PATH_MAX + 1]; /* one over, so that a cut name is refused as too long */
 
     if (!monitor->bins)
         return;

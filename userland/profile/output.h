@@ -5,10 +5,17 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+/* picolibc has no such limit. */
+#ifdef FILENAME_MAX
+#define OUTPUT_PATH_MAX FILENAME_MAX
+#else
+#define OUTPUT_PATH_MAX 256
+#endif
+
 struct output {
     FILE *file;
     const char *path;
-    char temporary[FILENAME_MAX]; /* empty when writing straight to a device or pipe */
+    char temporary[OUTPUT_PATH_MAX]; /* empty when writing straight to a device or pipe */
 };
 
 /* These return false with errno set, and leave nothing behind. */

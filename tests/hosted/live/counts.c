@@ -292,6 +292,38 @@ TEST(a_reset_begins_a_session_even_in_the_middle_of_a_call)
     }
 }
 
+static void control_meanwhile(void)
+{
+    assert_int_equal(add_module("one", MODULE), KPROF_EBUSY);
+    assert_ok(kprof_stop());
+}
+
+TEST(a_task_that_preempts_the_stream_can_stop_recording)
+{
+    configure_stream(false);
+    init_stream();
+    assert_ok(kprof_start(KPROF_ARCS));
+    interrupt_after_readings(1, control_meanwhile);
+    flush_stream();
+    assert_int_equal(status_now().mode, 0);
+    assert_ok(add_module("one", MODULE));
+}
+
+TEST(a_session_that_is_too_short_to_read_still_has_its_number)
+{
+    size_t ends[4], end;
+
+    stream_rounds(3, ends);
+    end = wire.count;
+    assert_ok(kprof_reset());
+    assert_ok(kprof_start(KPROF_SAMPLES));
+    flush_stream();
+    next_round();
+    wire.items[end + 8] ^= 1;
+    assert_int_equal(read_session(wire.items, wire.count, 1, (struct time_range){0}), READ_FAILED);
+    assert_int_equal(sessions, 2);
+}
+
 static kprof_size send_again(const void *data, kprof_size length)
 {
     (void)data;

@@ -123,6 +123,105 @@ TEST(a_hook_that_never_finishes_holds_the_ring_up_for_only_a_round)
     assert_int_equal(counted(KPROF_EVENTS_UNFINISHED), 1);
 }
 
+TEST(after_a_stop_nothing_waits_behind_an_unfinished_hook)
+{
+    begin_trace();
+    kprof_mark("before", 1);
+    kprof_timeline_at(kprof_core.arena, 0)->head += sizeof(struct kprof_event);
+    kprof_mark("after", 2);
+    read_stream();
+    list_events(0);
+    assert_true(count_events(EVENT_MARK) == 2 && counted(KPROF_EVENTS_UNFINISHED) == 1);
+}
+
+TEST(a_hook_that_stores_laps_late_makes_no_false_event)
+{
+    struct kprof_timeline *timeline;
+    struct kprof_event late = {0}, *slot;
+
+    begin_trace();
+    timeline = kprof_timeline_at(kprof_core.arena, 0);
+    slot = kprof_ring_slot(timeline, timeline->head) + 9;
+    for (unsigned event = 0; event < 2 * 64 + 16; event++) {
+        now += 10;
+        enter(IN(F), G);
+        late = event == 16 ? *slot : late;
+        if (event < 2 * 64)
+            flush_stream();
+    }
+    *slot = late;
+    read_stream();
+    list_events(0);
+    assert_true(count_events(EVENT_ENTER) == 2 * 64 + 15 && counted(KPROF_EVENTS_UNFINISHED) == 1);
+}
+
+static int refuse(void *context, const void *bytes, kprof_size length)
+{
+    (void)context, (void)bytes, (void)length;
+    return 1;
+}
+
+TEST(times_stay_whole_after_a_dump_that_failed_to_reset)
+{
+    begin_trace();
+    for (unsigned mark = 0; mark < 3; mark++) {
+        now += 1ull << 32;
+        kprof_mark("mark", mark);
+        flush_stream();
+    }
+    assert_int_equal(kprof_dump_and_reset(refuse, NULL), KPROF_EWRITE);
+    kprof_mark("mark", 3);
+    read_stream();
+    list_events(0);
+    assert_int_equal(traced.items[traced.count - 1].time, now);
+}
+
+/* The round that is under way at the start began with recording off. */
+static void saturate_link(void)
+{
+    configure_stream(false);
+    config.event_slots = 1024;
+    init_stream();
+    link_room = 0;
+    poll_stream();
+    assert_ok(kprof_start(KPROF_TRACE | KPROF_SAMPLES));
+    for (unsigned step = 0; step < 10000; step++) {
+        now += ROUND / 250;
+        profclock(1, 0, TEXT + 8);
+        kprof_mark("mark", step);
+        link_room = 4;
+        poll_stream();
+    }
+}
+
+TEST(events_that_fill_the_link_do_not_keep_counts_out)
+{
+    saturate_link();
+    assert_int_equal(read_session(wire.items, wire.count, 0, (struct time_range){0}),
+                     READ_COMPLETE);
+    assert_in_range(ticks_at(TEXT + 8), 8000, 10000);
+}
+
+TEST(a_range_is_not_called_complete_if_it_lacks_events_that_came_late)
+{
+    const struct time_range range = {true, 3, 5};
+    size_t marks;
+
+    saturate_link();
+    read_stream();
+    assert_int_equal(read_session(wire.items, wire.count, 0, range), READ_COMPLETE);
+    list_events(0);
+    marks = count_events(EVENT_MARK);
+    for (size_t at = 0; at < wire.count; at += 200) {
+        wire.items[at] ^= 1;
+        if (read_session(wire.items, wire.count, 0, range) == READ_COMPLETE) {
+            list_events(0);
+            assert_int_equal(count_events(EVENT_MARK), marks);
+        }
+        wire.items[at] ^= 1;
+    }
+}
+
 TEST(a_reset_empties_a_ring_that_is_half_drained)
 {
     uint64_t seed = 3;

@@ -129,7 +129,7 @@ void console_finish(struct console *console)
         add_newer_dump(console);
 }
 
-/* A session that cannot be read is an error only if there is nothing else. */
+/* A session that cannot be read is a damaged dump, or an error if there is nothing else. */
 char *console_add_streams(struct console *console, struct time_range range)
 {
     bool has_any = console->dumps.count && !range.is_given;
@@ -146,11 +146,12 @@ char *console_add_streams(struct console *console, struct time_range range)
 
         free(problem);
         problem = write_excerpt(console->to, &console->streams, session, range, &dump.length);
-        dump.is_out_of_range = problem;
+        dump.is_out_of_range = problem && range.is_given;
         has_any |= !problem;
-        if (describes_kernel(session))
-            PUSH(console->dumps, dump);
+        PUSH(console->dumps, dump);
         console->written += dump.length;
+        if (problem)
+            put_header(console, KPROF_DUMP_VERSION);
     }
     if (!has_any)
         return problem;

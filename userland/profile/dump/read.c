@@ -13,7 +13,7 @@ struct walk {
     char *problem; /* the first */
 };
 
-static void complain(struct walk *walk, char *problem)
+static void note_problem(struct walk *walk, char *problem)
 {
     if (walk->problem)
         free(problem);
@@ -77,7 +77,7 @@ static void take_record(struct walk *walk, struct record *record)
     unsigned long long offset = record->offset;
 
     if (!reader->has_system && record->kind != KPROF_RECORD_SYSTEM) {
-        complain(walk, format_text("the start of the dump is missing"));
+        note_problem(walk, format_text("the start of the dump is missing"));
         reader->has_gap = true;
     }
     if (reader->has_gap && !reader->slots[0].known && !walk->has_looked_ahead)
@@ -102,15 +102,16 @@ static void read_records(struct walk *walk)
         enum record_result result = dump_next_intact(cursor, &record);
 
         if (result != RECORD_READ) {
-            complain(walk, result == RECORD_CUT
-                               ? format_text("the dump is cut short after byte %llu", offset)
-                               : format_text("cannot read byte %llu: %s", offset, strerror(errno)));
+            note_problem(walk,
+                         result == RECORD_CUT
+                             ? format_text("the dump is cut short after byte %llu", offset)
+                             : format_text("cannot read byte %llu: %s", offset, strerror(errno)));
             walk->damage.unreadable_bytes += cursor->end - offset;
             walk->damage.cut_inputs = walk->reader.has_gap = true;
             return;
         }
         if (record.offset != offset) {
-            complain(walk, format_text("the record at byte %llu is damaged", offset));
+            note_problem(walk, format_text("the record at byte %llu is damaged", offset));
             walk->damage.unreadable_bytes += record.offset - offset;
             walk->reader.has_gap = true;
         }
@@ -134,13 +135,13 @@ static void check_end(struct walk *walk)
     unsigned long long left = walk->cursor.end - walk->cursor.offset;
 
     if (kept != written)
-        complain(walk, format_text("the dump holds %llu of its %llu records", kept, written));
+        note_problem(walk, format_text("the dump holds %llu of its %llu records", kept, written));
     if (kept < written) {
         walk->damage.lost_records = written - kept;
         walk->reader.has_gap = true;
     }
     if (!is_padding(&walk->cursor)) {
-        complain(walk, format_text("%llu bytes follow the end of the dump", left));
+        note_problem(walk, format_text("%llu bytes follow the end of the dump", left));
         walk->damage.unreadable_bytes += left;
     }
 }
@@ -161,7 +162,7 @@ static void link_stacks(struct walk *walk)
                                  " in all",
                                  STACK_DEPTH_MAX, (long)STACK_STEPS_MAX));
     else if (result != READ_COMPLETE)
-        complain(walk, format_text("some stacks in the dump are malformed"));
+        note_problem(walk, format_text("some stacks in the dump are malformed"));
 }
 
 /* Gives the profile the trace, if there is one, with what is needed to decode it later. */
@@ -195,7 +196,7 @@ static bool read_header(struct walk *walk)
     unsigned version;
 
     if (!header || !is_dump(header, DUMP_HEADER_BYTES)) {
-        complain(walk, format_text("not a kprof dump"));
+        note_problem(walk, format_text("not a kprof dump"));
         return false;
     }
     version = header[KPROF_DUMP_MAGIC_BYTES] + 256u * header[KPROF_DUMP_MAGIC_BYTES + 1];
@@ -224,13 +225,13 @@ static enum read_result judge(struct walk *walk)
         return READ_FAILED;
     }
     if (walk->damage.lost_lines)
-        complain(walk, format_text("lines of the dump are missing"));
+        note_problem(walk, format_text("lines of the dump are missing"));
     if (walk->problem)
         profile->damage = walk->damage;
     if (walk->reader.inherited.inputs)
-        complain(walk, format_text(profile->run.flags & KPROF_RUN_STREAMED
-                                       ? "part of the stream is missing"
-                                       : "it was merged from damaged input"));
+        note_problem(walk, format_text(profile->run.flags & KPROF_RUN_STREAMED
+                                           ? "part of the stream is missing"
+                                           : "it was merged from damaged input"));
     damage_add(&profile->damage, &walk->reader.inherited);
     return walk->problem ? READ_DAMAGED : READ_COMPLETE;
 }

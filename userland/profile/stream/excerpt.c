@@ -33,6 +33,7 @@ struct excerpt {
     bool has_start, has_end; /* of what the log has of the session */
     uint64_t from, until;    /* in cycles, for events */
     size_t first_packet;     /* that may hold one of those */
+    size_t events_end;       /* the packets from here on hold none, and none that is lost did */
     struct tally counts;
     uint64_t seen[KPROF_TOTALS];
     bool *whole_nodes; /* for each: whether all its callers are described */
@@ -174,21 +175,24 @@ static void read_packets(struct excerpt *excerpt)
 
     for (size_t index = excerpt->first_packet; index < session->packets.count; index++) {
         struct fields records = records_of(excerpt->log, &session->packets.items[index]), fields;
-        bool is_summed = index >= excerpt->base.packets && index < excerpt->last.packets;
+        bool is_early = index < excerpt->base.packets, is_late = index >= excerpt->last.packets;
         unsigned kind;
 
         while (take_inner_record(&records, &kind, &fields)) {
-            uint64_t events =
-                kind == KPROF_RECORD_PACKED_EVENTS
-                    ? unpack_events(&excerpt->writer, fields, excerpt->from, excerpt->until)
-                    : 0;
+            uint64_t events, time;
 
-            if (is_summed) {
-                excerpt->seen[KPROF_TOTAL_EVENTS] += events;
-                sum_record(excerpt, kind, &fields);
-            } else if (excerpt->has_start && index < excerpt->base.packets) {
-                excerpt->seen[KPROF_TOTAL_EVENTS] += events;
+            if (kind != KPROF_RECORD_PACKED_EVENTS) {
+                if (!is_early && !is_late)
+                    sum_record(excerpt, kind, &fields);
+                continue;
             }
+            events = unpack_events(&excerpt->writer, fields, excerpt->from, excerpt->until, &time);
+            if (!is_late && (!is_early || excerpt->has_start))
+                excerpt->seen[KPROF_TOTAL_EVENTS] += events;
+            if (time < excerpt->until)
+                excerpt->events_end = session->packets.count;
+            else if (excerpt->events_end > index)
+                excerpt->events_end = index + 1;
         }
     }
     tally_settle(&excerpt->counts);
@@ -276,7 +280,9 @@ static void note_what_is_missing(struct excerpt *excerpt)
     const struct session *session = excerpt->session;
     const struct round *base = &excerpt->base, *last = &excerpt->last;
     size_t first = excerpt->has_start ? 0 : base->packets - 1;
-    size_t end = excerpt->has_end ? session->packets.count : last->packets;
+    size_t end = excerpt->has_end                      ? session->packets.count
+                 : excerpt->events_end > last->packets ? excerpt->events_end
+                                                       : last->packets;
     bool is_late = excerpt->run[KPROF_RUN_FLAGS] & KPROF_RUN_JOINED_LATE;
     struct damage damage = {.kept_records = end - first};
 

@@ -79,9 +79,9 @@ struct record_writer;
 
 /*
  * unpack.c. Writes a PACKED_EVENTS record as EVENTS, if any of it lies in [from, until). Returns
- * how many events it has.
+ * how many events it has, and stores the time of the first.
  */
 uint64_t unpack_events(struct record_writer *writer, struct fields payload, uint64_t from,
-                       uint64_t until);
+                       uint64_t until, uint64_t *first);
 
 #endif

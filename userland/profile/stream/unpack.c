@@ -49,20 +49,21 @@ static size_t take_items(struct fields *fields, struct item *items)
 }
 
 uint64_t unpack_events(struct record_writer *writer, struct fields payload, uint64_t from,
-                       uint64_t until)
+                       uint64_t until, uint64_t *first)
 {
     uint64_t cpu = take_number(&payload), start = take_number(&payload),
              thread = take_number(&payload);
-    uint64_t first = start, last = start, events = 0;
+    uint64_t last = start, events = 0;
     struct item items[ITEMS_MAX_IN_RECORD];
     size_t count = take_items(&payload, items);
 
+    *first = start;
     for (const struct item *item = items; item < items + count; item++) {
         last += item->step - (item->token == KPROF_TOKEN_BACK ? item->fields[0] : 0);
         if (item->token > KPROF_TOKEN_LOST && !events++)
-            first = last;
+            *first = last;
     }
-    if (!count || last < from || first >= until)
+    if (!count || last < from || *first >= until)
         return events;
     begin_record(writer, KPROF_RECORD_EVENTS);
     PUT(writer, cpu, start, thread);
