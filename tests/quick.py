@@ -10,7 +10,7 @@ OTHER_CPUS = (r"(?!.*(stored|release_answers|release_arenas))"
 SLOW_FILES = [
     "coverage", "examples", "flame", "fuzz", "instructions", "libgmon", "make_paths",
     "memory_images", "models", "patching", "races", "reference_kernel", "smp", "spin_models",
-    "survival", "sweep", "supervisor", "syscall_nmi", "systick", "true_stacks", "trustzone",
+    "program_files", "streams", "top", "survival", "sweep", "supervisor", "syscall_nmi", "systick", "true_stacks", "trustzone",
     "two_files",
 ]
 SLOW_TESTS = [

@@ -95,9 +95,9 @@ KPROF_END_DECLS
 
 /* kprof_init, after it has added to the configuration what FreeRTOS knows. */
 #ifdef configSYSTICK_CLOCK_HZ
-#define kprof_freertos_init(config) kprof_freertos_configure(config, configSYSTICK_CLOCK_HZ)
+#define kprof_freertos_init(...) kprof_freertos_configure((__VA_ARGS__), configSYSTICK_CLOCK_HZ)
 #else
-#define kprof_freertos_init(config) kprof_freertos_configure(config, configCPU_CLOCK_HZ)
+#define kprof_freertos_init(...) kprof_freertos_configure((__VA_ARGS__), configCPU_CLOCK_HZ)
 #endif
 
 #define KPROF_FREERTOS_NUMBER(task) ((unsigned)(task)->uxTCBNumber)

@@ -27,6 +27,7 @@ from real_cpu import report_real_cpu
 from recorder import report_recorder_speed, report_recorder_truth
 from size_limits import report_sizes
 from stack_truth import report_small_stack_cost, report_stack_truth, report_whole_sample_costs
+from stream_costs import report_stream_costs
 from trace_analyser import report_trace_analyser
 from worst_cases import report_worst_cases
 
@@ -141,7 +142,7 @@ def report_console_time(arch, folder, row):
 EXACT_FOR_EACH_ARCH = [report_hooks, report_stack_cost, report_trace_costs, report_trace_size,
                        report_worst_cases, report_recorder_truth]
 EXACT = [report_footprint, report_sizes, report_embedded_hooks, report_example_costs,
-         report_small_stack_cost, report_analyser_scaling]
+         report_small_stack_cost, report_stream_costs, report_analyser_scaling]
 # The others are times, or statistics of long runs.
 OTHERS_FOR_EACH_ARCH = [report_run_time, report_sampling_share, report_accuracy,
                         report_console_time, report_timing_accuracy, report_recorder_speed]

@@ -7,7 +7,7 @@ import pytest
 from harness import ROOT
 
 
-@pytest.mark.parametrize("page", ["porting", "measures"])
+@pytest.mark.parametrize("page", ["porting", "measures", "streaming", "rtos"])
 def test_each_listing_is_from_the_file_that_it_names(page):
     guide = (ROOT / f"docs/{page}.md").read_text()
     listings = re.findall(r"`((?:qemu|tests)/\S+)`:\n\n```\w*\n(.*?)```", guide, re.S)

@@ -65,3 +65,14 @@ def test_each_links_with_newlib(tmp_path, source, flags):
 def test_each_compiles_alone_on_the_host(tmp_path, source, name):
     (tmp_path / source).write_bytes((DIST / source).read_bytes())
     output_of(name, "-std=c11", "-O2", "-Wall", "-Wextra", "-Werror", "-c", source, cwd=tmp_path)
+
+
+def test_the_guides_flags_link_lto_with_pg(tmp_path):
+    (tmp_path / "main.c").write_text("int main(void) { return 0; }")
+    output_of(*CC, "-c", DIST / "kprof.c", cwd=tmp_path)
+    link = [*CC, "-flto", "-pg", "main.c", "kprof.o"]
+    assert "-lc_p" in subprocess.run([*link, "-specs=nosys.specs"], cwd=tmp_path, text=True,
+                                     capture_output=True, timeout=60).stderr
+    output_of(*link, "-nolibc", "-lc", "-lnosys", cwd=tmp_path)
+    assert "__gnu_mcount_nc" in output_of("arm-none-eabi-objdump", "--disassemble=main",
+                                          tmp_path / "a.out")

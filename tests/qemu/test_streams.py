@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import KPROF, kprof, kprof_json
+from harness import KPROF, ROOT, kprof, kprof_json
 from rtos import EVENTS, INSTRUCTION_NS, SAMPLES, WAITS, run_rtos, streamed_bytes
 from targets import run_example
 
@@ -142,8 +142,15 @@ def test_each_boot_in_a_log_is_a_dump_of_its_own(log):
     (["--from", "soon"], 2, "not a number"),
     (["--from", "1", "tests/fixtures/amd64-sampled.kprof"], 1, "need a log with a stream")])
 def test_a_bad_range_is_refused(log, arguments, status, words):
-    result = kprof("report", *arguments, log, cwd=KPROF.parents[2])
+    result = kprof("report", *arguments, log, cwd=ROOT)
     assert result.returncode == status and words in result.stderr
+
+
+def test_stored_streams_are_still_read():
+    samples, events = (kprof_json(ROOT / f"tests/fixtures/cortex-m3-{name}.stream")
+                       for name in ("samples", "events"))
+    assert samples["ticks"] == pytest.approx(1000, rel=0.03) and samples["complete"]
+    assert events["trace"]["events"] == 4 * 500 + 50 + 8
 
 
 def test_too_short_a_capture_says_so(log):
