@@ -76,8 +76,11 @@ static void retire_entry(void *context, struct kprof_entry *entry, const struct 
     entry->count = kprof_count_take(live->count);
     if (!entry->count)
         return;
-    if (entry->image == KPROF_NO_IMAGE || !(to = store_retired(range->arena, entry)))
-        kprof_count_add_wide(to = fallback_count(range->arena, entry), entry->count);
+    to = entry->image == KPROF_NO_IMAGE ? 0 : store_retired(range->arena, entry);
+    if (!to) {
+        to = fallback_count(range->arena, entry);
+        kprof_count_add_wide(to, entry->count);
+    }
     kprof_move_note(range->arena, live->count, to);
 }
 

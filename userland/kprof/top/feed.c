@@ -144,14 +144,16 @@ static char *take_snapshot(struct feed *feed, struct held_dump *dump)
                   : format_text("its arena has gone");
     fclose(file);
     free(arena);
-    if (problem)
+    if (problem) {
         free(dump->bytes);
+        *dump = (struct held_dump){0};
+    }
     return problem;
 }
 
 static char *moment_of_memory(struct feed *feed, double seconds, struct moment *moment)
 {
-    struct held_dump dump, *oldest;
+    struct held_dump dump = {0}, *oldest;
     char *problem = take_snapshot(feed, &dump);
 
     for (int tries = 1; problem && tries < SNAPSHOT_TRIES; tries++) {

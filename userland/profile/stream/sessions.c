@@ -92,7 +92,7 @@ static bool is_repeat(const struct stream_log *log, const struct session *sessio
 void add_packet(struct stream_log *log, struct fields payload)
 {
     struct session *session =
-        log->sessions.count ? &log->sessions.items[log->sessions.count - 1] : NULL;
+        log->sessions.items ? &log->sessions.items[log->sessions.count - 1] : NULL;
     uint64_t tag = take_number(&payload);
     struct packet packet = {.offset = log->bytes.count, .number = take_below(&payload, 1ull << 32)};
     struct fields records, fields;
