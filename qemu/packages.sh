@@ -33,7 +33,7 @@ packages_of() {
     bench)
         echo time uftrace valgrind qemu-user libc6-dev-i386-cross libc6-dev-powerpc-cross llvm
         ;;
-    lint) echo clang-format clang-tidy libcmocka-dev flake8 mypy shellcheck mandoc eslint ;;
+    lint) echo clang-format clang-tidy libcmocka-dev flake8 mypy shellcheck mandoc eslint node-typescript ;;
     *)
         echo "packages.sh: no group named $1" >&2
         exit 2

@@ -96,7 +96,8 @@ lint:
 	find $(FOLDERS) -name '*.c' | xargs -P $$(nproc) -n 1 clang-tidy --quiet 2>build/clang-tidy.log
 	$(PYTHON) -m flake8 qemu tests
 	$(PYTHON) -m mypy --strict --cache-dir build/mypy qemu/launcher
-	NODE_PATH=/usr/share/nodejs eslint -f unix userland/kprof/export/flame
+	NODE_PATH=/usr/share/nodejs eslint -f unix userland/kprof/page/script
+	tsc -p userland/kprof/page/script
 	shellcheck .ci/run qemu/*.sh
 	shellcheck -s bash userland/completion.bash
 	mandoc -T lint -W warning docs/man/*

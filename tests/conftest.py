@@ -3,6 +3,7 @@ import itertools
 import pytest
 
 import harness
+from page_browser import Page, start_chromium
 from quick import is_quick
 
 
@@ -37,3 +38,20 @@ def pytest_unconfigure(config):
         passed, *others = (len(reporter.stats.get(outcome, []))
                            for outcome in ("passed", "failed", "error", "skipped"))
         reporter.write_line(f"{passed} passed, {sum(others)} failed")
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    with start_chromium(tmp_path_factory.mktemp("chromium")) as driver:
+        yield driver
+
+
+@pytest.fixture
+def open_page(browser, tmp_path):
+    """The console must stay silent. It would name any error and any attempt to load something."""
+    def run(*arguments):
+        result = harness.kprof("flame", "-o", tmp_path / "flame.html", *arguments)
+        assert result.returncode == 0, result.stderr
+        return Page(browser, tmp_path / "flame.html").load()
+    yield run
+    assert browser.get_log("browser") == []

@@ -9,7 +9,7 @@ OTHER_CPUS = (r"(?!.*(stored|release_answers|release_arenas))"
 # Each needs a build of its own, a browser, several CPUs or a long run.
 SLOW_FILES = [
     "coverage", "examples", "flame", "fuzz", "instructions", "libgmon", "make_paths",
-    "memory_images", "models", "patching", "races", "reference_kernel", "smp", "spin_models",
+    "memory_images", "models", "page_.*", "patching", "races", "reference_kernel", "smp", "spin_models",
     "program_files", "streams", "top", "survival", "sweep", "supervisor", "syscall_nmi", "systick", "true_stacks", "trustzone",
     "two_files",
 ]

@@ -36,7 +36,13 @@ build/host/kern/%.o build/host/userland/postmortem/%.o: HOST_FLAGS += $(POSTMORT
 build/host/%.o: % userland/build.mk | host-libraries
 	$(call compile,$(CC) $(HOST_FLAGS) $(CPPFLAGS) $(CFLAGS))
 
-build/host/userland/kprof/export/flame.c.o: $(wildcard userland/kprof/export/flame/*)
+# A page is one file, so its modules are joined, without their imports. The last one starts it.
+PAGE_MODULES := $(sort $(filter-out %/main.js,$(wildcard userland/kprof/page/script/*.js))) \
+	userland/kprof/page/script/main.js
+PAGE_PARTS := userland/kprof/page/page.html userland/kprof/page/page.css build/host/page.js
+build/host/page.js: $(PAGE_MODULES) userland/build.mk
+	$(Q)mkdir -p $(@D) && sed -e '/^import /d' -e 's/^export //' $(PAGE_MODULES) > $@.$$$$ && mv $@.$$$$ $@
+build/host/userland/kprof/page/page.c.o: $(PAGE_PARTS)
 
 build/bin/kprof: $(KPROF_OBJECTS)
 build/bin/kgmon: $(HOST_KGMON_OBJECTS)

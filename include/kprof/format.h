@@ -52,7 +52,8 @@ enum kprof_record {
     KPROF_RECORD_KEY_NAME = 26,
     KPROF_RECORD_STACK_TICKS = 27,
     KPROF_RECORD_PACKED_EVENTS = 28, /* these two only in a stream */
-    KPROF_RECORD_ROUND = 29
+    KPROF_RECORD_ROUND = 29,
+    KPROF_RECORD_SLICE = 30 /* only the host writes it, and stores it nowhere */
 };
 
 /* A stream's packet is framed as a record of this kind. */

@@ -22,6 +22,7 @@ from exit_hooks import report_timing_accuracy, report_trace_costs, report_trace_
 from footprint import report_embedded_hooks, report_footprint, report_small_arena
 from harness import ARCHES, CROSS, PLUGIN, ROOT, output_of, read_instruction_counts, run_guest
 from line_analyser import report_line_analyser
+from page import report_page
 from real_calls import report_real_calls
 from real_cpu import report_real_cpu
 from recorder import report_recorder_speed, report_recorder_truth
@@ -148,7 +149,7 @@ OTHERS_FOR_EACH_ARCH = [report_run_time, report_sampling_share, report_accuracy,
                         report_console_time, report_timing_accuracy, report_recorder_speed]
 OTHERS = [report_small_arena, report_analyser, report_line_analyser, report_trace_analyser,
           report_other_example_costs, report_whole_sample_costs, report_real_calls, report_real_cpu,
-          report_stack_truth]
+          report_stack_truth, report_page]
 
 
 def run(reports, ceilings, *arguments):

@@ -17,6 +17,8 @@ $(FUZZ_BUILD)/%.o: % tests/fuzz/build.mk | host-libraries
 	$(Q)mkdir -p $(@D) && $(FUZZ_CC) $(HOST_FLAGS) -iquote . $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link \
 		-Wno-unknown-attributes -MMD -MP -c -o $@ $<
 
+$(FUZZ_BUILD)/userland/kprof/page/page.c.o: $(PAGE_PARTS)
+
 $(FUZZ_TARGETS:%=$(FUZZ_BUILD)/%): $(FUZZ_BUILD)/%: $(FUZZ_BUILD)/tests/fuzz/%.c.o $(FUZZ_OBJECTS)
 	$(Q)$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer -o $@ $^ $(HOST_LIBS)
 

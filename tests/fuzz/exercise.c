@@ -3,6 +3,7 @@
 #include "userland/kprof/counts/counts.h"
 #include "userland/kprof/export/format.h"
 #include "userland/kprof/export/gcda.h"
+#include "userland/kprof/page/page.h"
 #include "userland/kprof/report/diff.h"
 #include "userland/kprof/report/report.h"
 
@@ -160,6 +161,15 @@ static uint32_t pick_measure(struct profile *profile, const struct format *forma
     return measure;
 }
 
+static void write_page(const struct analysis *analysis, unsigned choice)
+{
+    struct page *page = page_open(choice % 16 == 0);
+
+    if (!page_add_sheet(page, &(struct page_side){analysis, "profile"}, 1, false))
+        page_write(nowhere(), page);
+    page_close(page);
+}
+
 static void run_verb(struct profile *profile, enum verb verb, unsigned choice)
 {
     const struct format *format = verb >= EXPORT  ? export_formats[verb - EXPORT]
@@ -189,6 +199,8 @@ static void run_verb(struct profile *profile, enum verb verb, unsigned choice)
             merge(profile);
         else if (!format)
             print(&analysis, verb, choice);
+        else if (verb == FLAME)
+            write_page(&analysis, choice);
         else if (format->write)
             format->write(nowhere(), &analysis, export);
     }

@@ -8,6 +8,7 @@ import pytest
 from dump_spec import make_dump, parse_dump
 from harness import kprof, kprof_json, output_of
 from readers import callgrind_values, export, folded, gprof_flat, pprof_values
+from page_data import PageData
 from synthetic import BASE, link_program, measures_dump, script, trace_dump
 
 NAMES = ["main", "read", "write", "spin", "grow", "last"]
@@ -115,9 +116,9 @@ def test_by_key_ends_each_stack_with_its_key(dump, elf):
         ("main", "write", "spin", "[lock procs+0x168]"): 4140,
         ("main", "write", "spin", "[lock 0x900000]"): 60}
     page = kprof("flame", "--by", "key", "-o", "-", dump(), elf).stdout
-    data = json.loads(re.search(r'id="profile"[^>]*>(.*?)</script>', page, re.S)[1])
-    assert "[lock disk_lock]" in [function[0] for function in data["functions"]]
-    assert sorted(filter(None, data["bills"])) == [2, 2, 8, 60, 300, 4000]
+    assert PageData(page).stacks() == folded("--by", "key", dump(), elf)
+    assert sorted(PageData(page).stacks(column="entryCount").values()) == [2, 2, 8]
+    assert sorted(PageData(page).stacks(column="entryMax").values()) == [60, 300, 4000]
 
 
 @pytest.mark.parametrize("verb, complaint", [

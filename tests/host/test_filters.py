@@ -8,6 +8,7 @@ import pytest
 
 from harness import kprof, kprof_json, output_of
 from readers import callgrind_values, export, folded, gprof_flat, pprof_values
+from page_data import PageData
 from synthetic import STEP, gnu_gmon, link_program, measures_dump, script, trace_dump
 from trace_model import FUNCTIONS, Model
 
@@ -80,8 +81,7 @@ def test_the_exports_are_filtered(tmp_path, dump, elf):
     assert re.findall(r'label="(\w+)\\n', export("dot", out, *inputs).read_text()) == [
         "write", "main", "copy"]
     page = kprof("flame", "-o", "-", *inputs).stdout
-    data = json.loads(re.search(r'id="profile"[^>]*>(.*?)</script>', page, re.S)[1])
-    assert sum(data["nodes"][2::3]) == 34
+    assert sum(PageData(page).stacks().values()) == 34
 
 
 @pytest.mark.parametrize("measure", ["time", "alloc"])

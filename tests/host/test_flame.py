@@ -1,95 +1,22 @@
-"""The flame graph, used in Chromium as a person would."""
+"""The flame graph and the table of a real kernel's profile, in Chromium."""
 
-import os
 import re
-import shutil
 
 import pytest
-from selenium import webdriver
-from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.common.by import By
+from selenium.webdriver import Keys
 
-from test_exports import CROWD, ODD_TEXT, kernel_address, kprof, number, record, share, ticks_in
-
-FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-         "--disable-background-networking", "--disable-component-update", "--disable-sync",
-         "--window-size=1280,1000"]
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in (*FLAGS, f"--user-data-dir={tmp_path_factory.mktemp('chromium')}"):
-        options.add_argument(flag)
-    if os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
-        yield driver
-
-
-class Page:
-    def __init__(self, browser, dump):
-        self.browser, self.dump = browser, dump
-
-    def find(self, selector):
-        return self.browser.find_element(By.CSS_SELECTOR, selector)
-
-    def frames(self, name=None, selector=".frame"):
-        """Widest first."""
-        return self.browser.execute_script(
-            "const [name, selector] = arguments;"
-            "return [...document.querySelectorAll(selector)]"
-            "    .filter(frame => name === null || frame.textContent === name)"
-            "    .sort((a, b) => b.offsetWidth - a.offsetWidth)", name, selector)
-
-    def frame(self, name):
-        return self.frames(name)[0]
-
-    def width(self, name):
-        return self.frame(name).rect["width"] / self.find("#graph").rect["width"]
-
-    def hover(self, frame):
-        ActionChains(self.browser, duration=0).move_to_element(frame).perform()
-        return self.find("#details").text
-
-    def search(self, query):
-        self.find("#search").send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.BACKSPACE, query)
-        return self.find("#matched").text
-
-    def rows(self):
-        return self.browser.execute_script(
-            "return [...document.querySelectorAll('tbody tr')].map("
-            "    row => [...row.cells].map(cell => cell.innerText))")
-
-    def row(self, name):
-        return next(row for row in self.rows() if row[0] == name)
-
-    def is_dark(self):
-        return sum(colour_of(self.find("body"))) < 3 * 128
+from page_browser import colour_of, fraction_in, number_in
+from test_exports import CROWD, ODD_TEXT, kernel_address, record, share, ticks_in
 
 
 @pytest.fixture
-def show(browser, tmp_path_factory, tmp_path):
-    """The console must stay silent. It would name any error and any attempt to load something."""
+def show(open_page, tmp_path_factory):
     def run(workload, *options):
-        dump, path = record(tmp_path_factory.getbasetemp(), workload), tmp_path / "flame.html"
-        kprof("flame", *options, "-o", path, dump)
-        browser.get(path.as_uri())
-        return Page(browser, dump)
-    yield run
-    assert browser.get_log("browser") == []
-
-
-def fraction_in(text):
-    return float(re.search(r"(\d?\d?\d\.\d\d)%", text)[1]) / 100
-
-
-def colour_of(element):
-    return [int(part) for part in
-            re.findall(r"\d+", element.value_of_css_property("background-color"))[:3]]
+        dump = record(tmp_path_factory.getbasetemp(), workload)
+        page = open_page(*options, dump)
+        page.dump = dump
+        return page
+    return run
 
 
 def test_frames_are_as_wide_as_their_share_and_stand_on_their_callers(show):
@@ -119,9 +46,9 @@ def test_search_highlights_and_counts_each_stack_once(show):
     before = colour_of(page.frame("thirty"))
     assert fraction_in(page.search("THIRT")) == share(0.3, 1)
     assert colour_of(page.frame("thirty")) != before
-    assert [row[0] for row in page.rows()] == ["thirty"]
+    assert page.names() == ["thirty"]
     assert fraction_in(page.search("/^(thirty|run_split)$/")) == share(1, 1)
-    assert fraction_in(page.search("[thirty]")) == 0
+    assert page.search("[thirty]") == "No name matches"
     assert page.search("/(/") == "Not a valid regular expression"
     assert page.search("") == ""
     assert colour_of(page.frame("thirty")) == before
@@ -162,29 +89,29 @@ def test_kernel_user_and_marker_frames_have_the_colours_of_the_legend(show):
 
 def test_the_table_sorts_by_any_column(show):
     page = show("split")
-    assert [row[0] for row in page.rows()[:2]] == ["seventy", "thirty"]
-    page.find("[data-key=calls]").click()
-    calls = [number(row[4].split("+")[0] or "0") for row in page.rows()]
+    assert page.names()[:2] == ["seventy", "thirty"]
+    page.find("[data-key=calls] button").click()
+    calls = [number_in(row["calls"]) for row in page.rows()]
     assert calls == sorted(calls, reverse=True) and calls.count(2000) >= 2
     for descending in (False, True):
-        page.find("[data-key=name]").click()
-        names = [row[0] for row in page.rows()]
+        page.find("[data-key=name] button").click()
+        names = page.names()
         assert names == sorted(names, reverse=descending)
 
 
 def test_a_click_in_the_table_highlights_that_function(show):
     page = show("split")
     page.find("tbody tr").click()
-    assert page.frames(selector=".match")[0].text == "seventy"
-    assert fraction_in(page.find("#matched").text) == share(0.7, 1)
+    assert page.frames(selector=".picked")[0].text == "seventy"
+    assert fraction_in(page.text("#picked-figures")) == share(0.7, 1)
 
 
 def test_recursion_counts_once(show):
     page = show("recursion")
     assert fraction_in(page.search("/^ping$/")) == share(0.75, 1)
     assert len(page.frames("ping")) == 3
-    assert number(page.row("ping")[4]) == 3 * 400
-    assert fraction_in(page.find("tbody td:nth-child(4) small").text) == share(0.75, 1)
+    assert number_in(page.row("ping")["calls"]) == 3 * 400
+    assert fraction_in(page.row("ping")["total"]) == share(0.75, 1)
 
 
 def test_inlined_frames_appear_on_request(show):
@@ -221,14 +148,20 @@ def test_a_profile_without_stacks_is_flat_and_says_why(show):
     page = show("stackless")
     assert "no call stacks" in page.find("#stackless").text
     assert page.width("seventy") == share(0.7, 1)
-    assert page.find("#total").text == "Total (estimated)"
+    assert page.text("#rows [data-key=total]") == "Total, estimated (samples)"
 
 
 def test_an_odd_name_stays_text(show):
     page = show("odd")
     assert page.width(ODD_TEXT) == share(0.7, 1)
     assert page.hover(page.frame(ODD_TEXT)).splitlines()[0] == ODD_TEXT
-    assert page.rows()[0][0] == ODD_TEXT
+    assert page.names()[0] == ODD_TEXT
+    page.frame(ODD_TEXT).click()
+    page.browser.refresh()
+    assert page.wait().width(ODD_TEXT) == share(1, 1) and page.text("#picked-name") == ODD_TEXT
+    page.pick("run_split")
+    page.find("#instructions").click()
+    assert f"<{ODD_TEXT}>" in page.text("#code")
     assert page.browser.execute_script("return window.ran") is None
 
 
@@ -237,7 +170,40 @@ def test_any_of_20000_functions_can_be_reached_on_a_small_page(show):
     assert page.browser.execute_script("return document.querySelectorAll('*').length") < 2000
     name = f"crowd_{CROWD - 1}"
     page.search(name)
-    assert [row[0] for row in page.rows()] == [name]
+    assert page.names() == [name]
     for _ in range(3):
         page.find(".frame.match").click()
     assert page.width(name) == share(1, 1)
+
+
+def test_the_header_and_the_title_name_the_kernel_and_the_profile(show):
+    page = show("split")
+    assert page.text("h1") == "kernel.elf kprof.out"
+    assert page.browser.title == "kernel.elf \u00b7 kprof.out \u00b7 kprof"
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_every_label_has_a_contrast_of_at_least_4_5(show, theme):
+    def luminance(colour):
+        parts = (int(part) / 255 for part in re.findall(r"\d+", colour))
+        return 0.05 + sum(weight * (it / 12.92 if it <= 0.04045 else ((it + 0.055) / 1.055) ** 2.4)
+                          for weight, it in zip((0.2126, 0.7152, 0.0722), parts))
+
+    page = show("mixed")
+    if theme == "dark":
+        page.find("#theme").click()
+    page.frame("seventy").click()
+    assert page.frames(selector=".ancestor")
+    for text, fill, opacity in page.run("""
+            const frame = document.querySelector(".frame"), colours = [];
+            for (const kind of ["kernel", "user", "marker", "process", "grew", "shrank", "level"])
+                for (const state of ["open", "ancestor", "match", "ancestor match"])
+                    for (const [shade, strength] of [[-1, 0], [-1, 1], [1, 0], [1, 1]]) {
+                        frame.className = `frame ${kind} ${state}`;
+                        frame.style.cssText = `--shade: ${shade}; --strength: ${strength}`;
+                        const {color, backgroundColor, opacity} = getComputedStyle(frame);
+                        colours.push([color, backgroundColor, opacity]);
+                    }
+            return colours"""):
+        darker, lighter = sorted(map(luminance, (text, fill)))
+        assert opacity == "1" and lighter / darker >= 4.5, fill

@@ -8,6 +8,7 @@ import pytest
 from dump_spec import frame, records
 from harness import kprof, kprof_json
 from readers import callgrind_values, export, folded, gprof_flat, pprof_values
+from page_data import PageData
 from synthetic import link_program, measures_dump, script, trace_dump
 from trace_model import FUNCTIONS, Model
 
@@ -103,8 +104,7 @@ def test_annotate_flame_folded_and_dot_take_a_measure(dump, elf):
     assert "800 bytes, 100.00% of all" in text and re.search(r"100\.00 +800 +100088:", text)
     assert folded(*inputs) == {("main", "read", "grow"): 640, ("main", "write", "grow"): 160}
     page = kprof("flame", "-o", "-", *inputs).stdout
-    data = json.loads(re.search(r'id="profile"[^>]*>(.*?)</script>', page, re.S)[1])
-    assert (data["unit"], sorted(filter(None, data["nodes"][2::3]))) == ("bytes", [160, 640])
+    assert PageData(page).stacks() == folded(*inputs)
     drawing = kprof("export", "--format", "dot", "-o", "-", *inputs).stdout
     assert "800 bytes of alloc" in drawing and "read\\ntotal 80.00%" in drawing
 

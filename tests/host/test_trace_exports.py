@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from harness import kprof, kprof_json, output_of
+from page_data import PageData
 from synthetic import link_program, script, trace_dump
 from trace_model import FUNCTIONS, Model
 
@@ -125,8 +126,7 @@ def test_folded_stacks_and_the_flame_graph_hold_time_on_a_cpu(files):
         "[thread 2];[toplevel] 5", "[thread 2];[toplevel];f2 5", "sh;[interrupt 3] 7",
         "sh;[toplevel];f0 1050", "sh;[toplevel];f0;f1 33"]
     page = kprof("flame", "-o", "-", *inputs).stdout
-    data = json.loads(re.search(r'id="profile"[^>]*>(.*?)</script>', page, re.S)[1])
-    assert data["timed"] and sorted(filter(None, data["nodes"][2::3])) == [5, 5, 7, 33, 1050]
+    assert sorted(PageData(page).stacks().values()) == [5, 5, 7, 33, 1050]
 
 
 def test_callgrind_annotate_agrees_with_the_model(tmp_path, files):

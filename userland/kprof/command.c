@@ -26,8 +26,10 @@ static const struct verb_help {
      "  --by KIND           function (the default), line, image, process, thread, cpu or key\n"
      "  --flat              leave the call graph out\n"
      "  --json              print JSON\n" HELP_INLINE HELP_TOP},
-    {"-o OUT.html FILE...", "write a flame graph, as one HTML file", "onb",
-     HELP_OUTPUT HELP_INLINE HELP_KEY},
+    {"-o OUT.html FILE...", "write the whole report, with a flame graph, as one HTML file", "onbPN",
+     HELP_OUTPUT "  --base OLD          show how the profile differs from this older one\n"
+                 "  --no-source         leave out source lines and instructions, for a page that "
+                 "is shared\n" HELP_INLINE HELP_KEY},
     {"FUNCTION FILE...", "print a function's lines and instructions with their counts", "b",
      "  --by key            also list the keys that were billed in it\n"},
     {"OLD NEW ELF...", "compare two profiles", "atATjb",
@@ -92,6 +94,8 @@ static const struct option long_options[] = {
     {"quiet", no_argument, NULL, 'q'},
     {"once", no_argument, NULL, '1'},
     {"baud", required_argument, NULL, 'D'},
+    {"base", required_argument, NULL, 'P'},
+    {"no-source", no_argument, NULL, 'N'},
     /* Abbreviations that release 1.0 took, and that newer options would make ambiguous. */
     {"b", required_argument, NULL, 'b'},
     {"o", required_argument, NULL, 'o'},
@@ -216,22 +220,36 @@ static void add_pattern(struct command *command, unsigned kind)
         misuse(command->verb, problem, "");
 }
 
-/* A sum takes each dump once. Those of diff are one for each side. */
-static void add_dump_number(enum verb verb, struct inputs *inputs)
+static size_t parse_dump_number(enum verb verb)
 {
-    size_t number = strcmp(optarg, "all") == 0
-                        ? ALL_DUMPS
-                        : parse_count(verb, optarg, "--dump takes a number from 1, or all, not ");
+    return strcmp(optarg, "all") == 0
+               ? ALL_DUMPS
+               : parse_count(verb, optarg, "--dump takes a number from 1, or all, not ");
+}
 
-    if (verb == VERB_DIFF && inputs->wanted_dumps.count == 2)
-        misuse(verb, "diff takes one --dump for OLD and one for NEW, and was also given ", optarg);
-    for (size_t index = 0; verb != VERB_DIFF && index < inputs->wanted_dumps.count; index++) {
-        if (inputs->wanted_dumps.items[index] == number)
-            return;
-        if (inputs->wanted_dumps.items[index] == ALL_DUMPS || number == ALL_DUMPS)
-            misuse(verb, "--dump all goes with no other --dump", "");
+/* A sum takes each dump once. Those of a comparison are one for each side. */
+static void check_dump_numbers(const struct command *command, struct inputs *inputs)
+{
+    size_t *numbers = inputs->wanted_dumps.items, kept = 0;
+
+    if (compares_two(command) && inputs->wanted_dumps.count > 2)
+        misuse(command->verb,
+               format_text("%s takes one --dump for OLD and one for NEW, and was also given ",
+                           command->base ? "--base" : "diff"),
+               numbers[2] == ALL_DUMPS ? "all" : format_text("%zu", numbers[2]));
+    if (compares_two(command))
+        return;
+    EACH (number, inputs->wanted_dumps) {
+        size_t index = 0;
+
+        while (index < kept && numbers[index] != *number)
+            index++;
+        if (index == kept && kept && (*numbers == ALL_DUMPS || *number == ALL_DUMPS))
+            misuse(command->verb, "--dump all goes with no other --dump", "");
+        if (index == kept)
+            numbers[kept++] = *number;
     }
-    PUSH(inputs->wanted_dumps, number);
+    inputs->wanted_dumps.count = kept;
 }
 
 static void limit_range(enum verb verb, int letter, struct time_range *range)
@@ -299,6 +317,14 @@ static void apply_option(struct command *command, int letter)
     case 'D':
         command->top.baud = (unsigned long)parse_count(
             command->verb, optarg, "--baud takes a speed, such as 115200, not ");
+        break;
+    case 'P':
+        if (command->base)
+            misuse(command->verb, "--base takes one profile, and was also given ", optarg);
+        command->base = optarg;
+        break;
+    case 'N':
+        command->omits_source = true;
         break;
     case 'j':
         command->json = true;
@@ -461,13 +487,18 @@ struct command parse_command(int argc, char **argv, struct inputs *inputs)
         else if (!takes_option(command.verb, letter))
             misuse(command.verb, "this verb takes no --", long_name(letter));
         else if (letter == 'd')
-            add_dump_number(command.verb, inputs);
+            PUSH(inputs->wanted_dumps, parse_dump_number(command.verb));
         else if (reads_profiles(command.verb) && (letter == 'B' || letter == 'U'))
             limit_range(command.verb, letter, &inputs->range);
         else
             apply_option(&command, letter);
     }
     command.files = argv + 1 + optind;
+    /* The word before the files is an option that has been read. */
+    if (command.base)
+        *--command.files = command.base;
+    check_dump_numbers(&command, inputs);
+    inputs->range.wants_slices = command.verb == VERB_FLAME && !command.base;
     (command.verb == VERB_RECORD ? check_record : check_complete)(&command);
     if (command.verb == VERB_TOP)
         complete_top(&command);

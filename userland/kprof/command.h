@@ -41,10 +41,16 @@ struct command {
     struct export_options export;
     struct record_options record;
     struct top_options top;
-    bool json, inlines, is_quiet;
+    bool json, inlines, is_quiet, omits_source;
     const char *output, *function;
+    char *base;   /* the old profile of a differential page; it is also the first of the files */
     char **files; /* ends with null */
 };
+
+static inline bool compares_two(const struct command *command)
+{
+    return command->verb == VERB_DIFF || command->base;
+}
 
 /* Exits for --help, --version and wrong usage. Sets the options of `inputs`. */
 struct command parse_command(int argc, char **argv, struct inputs *inputs);

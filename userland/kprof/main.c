@@ -5,75 +5,11 @@
 
 #include "base/text.h"
 #include "command.h"
-#include "counts/counts.h"
-#include "counts/false_callers.h"
 #include "destination.h"
-#include "input/combine.h"
+#include "flame.h"
 #include "input/content.h"
+#include "preparation.h"
 #include "unwind.h"
-
-static struct analysis_options options_for(const struct command *command)
-{
-    struct analysis_options options =
-        command->format ? command->format->wants : (struct analysis_options){0};
-
-    options.lines |= command->report.by == BY_LINE || command->verb == VERB_ANNOTATE;
-    options.key_steps = command->report.by == BY_KEY && command->verb != VERB_REPORT &&
-                        command->verb != VERB_ANNOTATE;
-    options.inlines |= command->inlines;
-    options.all_measures |= command->verb == VERB_INFO;
-    /* A dump has no measure that is shown first, so there --measure says which one to keep. */
-    options.all_measures &= command->verb != VERB_MERGE || !command->selection.measure;
-    options.filter = command->filter;
-    return options;
-}
-
-static bool has_keys_if_needed(const struct command *command, const struct measure *measure)
-{
-    if (command->report.by == BY_KEY && !measure->key[0])
-        warn("the measure %s has no keys; `kprof info` lists those that have", measure->name);
-    return command->report.by != BY_KEY || measure->key[0];
-}
-
-/* Loads `count` profiles from `first` on, and analyses the part of them that is wanted. */
-static bool prepare(const struct command *command, struct inputs *inputs, size_t first,
-                    size_t count, struct subject *subject, struct analysis *analysis)
-{
-    struct profile *profile = &subject->profile;
-    struct analysis_options options = options_for(command);
-    struct selection selection = command->selection;
-    note_list notes = {0};
-    uint32_t measure;
-    bool ok;
-
-    analysis->profile = profile;
-    if (!inputs_load(inputs, first, count, subject))
-        return false;
-    EACH (doubt, subject->doubts)
-        PUSH(notes, format_text("%s", *doubt));
-    selection.keeps_all = options.all_measures;
-    measure = select_measure(profile, selection, &notes);
-    ok = measure != NO_MEASURE && has_keys_if_needed(command, &profile->measures.items[measure]);
-    /* A dump holds addresses, so merging needs names only for a filter. */
-    if (ok && (command->verb != VERB_MERGE || options.filter.patterns.count)) {
-        char *doubt = disown_false_calls(profile, subject->elves);
-
-        if (doubt)
-            PUSH(notes, doubt);
-        ok = analyse(analysis, profile, subject->elves, measure, options);
-    }
-    if (ok && is_filtered(analysis) && command->format && command->format->holds_addresses)
-        narrow_profile(profile, analysis);
-    if (ok && command->verb == VERB_MERGE)
-        combine_equals(profile);
-    EACH (note, notes)
-        PUSH(analysis->notes, *note);
-    free(notes.items);
-    if (analysis->is_damaged)
-        warn("some of the trace's records are missing or malformed; using what is intact");
-    inputs->is_damaged |= analysis->is_damaged;
-    return ok;
-}
 
 static bool act(const struct command *command, const struct analysis *analysis)
 {
@@ -150,7 +86,7 @@ static enum exit_status run_diff(const struct command *command, struct inputs *i
 
 static bool are_profiles_usable(const struct command *command, const struct inputs *inputs)
 {
-    bool is_diff = command->verb == VERB_DIFF;
+    bool is_diff = compares_two(command);
     size_t count = inputs->profiles.count, wanted = inputs->wanted_dumps.count, logs = 0;
 
     EACH (input, inputs->profiles)
@@ -224,12 +160,14 @@ static enum exit_status run(const struct command *command, struct inputs *inputs
         return watch(command, inputs);
     if (!are_profiles_usable(command, inputs))
         return EXIT_USAGE;
-    if (command->verb != VERB_DIFF && !split_for_sum(inputs))
+    if (!compares_two(command) && !split_for_sum(inputs))
         return EXIT_FAILED;
     if (command->format && command->format->write_folder)
         return run_for_folder(command, inputs);
     if (command->format && !may_replace(command))
         return EXIT_FAILED;
+    if (command->verb == VERB_FLAME)
+        return make_flame(command, inputs) ? EXIT_COMPLETE : EXIT_FAILED;
     return command->verb == VERB_DIFF ? run_diff(command, inputs) : run_on_sum(command, inputs);
 }
 

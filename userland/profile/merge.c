@@ -141,6 +141,7 @@ char *profile_add(struct profile *sum, const struct profile *part)
         problem = merge_measure(sum, part, index, &measures[index]);
     if (problem)
         return problem;
+    sum->slicing.bounds.count = 0; /* two runs share no clock */
     images = allocate(part->images.count, sizeof *images);
     for (size_t index = 0; index < part->images.count; index++)
         images[index] = merge_image(sum, earlier_images, &part->images.items[index]);

@@ -56,6 +56,7 @@ void profile_free(struct profile *profile)
     free(profile->key_names.items);
     free(profile->arcs.items);
     free(profile->counters.items);
+    free(profile->slicing.bounds.items);
     *profile = (struct profile){0};
 }
 

@@ -44,6 +44,7 @@ struct sample {
     uint64_t address;
     uint32_t coarse_bytes; /* 0 for an exact PC */
     bool is_bin;           /* the range is a narrow one from a gmon.out */
+    uint16_t slice;        /* see struct slicing */
     uint32_t frame;        /* the innermost of its stack, or NO_FRAME */
     uint32_t process;      /* these two only with a stack */
     uint64_t thread;
@@ -88,6 +89,15 @@ struct arc {
 struct counter {
     uint32_t cpu, id;
     uint64_t value;
+    uint16_t slice;
+};
+
+#define SLICES_MAX 500
+
+/* When a stream's amounts were counted. Slice N, from 1, lies between bounds N - 1 and N. */
+struct slicing {
+    uint64_t cycles_hz, origin; /* the origin is what --from counts from */
+    VECTOR(uint64_t) bounds;    /* in cycles; none if the amounts have no times */
 };
 
 struct target {
@@ -158,6 +168,7 @@ struct profile {
     struct target target;
     uint32_t cpus, mode;
     struct run run;
+    struct slicing slicing;
     VECTOR(struct measure) measures; /* TIME_MEASURE is always there, even with no amounts */
     VECTOR(struct image) images;
     VECTOR(struct sample) samples;
@@ -194,6 +205,9 @@ bool is_gmon(const uint8_t *bytes, size_t length);
 
 /* Adds `part` to `sum`, which may be zeroed. Returns null, or a message to free. */
 char *profile_add(struct profile *sum, const struct profile *part);
+
+/* Its recordings read from the same sources. */
+struct profile profile_copy(const struct profile *profile);
 
 /* By name and build ID. Without build IDs, unless a checksum or a marker shows otherwise. */
 bool is_same_image(const struct image *a, const struct image *b);

@@ -89,7 +89,7 @@ static void disown_time(struct profile *profile, struct program *programs, const
         if (sample->measure == TIME_MEASURE && !sample->frame && !sample->coarse_bytes &&
             is_false_site(&programs[sample->image], sites, sample)) {
             PUSH(profile->counters,
-                 (struct counter){sample->cpu, KPROF_TICKS_MISSED, sample->amount});
+                 (struct counter){sample->cpu, KPROF_TICKS_MISSED, sample->amount, sample->slice});
             sample->amount = 0;
         }
     }

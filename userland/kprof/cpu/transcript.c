@@ -166,7 +166,8 @@ static char *describe_problem(const struct scribe *scribe)
                        result, package ? package : "binutils-multiarch");
 }
 
-struct transcript transcribe(const struct elf_image *elf, uint64_t address, uint64_t bytes)
+struct transcript transcribe(const struct elf_image *elf, uint64_t address, uint64_t bytes,
+                             const struct read_ahead *ahead)
 {
     struct scribe scribe = {elf, cpu_type_of(&elf->target), .address = address};
     relocation_list relocations;
@@ -178,11 +179,15 @@ struct transcript transcribe(const struct elf_image *elf, uint64_t address, uint
     bytes -= bytes && address + bytes == 0;
     while (scribe.address < address + bytes) {
         uint64_t end = end_of_mode(elf, scribe.address, address + bytes);
+        enum code_mode mode = elf_mode_at(elf, scribe.address);
 
-        if (elf_mode_at(elf, scribe.address) == MODE_DATA)
+        if (mode == MODE_DATA) {
             add_data(&scribe, end);
-        else
-            add_code(&scribe, end);
+            continue;
+        }
+        if (ahead && ahead->mode == mode)
+            add_from_objdump(&scribe, &ahead->instructions, end);
+        add_code(&scribe, end);
     }
     relocations = relocations_in(elf, address, bytes);
     settle_targets(&scribe, &relocations);

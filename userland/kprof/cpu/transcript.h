@@ -2,7 +2,7 @@
 #ifndef TRANSCRIPT_H
 #define TRANSCRIPT_H
 
-#include "../elf/elf_image.h"
+#include "disassemble.h"
 
 struct code_line {
     uint64_t address;
@@ -19,8 +19,15 @@ struct transcript {
     char *problem;                  /* why instructions are missing, and the remedy; or null */
 };
 
-/* By the target's objdump if there is one, and else by Capstone. */
-struct transcript transcribe(const struct elf_image *elf, uint64_t address, uint64_t bytes);
+/* What objdump said of a stretch with many functions, which spares running it for each. */
+struct read_ahead {
+    instruction_list instructions;
+    enum code_mode mode;
+};
+
+/* By the target's objdump if there is one, and else by Capstone. `ahead` may be null. */
+struct transcript transcribe(const struct elf_image *elf, uint64_t address, uint64_t bytes,
+                             const struct read_ahead *ahead);
 void transcript_free(struct transcript *transcript);
 
 #endif

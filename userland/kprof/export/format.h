@@ -10,6 +10,7 @@
 struct export_options {
     const char *image; /* null for the kernel */
     uint64_t tick_ns;  /* 0 for the format's own */
+    struct page *page; /* for flame_format */
 };
 
 struct format {

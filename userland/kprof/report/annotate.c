@@ -1,13 +1,12 @@
 /* One function's source lines and instructions, with their counts. */
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "../base/columns.h"
 #include "../base/statistics.h"
 #include "../base/text.h"
-#include "../cpu/transcript.h"
 #include "../model/labels.h"
+#include "code_text.h"
 #include "report.h"
 
 struct tally {
@@ -127,41 +126,6 @@ static void put_heading(const struct listing *listing, const char *last_column)
     fputc('\n', listing->file);
 }
 
-static FILE *open_source(const struct listing *listing, const char *path)
-{
-    const char *folder = elf_build_folder(listing->elf, listing->function->address);
-    char *built = format_text("%s/%s", folder ? folder : ".", path);
-    struct stat status;
-    FILE *source = NULL;
-
-    if (path[0] != '/' && stat(built, &status) == 0 && S_ISREG(status.st_mode))
-        source = fopen(built, "r");
-    else if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
-        source = fopen(path, "r");
-    free(built);
-    return source;
-}
-
-/* Reads on to that line, from *at, and prints it. */
-static void put_source_text(FILE *file, FILE *source, unsigned *at, unsigned line)
-{
-    char *text = NULL, *rest, *piece;
-    size_t room = 0;
-
-    while (source && *at < line && getline(&text, &room, source) >= 0)
-        ++*at;
-    if (text && *at == line) {
-        text[strcspn(text, "\r\n")] = 0;
-        rest = text + (line == 1 && strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
-        while ((piece = strsep(&rest, "\t"))) {
-            put_printable(file, piece, "");
-            fputs(rest ? "    " : "", file);
-        }
-    }
-    fputc('\n', file);
-    free(text);
-}
-
 static int compare_lines(const void *a, const void *b)
 {
     const struct source_line *left = a, *right = b;
@@ -176,7 +140,8 @@ static const struct source_line *print_file(const struct listing *listing,
                                             const struct source_line *end)
 {
     const char *path = row->file;
-    FILE *source = open_source(listing, path);
+    char *found = find_source(listing->elf, listing->function->address, path);
+    FILE *source = found ? fopen(found, "r") : NULL;
     char *heading = format_text("%s%s", path, source ? "" : " (not found)");
     unsigned at = 0;
 
@@ -184,6 +149,7 @@ static const struct source_line *print_file(const struct listing *listing,
     while (row < end && strcmp(row->file, path) == 0) {
         const struct source_line *first = row;
         struct tally sum = {0};
+        char *text = read_source_line(source, &at, first->line);
 
         for (; row < end && compare_lines(row, first) == 0; row++) {
             sum =
@@ -192,12 +158,13 @@ static const struct source_line *print_file(const struct listing *listing,
             add_bills(&sum.bills, row->tally.bills);
         }
         put_tally(listing, &sum);
-        fprintf(listing->file, "  %5u  ", first->line);
-        put_source_text(listing->file, source, &at, first->line);
+        fprintf(listing->file, "  %5u  %s\n", first->line, text ? text : "");
+        free(text);
     }
     if (source)
         fclose(source);
     free(heading);
+    free(found);
     return row;
 }
 
@@ -216,35 +183,6 @@ static void print_source(const struct listing *listing)
     free(lines.items);
 }
 
-/* As the reports call the function there, whether or not it is in the profile. */
-static void put_target(const struct listing *listing, struct namesakes *namesakes, uint64_t target)
-{
-    const struct elf_image *elf = listing->elf;
-    const struct symbol *symbol = elf_symbol_at(elf, target);
-    struct identity identity = identify(namesakes, symbol);
-    char *label = identity.doubt >= DOUBT_FOLDED ? label_of_choice(namesakes, &identity)
-                                                 : label_of_name(namesakes, identity.name);
-    uint64_t offset = target - elf->names.items[symbol->first_name].address;
-
-    fputs(" <", listing->file);
-    put_printable(listing->file, label, "");
-    if (offset)
-        fprintf(listing->file, "+0x%" PRIx64, offset);
-    fputc('>', listing->file);
-    free(identity.rivals.items);
-    free(label);
-}
-
-static void put_linked_name(FILE *file, const char *symbol)
-{
-    char *name = demangle(symbol);
-
-    fputs(" <", file);
-    put_printable(file, name, "");
-    fputc('>', file);
-    free(name);
-}
-
 static void print_code(const struct listing *listing)
 {
     struct namesakes namesakes = {.definitions.elf = listing->elf};
@@ -257,15 +195,12 @@ static void print_code(const struct listing *listing)
     put_heading(listing, " line  instruction");
     EACH (line, listing->code.lines) {
         const struct source_line *row = &listing->rows[line - listing->code.lines.items];
+        char *text = describe_instruction(&namesakes, line);
 
         put_tally(listing, &row->tally);
         put_count(listing->file, row->line, 7);
-        fprintf(listing->file, "  %" PRIx64 ":  %s", line->address, line->text);
-        if (line->linked_name)
-            put_linked_name(listing->file, line->linked_name);
-        else if (line->has_target)
-            put_target(listing, &namesakes, line->target);
-        fputc('\n', listing->file);
+        fprintf(listing->file, "  %" PRIx64 ":  %s\n", line->address, text);
+        free(text);
     }
     namesakes_free(&namesakes);
 }
@@ -303,7 +238,7 @@ static void print_function(FILE *file, const struct analysis *analysis,
                                                                     : function->self};
 
     listing.amount_width = amount_width(&listing);
-    listing.code = transcribe(listing.elf, function->address, function->bytes);
+    listing.code = transcribe(listing.elf, function->address, function->bytes, NULL);
     fill_rows(&listing);
     put_printable(file, function->label, "");
     fputs(" in ", file);

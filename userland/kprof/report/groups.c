@@ -37,8 +37,7 @@ static bool shares_tables(const struct analysis *analysis)
            analysis->profile->cpus == 1 && analysis->shown->measure->is_sampled;
 }
 
-static char *group_name(const struct analysis *analysis, const struct stack *stack,
-                        enum grouping by)
+char *group_name(const struct analysis *analysis, const struct stack *stack, enum grouping by)
 {
     if (by == BY_CPU)
         return stack->cpu == KPROF_ANY_CPU || shares_tables(analysis)

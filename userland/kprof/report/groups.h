@@ -28,6 +28,9 @@ typedef VECTOR(struct group) group_list;
 /* The largest first. Unless `under` is NO_FUNCTION, only of the stacks that have that function. */
 group_list group_amounts(const struct analysis *analysis, enum grouping by, uint32_t under);
 
+/* To free: the name of the group that the stack is in. */
+char *group_name(const struct analysis *analysis, const struct stack *stack, enum grouping by);
+
 /* To free: its name with a function's plain name in place of the label. */
 char *group_plain_name(const struct analysis *analysis, const struct group *group,
                        enum grouping by);

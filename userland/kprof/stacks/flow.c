@@ -7,6 +7,7 @@
 
 #define VISITS_MAX 65536
 #define NESTING_MAX 100
+#define ENTRIES_MAX 64 /* of other functions; bytes that are no code may run through them all */
 
 struct summary {
     bool has_exit, never_returns;
@@ -40,6 +41,7 @@ struct walk {
     VECTOR(uint32_t) queue;
     VECTOR(struct arrival) postponed;
     VECTOR(uint32_t) switches; /* visits that may lead to code which nothing else does */
+    unsigned entries;
 };
 
 static struct flow follow(struct follower *follower, const struct symbol *function,
@@ -223,6 +225,14 @@ static void add_tail_call(struct walk *walk, const struct machine *machine)
     add_exit(walk, &after);
 }
 
+static bool is_visited(const struct walk *walk, uint64_t address)
+{
+    for (uint32_t skips = 0; skips < 32; skips++)
+        if (map_get(&walk->places, address, skips) != MAP_ABSENT)
+            return true;
+    return false;
+}
+
 static void go_on(struct walk *walk, const struct step *step, const struct arrival *next)
 {
     const struct symbol *from = elf_symbol_at(walk->follower->elf, step->at.address);
@@ -240,6 +250,8 @@ static void go_on(struct walk *walk, const struct step *step, const struct arriv
             add_tail_call(walk, &next->machine);
             return;
         }
+        if (is_entry && !is_visited(walk, next->address) && ++walk->entries > ENTRIES_MAX)
+            return;
     }
     if (!next->is_doubtful)
         arrive(walk, next);
@@ -495,14 +507,6 @@ static void enter_case(struct walk *walk, struct switch_case choice)
     arrive(walk, &arrival);
 }
 
-static bool is_visited(const struct walk *walk, uint64_t address)
-{
-    for (uint32_t skips = 0; skips < 32; skips++)
-        if (map_get(&walk->places, address, skips) != MAP_ABSENT)
-            return true;
-    return false;
-}
-
 /* The tables of a switch are not read. Whatever has not been reached is taken for its cases. */
 static void follow_cases(struct walk *walk)
 {
@@ -543,7 +547,7 @@ static struct flow follow_paths(struct walk walk, bool with_cases)
     for (uint32_t index = 0, count = (uint32_t)walk.flow.visits.count; index < count; index++)
         if (!walk.flow.visits.items[index].is_plain)
             pass(&walk, index);
-    if (walk.flow.visits.count >= VISITS_MAX)
+    if (walk.flow.visits.count >= VISITS_MAX || walk.entries > ENTRIES_MAX)
         walk.flow.may_return = walk.flow.has_strange_exit = walk.flow.is_unbalanced = true;
     map_free(&walk.places);
     free(walk.queue.items);

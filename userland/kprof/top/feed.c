@@ -182,7 +182,7 @@ static char *moment_of_stream(struct stream_log *log, struct session *session, d
                               struct moment *moment)
 {
     double length = session_seconds(session);
-    struct time_range recent = {seconds && length > seconds, length - seconds, INFINITY};
+    struct time_range recent = {seconds && length > seconds, length - seconds, .until = INFINITY};
     FILE *file = open_memstream(&moment->now.bytes, &moment->now.length);
     uint64_t written;
     char *problem = write_excerpt(file, log, session, recent, &written);

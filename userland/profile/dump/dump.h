@@ -62,6 +62,7 @@ struct raw_weight {
     uint32_t measure;
     uint64_t key, amount;
     struct bills bills;
+    uint16_t slice;
 };
 
 struct raw_process {
@@ -81,7 +82,7 @@ void read_gcda_words(struct profile *profile, struct fields *fields);
 
 /* stacks.c. These read what follows the cpu in a STACKS or a STACK_TICKS record. */
 void read_stacks(struct raw_stacks *raw, uint32_t cpu, struct fields *fields);
-void read_stack_ticks(struct raw_stacks *raw, uint32_t cpu, struct fields *fields);
+void read_stack_ticks(struct raw_stacks *raw, uint32_t cpu, uint16_t slice, struct fields *fields);
 
 /* Moves them into the profile. READ_DAMAGED if a stack is not whole; READ_REFUSED past a limit. */
 enum read_result resolve_stacks(struct profile *profile, struct raw_stacks *raw,
@@ -108,6 +109,7 @@ struct dump_reader {
     uint64_t run_items[KPROF_RUN_ITEMS];
     VECTOR(struct thread_ticks) thread_ticks;
     uint32_t sample_span;
+    uint16_t slice; /* that the amounts belong to */
     bool has_system, has_end;
     bool has_gap; /* so an image may be named whose own record is lost */
     uint64_t records_written;

@@ -118,7 +118,8 @@ void read_bills(struct dump_reader *reader, struct fields *fields)
     uint32_t cpu = take_cpu(reader, fields);
 
     while (has_more(fields)) {
-        struct sample sample = {.measure = take_measure(reader, fields, true), .cpu = cpu};
+        struct sample sample = {
+            .measure = take_measure(reader, fields, true), .cpu = cpu, .slice = reader->slice};
         uint32_t frame = take_below(fields, 1ull << 32), thread = 0;
 
         if (frame)
@@ -132,7 +133,7 @@ void read_bills(struct dump_reader *reader, struct fields *fields)
         if (!fields->bad && frame)
             PUSH(reader->stacks.weights,
                  (struct raw_weight){cpu, frame, thread, sample.measure, sample.key, sample.amount,
-                                     sample.bills});
+                                     sample.bills, sample.slice});
         else if (!fields->bad)
             PUSH(reader->profile->samples, sample);
     }

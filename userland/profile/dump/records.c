@@ -100,7 +100,7 @@ static void read_markers(struct dump_reader *reader, struct fields *fields)
 
 static void read_counters(struct dump_reader *reader, struct fields *fields)
 {
-    struct counter counter = {.cpu = take_cpu(reader, fields)};
+    struct counter counter = {.cpu = take_cpu(reader, fields), .slice = reader->slice};
 
     while (has_more(fields)) {
         counter.id = take_below(fields, 1ull << 32);
@@ -115,7 +115,8 @@ static void read_samples(struct dump_reader *reader, struct fields *fields, unsi
     bool coarse = kind != KPROF_RECORD_SAMPLES;
     uint32_t span = !coarse && reader->sample_span > 1 ? reader->sample_span : 0;
     struct sample sample = {.cpu = take_cpu(reader, fields),
-                            .is_bin = kind == KPROF_RECORD_BINS || span};
+                            .is_bin = kind == KPROF_RECORD_BINS || span,
+                            .slice = reader->slice};
 
     while (has_more(fields)) {
         sample.address = take_address(reader, fields, &sample.image);
@@ -216,6 +217,23 @@ static void read_damage(struct dump_reader *reader, struct fields *fields)
         damage_add(&reader->inherited, &damage);
 }
 
+static void read_slice(struct dump_reader *reader, struct fields *fields)
+{
+    struct slicing *slicing = &reader->profile->slicing;
+    uint64_t cycles_hz = take_number(fields), origin = take_number(fields);
+    uint64_t from = take_number(fields), until = take_number(fields);
+
+    fields->bad |= !cycles_hz || until <= from || reader->slice == SLICES_MAX ||
+                   from != (reader->slice ? slicing->bounds.items[reader->slice] : from);
+    if (fields->bad)
+        return;
+    slicing->cycles_hz = cycles_hz;
+    slicing->origin = origin;
+    if (reader->slice++ == 0)
+        PUSH(slicing->bounds, from);
+    PUSH(slicing->bounds, until);
+}
+
 bool read_record(struct dump_reader *reader, struct record *record)
 {
     struct fields *fields = &record->fields;
@@ -249,7 +267,7 @@ bool read_record(struct dump_reader *reader, struct record *record)
         read_stacks(&reader->stacks, take_cpu(reader, fields), fields);
         break;
     case KPROF_RECORD_STACK_TICKS:
-        read_stack_ticks(&reader->stacks, take_cpu(reader, fields), fields);
+        read_stack_ticks(&reader->stacks, take_cpu(reader, fields), reader->slice, fields);
         break;
     case KPROF_RECORD_PROCESS:
         read_process(reader, fields);
@@ -298,6 +316,9 @@ bool read_record(struct dump_reader *reader, struct record *record)
         break;
     case KPROF_RECORD_THREAD_TICKS:
         read_thread_ticks(reader, fields);
+        break;
+    case KPROF_RECORD_SLICE:
+        read_slice(reader, fields);
         break;
     default:
         break;

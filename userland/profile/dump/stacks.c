@@ -40,10 +40,11 @@ void read_stacks(struct raw_stacks *raw, uint32_t cpu, struct fields *fields)
     }
 }
 
-void read_stack_ticks(struct raw_stacks *raw, uint32_t cpu, struct fields *fields)
+void read_stack_ticks(struct raw_stacks *raw, uint32_t cpu, uint16_t slice, struct fields *fields)
 {
     while (has_more(fields)) {
-        struct raw_weight weight = {.cpu = cpu, .frame = take_below(fields, NODES_MAX)};
+        struct raw_weight weight = {
+            .cpu = cpu, .slice = slice, .frame = take_below(fields, NODES_MAX)};
 
         weight.thread = take_below(fields, NODES_MAX);
         weight.amount = take_number(fields);
@@ -148,6 +149,7 @@ static void resolve_weight(struct resolver *resolver, const struct raw_weight *w
     const struct raw_node *thread = find_node(resolver->raw, weight->cpu, weight->thread);
     struct sample sample = {.measure = weight->measure,
                             .cpu = weight->cpu,
+                            .slice = weight->slice,
                             .process = NO_PROCESS,
                             .key = weight->key,
                             .amount = weight->amount,

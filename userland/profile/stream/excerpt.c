@@ -8,6 +8,9 @@
 /* Samples are compared with the time only if the rounds at the ends took less than this part. */
 #define SHARP_ENDS 50
 
+/* Slices are made longer until there are no more amounts than this in all of them. */
+#define SLICED_ITEMS_MAX 1000000
+
 /* Where the numbers of an item lie in its tally's key. */
 enum {
     KIND,
@@ -34,7 +37,9 @@ struct excerpt {
     uint64_t from, until;    /* in cycles, for events */
     size_t first_packet;     /* that may hold one of those */
     size_t events_end;       /* the packets from here on hold none, and none that is lost did */
+    size_t first_round, end_round;
     struct tally counts;
+    uint64_t items; /* that were summed into those */
     uint64_t seen[KPROF_TOTALS];
     bool *whole_nodes; /* for each: whether all its callers are described */
     uint64_t run[KPROF_RUN_ITEMS];
@@ -105,6 +110,8 @@ static char *choose_rounds(struct excerpt *excerpt, struct time_range range)
         excerpt->base = session->rounds.items[first - 1];
     if (end)
         excerpt->last = session->rounds.items[end - 1];
+    excerpt->first_round = first;
+    excerpt->end_round = end;
     return NULL;
 }
 
@@ -163,6 +170,7 @@ static void sum_record(struct excerpt *excerpt, unsigned kind, struct fields *fi
         if (fields->bad)
             return;
         tally_add(&excerpt->counts, &item);
+        excerpt->items++;
         if ((total = total_of(item.key)) != KPROF_TOTALS)
             excerpt->seen[total] += item.sums[0];
     }
@@ -255,9 +263,14 @@ static bool is_described(const struct excerpt *excerpt, const uint64_t *key)
            (is_whole(excerpt, key[SUBJECT], stack[0]) && is_whole(excerpt, key[SUBJECT], stack[1]));
 }
 
-static void put_counts(struct excerpt *excerpt)
+/* `are_amounts` chooses what a measure sums, or else the rest. */
+static void put_counts(struct excerpt *excerpt, const struct tally *counts, bool are_amounts)
 {
-    EACH (item, excerpt->counts) {
+    EACH (item, *counts) {
+        enum kprof_total total = total_of(item->key);
+
+        if ((total == KPROF_TOTAL_TICKS || total == KPROF_TOTAL_BILLS) != are_amounts)
+            continue;
         if (!is_described(excerpt, item->key)) {
             excerpt->run[KPROF_RUN_UNDESCRIBED] += item->sums[0];
             continue;
@@ -267,6 +280,63 @@ static void put_counts(struct excerpt *excerpt)
         PUT(&excerpt->writer, item->sums[0]);
         if (item->key[KIND] == KPROF_RECORD_BILLS)
             PUT(&excerpt->writer, item->sums[1], item->max);
+    }
+}
+
+/* The first round's own counts have no known beginning, so they go with the second's. */
+static uint64_t time_before(const struct session *session, size_t round)
+{
+    return session->rounds.items[round ? round - 1 : 0].began;
+}
+
+/* How many rounds make a slice; 0 if the stream's times are of no use. */
+static size_t rounds_in_slice(const struct excerpt *excerpt)
+{
+    const struct session *session = excerpt->session;
+    size_t first = excerpt->first_round ? excerpt->first_round : 1, slices = SLICES_MAX;
+
+    if (!session->cycles_hz || first >= excerpt->end_round)
+        return 0;
+    for (size_t round = first; round < excerpt->end_round; round++)
+        if (time_before(session, round + 1) <= time_before(session, round))
+            return 0;
+    if (excerpt->items > SLICED_ITEMS_MAX && excerpt->counts.count > SLICED_ITEMS_MAX / slices)
+        slices = 1 + SLICED_ITEMS_MAX / excerpt->counts.count;
+    return (excerpt->end_round - first + slices - 1) / slices;
+}
+
+static void put_slice(struct excerpt *excerpt, size_t first, size_t end)
+{
+    const struct session *session = excerpt->session;
+    const struct round *rounds = session->rounds.items;
+    struct excerpt slice = {0};
+
+    for (size_t index = first ? rounds[first - 1].packets : 0; index < rounds[end - 1].packets;
+         index++) {
+        struct fields records = records_of(excerpt->log, &session->packets.items[index]), fields;
+        unsigned kind;
+
+        while (take_inner_record(&records, &kind, &fields))
+            sum_record(&slice, kind, &fields);
+    }
+    tally_settle(&slice.counts);
+    begin_record(&excerpt->writer, KPROF_RECORD_SLICE);
+    PUT(&excerpt->writer, session->cycles_hz, rounds->began, time_before(session, first),
+        time_before(session, end));
+    put_counts(excerpt, &slice.counts, true);
+    free(slice.counts.items);
+}
+
+static void put_amounts(struct excerpt *excerpt, bool wants_slices)
+{
+    size_t rounds = wants_slices ? rounds_in_slice(excerpt) : 0;
+
+    if (!rounds)
+        put_counts(excerpt, &excerpt->counts, true);
+    for (size_t first = excerpt->first_round, end; rounds && first < excerpt->end_round;
+         first = end) {
+        end = (first ? first : 1) + rounds;
+        put_slice(excerpt, first, end < excerpt->end_round ? end : excerpt->end_round);
     }
 }
 
@@ -333,7 +403,8 @@ char *write_excerpt(FILE *to, const struct stream_log *log, struct session *sess
     put_run_items(&excerpt.writer, excerpt.run); /* early, so that a reader allows for gaps */
     put_nodes(&excerpt);
     read_packets(&excerpt);
-    put_counts(&excerpt);
+    put_counts(&excerpt, &excerpt.counts, false);
+    put_amounts(&excerpt, range.wants_slices);
     note_what_is_missing(&excerpt);
     note_duration(&excerpt);
     put_run_items(&excerpt.writer, excerpt.run);

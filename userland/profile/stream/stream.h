@@ -69,6 +69,7 @@ double session_seconds(const struct session *session);
 struct time_range {
     bool is_given;
     double from, until;
+    bool wants_slices; /* so that the dump tells when, within the range, each amount came */
 };
 
 /* excerpt.c. Writes a dump. Returns null; or a message to free, and then it has written nothing. */
