@@ -81,6 +81,13 @@ function add_source(path) {
 # The hooked files are those that a hook reaches, which must use no floating-point register.
 function join_program(    file, count, number) {
     print "#ifndef _POSIX_C_SOURCE\n#define _POSIX_C_SOURCE 200809L\n#endif"
+    print "\n/* Clang takes a header's inline functions for this file's own. */"
+    print "#pragma GCC diagnostic ignored \"-Wunused-function\""
+    if (program == "kgmon") {
+        print "\n/* Where programs and the kernel are one image, kprof.c has these names too. */"
+        for (number = split("open write close stream_line", file, " "); number; number--)
+            print "#define kprof_text_" file[number] " kgmon_text_" file[number]
+    }
     include("include/kprof/features.h")
     if ((count = split(hooked, file, " "))) {
         print "#include <stddef.h>\n#include <stdint.h>"

@@ -45,7 +45,7 @@ install:
 	$(Q)install -D -m 644 -t $(call installed,lib/kprof) $(RECORD_PLUGIN)
 	$(Q)install -D -m 644 -t $(call installed,share/kprof) $(DIST)/kprof.h $(DIST)/kprof.c LICENSE \
 		$(DIST)/kprof_freertos.h $(DIST)/kgmon.c $(DIST)/libgmon.c
-	$(Q)install -D -m 644 -t $(call installed,share/doc/kprof) docs/*.md
+	$(Q)install -D -m 644 -t $(call installed,share/doc/kprof) docs/*.md docs/*.png
 	$(Q)for page in docs/man/*; do \
 		install -D -m 644 -t $(call installed,share/man/man)$${page##*.} $$page || exit; done
 	$(Q)for name in kprof kgmon; do install -D -m 644 userland/completion.bash \

@@ -132,6 +132,7 @@ def test_it_watches_the_guest_of_make_shell_as_that_says(terminal, arch):
     status = guest.shows(r"is off\.\s+samples: (\d+)(.|\n)*^#$", 150)
     missed = sum(map(int, re.findall(r"(\d+) sampling periods", status[0])))
     assert f"time: {int(status[1]) + missed} samples in all" in output_of(*command, "--once")
+    assert " raw_syscall [kbench]\n" in output_of(*command, "--once", "--top", 1000)
     top.shows("time: 0 samples in the last")
     guest.press("exit", "Enter")
     guest.shows("^ended 0")

@@ -87,9 +87,9 @@ struct arc {
 
 /* Those up to KPROF_TICKS_BAD_CPU are amounts of TIME_MEASURE that have no address. */
 struct counter {
-    uint32_t cpu, id;
+    uint16_t cpu, slice;
+    uint32_t id;
     uint64_t value;
-    uint16_t slice;
 };
 
 #define SLICES_MAX 500

@@ -88,8 +88,8 @@ static void disown_time(struct profile *profile, struct program *programs, const
     EACH (sample, profile->samples) {
         if (sample->measure == TIME_MEASURE && !sample->frame && !sample->coarse_bytes &&
             is_false_site(&programs[sample->image], sites, sample)) {
-            PUSH(profile->counters,
-                 (struct counter){sample->cpu, KPROF_TICKS_MISSED, sample->amount, sample->slice});
+            PUSH(profile->counters, (struct counter){(uint16_t)sample->cpu, sample->slice,
+                                                     KPROF_TICKS_MISSED, sample->amount});
             sample->amount = 0;
         }
     }

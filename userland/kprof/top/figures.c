@@ -17,6 +17,55 @@ static void list_groups(figure_list *list, const struct analysis *analysis, enum
     groups_free(&groups);
 }
 
+static uint32_t *index_of_figure(struct map *indexes, struct map *callees,
+                                 const struct figure *figure)
+{
+    uint32_t *callee = map_at_text(callees, figure->callee ? figure->callee : "", 0);
+
+    if (*callee == MAP_ABSENT)
+        *callee = (uint32_t)callees->count;
+    return map_at_text(indexes, figure->name, *callee);
+}
+
+/* Every program has a main. To free. */
+static char *name_of(const struct analysis *analysis, const struct function *function)
+{
+    if (function->realm != REALM_USER || !function->has_symbol)
+        return format_text("%s", function->label);
+    return format_text("%s [%s]", function->label,
+                       analysis->profile->images.items[function->image].name);
+}
+
+/* Two moments are compared by name, and a module or a program may have been loaded twice. */
+static void sum_namesakes(figure_list *list)
+{
+    struct map indexes = {0}, callees = {0};
+    figure_list spent = {0};
+    size_t kept = 0;
+
+    EACH (figure, *list) {
+        uint32_t *index = index_of_figure(&indexes, &callees, figure);
+
+        if (*index >= kept) {
+            *index = (uint32_t)kept;
+            list->items[kept++] = *figure;
+            continue;
+        }
+        list->items[*index].amount += figure->amount;
+        list->items[*index].total += figure->total;
+        list->items[*index].calls += figure->calls;
+        PUSH(spent, *figure);
+    }
+    list->count = kept;
+    EACH (figure, spent) {
+        free(figure->name);
+        free(figure->callee);
+    }
+    free(spent.items);
+    map_free(&indexes);
+    map_free(&callees);
+}
+
 /* Without stacks, totals are estimates, and the difference of two would mean nothing. */
 static void list_figures(struct figures *figures, const struct analysis *analysis)
 {
@@ -30,14 +79,16 @@ static void list_figures(struct figures *figures, const struct analysis *analysi
     EACH (function, analysis->functions)
         if (!function->is_hidden)
             PUSH(figures->lists[LIST_FUNCTIONS],
-                 (struct figure){format_text("%s", function->label), NULL, function->self,
+                 (struct figure){name_of(analysis, function), NULL, function->self,
                                  has_stacks ? whole_amount(function->total) : 0,
                                  function->calls + function->recursive_calls});
     EACH (edge, analysis->edges)
         PUSH(figures->lists[LIST_CALLERS],
-             (struct figure){format_text("%s", functions[edge->caller].label),
-                             format_text("%s", functions[edge->callee].label),
+             (struct figure){name_of(analysis, &functions[edge->caller]),
+                             name_of(analysis, &functions[edge->callee]),
                              has_stacks ? whole_amount(edge->amount) : 0, 0, edge->calls});
+    sum_namesakes(&figures->lists[LIST_FUNCTIONS]);
+    sum_namesakes(&figures->lists[LIST_CALLERS]);
     list_groups(&figures->lists[LIST_THREADS], analysis, BY_THREAD);
     if (figures->measure.key[0])
         list_groups(&figures->lists[LIST_KEYS], analysis, BY_KEY);
@@ -115,16 +166,6 @@ static bool figures_of_dump(struct figures *figures, const struct held_dump *dum
 static uint64_t less(uint64_t amount, uint64_t part)
 {
     return amount > part ? amount - part : 0;
-}
-
-static uint32_t *index_of_figure(struct map *indexes, struct map *callees,
-                                 const struct figure *figure)
-{
-    uint32_t *callee = map_at_text(callees, figure->callee ? figure->callee : "", 0);
-
-    if (*callee == MAP_ABSENT)
-        *callee = (uint32_t)callees->count;
-    return map_at_text(indexes, figure->name, *callee);
 }
 
 static void subtract_list(figure_list *list, const figure_list *earlier)

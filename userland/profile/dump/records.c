@@ -100,7 +100,7 @@ static void read_markers(struct dump_reader *reader, struct fields *fields)
 
 static void read_counters(struct dump_reader *reader, struct fields *fields)
 {
-    struct counter counter = {.cpu = take_cpu(reader, fields), .slice = reader->slice};
+    struct counter counter = {.cpu = (uint16_t)take_cpu(reader, fields), .slice = reader->slice};
 
     while (has_more(fields)) {
         counter.id = take_below(fields, 1ull << 32);

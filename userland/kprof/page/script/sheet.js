@@ -8,7 +8,7 @@ const ESTIMATE_PARTS = 1000;
 const openSheets = new Map();
 
 /**
- * Functions get the plain ids.
+ * Every program has a main, and a process may have a function's name.
  * @type {(raw: RawSheet) => Pick<Sheet, "frames" | "frameIds">}
  */
 const readFrames = raw => {
@@ -27,6 +27,7 @@ const readFrames = raw => {
     const frameIds = new Map();
 
     for (const frame of frames.slice(0, -1)) {
+        if (frameIds.has(frame.id)) frame.id = `${frame.name} [${frame.image || frame.realm}]`;
         for (let copy = 2; frameIds.has(frame.id); copy++) frame.id = `${frame.name}#${copy}`;
         frameIds.set(frame.id, frame);
     }
