@@ -9,9 +9,9 @@ OTHER_CPUS = (r"(?!.*(stored|release_answers|release_arenas))"
 # Each needs a build of its own, a browser, several CPUs or a long run.
 SLOW_FILES = [
     "coverage", "examples", "flame", "fuzz", "instructions", "libgmon", "make_paths",
-    "memory_images", "models", "page_.*", "patching", "races", "reference_kernel", "smp", "spin_models",
-    "program_files", "streams", "top", "survival", "sweep", "supervisor", "syscall_nmi", "systick", "true_stacks", "trustzone",
-    "two_files",
+    "memory_images", "models", "page_.*", "patching", "races", "reference_kernel", "smp",
+    "spin_models", "program_files", "streams", "top", "survival", "sweep", "supervisor",
+    "syscall_nmi", "systick", "true_stacks", "trustzone", "two_files",
 ]
 SLOW_TESTS = [
     "a_big_graph", "a_core_holds.*timing", "a_crash_fails_the_run", "a_deadlock_yields_its_profile",

@@ -16,7 +16,8 @@ def symbols_of(cpu, elf):
 def added_to_a_call(cpu, folder, record, *flags, **variables):
     """The instructions that most calls run: not those of interrupts, or of a ring that turns."""
     run_example(cpu, folder / "calls", WORKLOAD="tests/examples/hooked_calls.c", RECORD=record,
-                EXAMPLE_FLAGS=" ".join([f"-DCALLS={CALLS} -DARENA_BYTES=65536 -UKPROF_WITH_CHECK", *flags]),
+                EXAMPLE_FLAGS=" ".join([f"-DCALLS={CALLS} -DARENA_BYTES=65536 -UKPROF_WITH_CHECK",
+                                        *flags]),
                 QEMU_FLAGS=f"-plugin {PLUGIN},out={folder / 'counts'}", **variables)
     counts = read_instruction_counts(folder / "counts")
     each = by_function(symbols_of(cpu, folder / "calls/kernel.elf"),

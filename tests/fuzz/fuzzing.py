@@ -56,7 +56,8 @@ def console_seeds():
     logs = [b"\r\n".join(text_lines(dump)) for dump in small_dumps()]
     return [*logs, logs[0] + logs[1][:300] + logs[2], logs[0].decode().encode("utf-16"),
             logs[1].replace(b"@k1", b"[1.0] \x1b[1m@k1\x1b[0m"), logs[2].replace(b"@k1", b"@k2"),
-            *(path.read_bytes() for path in sorted([*FIXTURES.glob("*.log"), *FIXTURES.glob("*.stream")]))]
+            *(path.read_bytes()
+              for path in sorted([*FIXTURES.glob("*.log"), *FIXTURES.glob("*.stream")]))]
 
 
 def gmon_seeds():

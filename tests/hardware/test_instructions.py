@@ -58,7 +58,8 @@ def test_the_powerpc_hooks_order_their_accesses(tmp_path):
 @pytest.mark.parametrize("cpu", FENCES)
 def test_the_portable_hooks_read_the_time_between_fences(tmp_path, cpu):
     functions = disassemble(tmp_path, compiler(cpu, "gcc"), *TRACING, "-DKPROF_WITH_INSTRUMENT=1",
-                            *["-DKPROF_COUNTER=cycle", "-march=rv64imac_zicsr"] * (cpu == "riscv64"))
+                            *["-DKPROF_COUNTER=cycle", "-march=rv64imac_zicsr"]
+                            * (cpu == "riscv64"))
     before, after = FENCES[cpu]
     for hook in ("__cyg_profile_func_enter", "__cyg_profile_func_exit"):
         assert in_order(functions[hook], before, r"^(rdtsc|mfspr \d+, 268|rdcycle|mrs|blx)",

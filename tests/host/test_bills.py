@@ -29,7 +29,8 @@ def elf(tmp_path_factory):
     """With a variable of 16 bytes, one of 1024, and two files' own of one name."""
     folder = tmp_path_factory.mktemp("elf")
     for file, variables in (("a", {"disk_lock": 16, "procs": 1024, "lock": 8}), ("b", {"lock": 8})):
-        output_of("x86_64-linux-gnu-as", "-o", folder / f"{file}.o", input=f'.file "{file}.c"\n.data\n'
+        output_of("x86_64-linux-gnu-as", "-o", folder / f"{file}.o",
+                  input=f'.file "{file}.c"\n.data\n'
                   + "".join(f".type {name}, @object\n{name}: .skip {size}\n.size {name}, {size}\n"
                             for name, size in variables.items()))
     return link_program("amd64", folder / "kernel", NAMES,

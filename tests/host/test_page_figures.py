@@ -75,8 +75,10 @@ def test_callers_and_callees_count_a_recursive_stack_once(open_page, files, seed
     assert page.column("total") == totals
     for name in NAMES:
         page.view(f"function={name}")
-        assert page.column("total", "#callers") == {a: n for (a, b), n in edges.items() if b == name}
-        assert page.column("total", "#callees") == {b: n for (a, b), n in edges.items() if a == name}
+        assert page.column("total", "#callers") == {
+            a: n for (a, b), n in edges.items() if b == name}
+        assert page.column("total", "#callees") == {
+            b: n for (a, b), n in edges.items() if a == name}
 
 
 def test_arcs_without_stacks_give_callers_and_callees_by_their_calls(open_page, files):
@@ -107,7 +109,8 @@ def test_lines_and_instructions_have_the_counts_that_annotate_prints(open_page, 
     source, code = text.split("line  instruction\n")
     page = open_page(recorded("split")).view(f"function={name}")
     lines = {row["place"]: row for row in page.rows("#code")}
-    for samples, line, words in re.findall(r"^ +\d+\.\d\d +(\d+) +(?:\d+ +)?(\d+)  (.*)", source, re.M):
+    for samples, line, words in re.findall(
+            r"^ +\d+\.\d\d +(\d+) +(?:\d+ +)?(\d+)  (.*)", source, re.M):
         assert (number_in(lines[line]["self"]), lines[line]["text"]) == (int(samples), words)
     assert any(f"{name}(" in row["text"] for row in lines.values())
     page.find("#instructions").click()
@@ -126,7 +129,8 @@ def test_source_stays_text_and_can_be_left_out(open_page, recorded, tmp_path):
     source = recorded("recursion").parent.with_name("workload.c")
     odd = "</script><img src=x onerror='window.ran=1'>&amp;"
     before = source.read_bytes()
-    source.write_bytes(before.replace(b"folded_in(); }", f"folded_in(); }} //{odd}".encode() + b"\xff"))
+    source.write_bytes(
+        before.replace(b"folded_in(); }", f"folded_in(); }} //{odd}".encode() + b"\xff"))
     try:
         page = open_page("--inline", tmp_path / "out/kprof.out").view("function=folded_in")
         assert f"{odd}\\xff" in page.text("#code") and "In bottom" in page.text("#code")
@@ -169,7 +173,8 @@ def test_a_differential_graph_is_coloured_by_change_and_can_show_what_is_gone(op
     new, _ = files({"main;read": 5010, "main;copy": 500, "main;fresh": 4490}, "new",
                    measures=[LOCK, ALLOC], extra=[(5, 0, 5, 9)])
     page = open_page("--base", old, new, elf)
-    assert page.text("h1") == "kernel old \u2192 new" and page.text("#notes").startswith("new: Lost")
+    assert page.text("h1") == "kernel old \u2192 new"
+    assert page.text("#notes").startswith("new: Lost")
     assert page.options("measure") == ["time", "alloc"]
     red, blue, grey = (colour_of(page.frame(name)) for name in ("fresh", "copy", "read"))
     assert red[0] > red[2] + 50 and blue[2] > blue[0] + 50 and max(grey) - min(grey) < 10

@@ -77,7 +77,8 @@ def test_a_field_that_is_missing_from_the_lists_does_not_compile(tmp_path):
     tree = copy_of(tmp_path, "include", "arch", "kern", "userland/postmortem")
     for struct in sorted(set(structs()) - {"narrow_arc", "wide_arc"}):
         # Last of all, but for a flexible array. A 64-bit CPU may have padding to hide it in.
-        edit(tree / header_of(struct), rf"(struct kprof_{struct} {{.*?\n)((?:[^\n]*\[\];[^\n]*\n)?}};)",
+        edit(tree / header_of(struct),
+             rf"(struct kprof_{struct} {{.*?\n)((?:[^\n]*\[\];[^\n]*\n)?}};)",
              r"\1#if KPROF_WITH_CHECK\nkprof_u8 forgotten;\n#endif\n\2")
         assert f"fields.h lacks a field of struct kprof_{struct}," in complaints(
             tree, "i386", *every_feature("i386"))

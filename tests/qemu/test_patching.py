@@ -27,7 +27,8 @@ def test_a_kernel_that_cannot_patch_keeps_its_calls_and_its_counts(guest):
 @ON_X86
 def test_a_modules_hooks_follow_the_kernels(guest):
     steps = ["modload crc.ko", "kgmon -b; kbench module 7", "modunload crc; modload primes.ko",
-             "kbench module 50; kgmon -h -p", "kgmon -r -t", "modunload primes; kgmon -h; modload crc.ko"]
+             "kbench module 50; kgmon -h -p", "kgmon -r -t",
+             "modunload primes; kgmon -h; modload crc.ko"]
     run = guest("; ".join(f"{step}; kbench extra 2; kbench extra 3" for step in steps),
                 kernel="hook_sites.c", PROFILE="timing")
     assert run.extras() == [0, 0, 100, 0, 100, 0, 0, 0, 100, 100, 0, 0]

@@ -75,8 +75,9 @@ def test_the_freertos_macros_give_waits_queues_and_allocations(tmp_path):
     for measure in ("offcpu", "runq", "alloc"):
         arguments = ("--measure", measure, "--by", "key")
         assert folded(log, *STREAMED, *arguments) == folded(log, *PRINTED, *arguments)
-    blocked, ready, allocated = (kprof_json(*STREAMED, "--measure", measure, "--by", "key", log)["named"]
-                                 for measure in ("offcpu", "runq", "alloc"))
+    blocked, ready, allocated = (
+        kprof_json(*STREAMED, "--measure", measure, "--by", "key", log)["named"]
+        for measure in ("offcpu", "runq", "alloc"))
     assert {name: row["count"] for name, row in blocked.items()} == {
         "sensor readings": 200, "[none]": 2001}
     assert 3000 * INSTRUCTION_NS < ready["sensor readings"]["mean"] < 6000 * INSTRUCTION_NS

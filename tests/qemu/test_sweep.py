@@ -8,8 +8,6 @@ import re
 import struct
 from collections import Counter, defaultdict, namedtuple
 
-import pytest
-
 from dump_spec import events, parse_dump
 from harness import CROSS, by_function, output_of
 
@@ -132,7 +130,8 @@ class Judge:
         assert self.counters(dump)[CALLS_DROPPED] == 3 * (state == "full")
         # The lead-in's interval is LONG_WAIT and a little more, or else only a little.
         earlier = 0 if state in ("start", "epoch ends", "exit first") else LONG_WAIT
-        billed = sum(item[-1] - before * (item[-1] >= before) for item in dump.samples + dump.coarse)
+        billed = sum(item[-1] - before * (item[-1] >= before)
+                     for item in dump.samples + dump.coarse)
         assert LONG_WAIT <= billed - earlier <= replay.ended - replay.began
 
     def debt(self, state, replay, dump):

@@ -18,7 +18,8 @@ class Terminal:
     def __init__(self, folder, name, *command, size=(100, 30)):
         self.tmux = ["tmux", "-u", "-f", "/dev/null", "-S", folder / name]
         output_of(*self.tmux, "new-session", "-d", "-x", size[0], "-y", size[1], "-c", folder,
-                  f"timeout --foreground 240 {shlex.join(map(str, command))}; echo ended $?; sleep 60",
+                  f"timeout --foreground 240 {shlex.join(map(str, command))}; "
+                  "echo ended $?; sleep 60",
                   env={**make_environment(), "LC_ALL": "C.UTF-8"})
 
     def press(self, *keys):

@@ -142,7 +142,8 @@ def test_later_cortex_m_cores_have_the_same_hooks(tmp_path, cpu):
 @pytest.mark.parametrize("flags, cause", [
     ("-DKPROF_WITH_STACKS=1 -DKPROF_SMALL_STACKS=0", "cannot follow"),
     ("-DKPROF_UNWIND_BYTES=1024", "need KPROF_WITH_STACKS"),
-    ("-DKPROF_MACHINE_HARTS=1", "for riscv64"), ("-DKPROF_WITH_PATCHING=1", "for i386, amd64, powerpc"),
+    ("-DKPROF_MACHINE_HARTS=1", "for riscv64"),
+    ("-DKPROF_WITH_PATCHING=1", "for i386, amd64, powerpc"),
     ("-DKPROF_WITH_ARCS=0 -DKPROF_WITH_MCOUNT=1", "need KPROF_WITH_ARCS")])
 def test_what_cannot_work_does_not_compile(flags, cause):
     result = subprocess.run([*compiler("cortex-m3", "gcc"), *flags.split(), "-E", DIST / "kprof.c"],

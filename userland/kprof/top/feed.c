@@ -160,7 +160,7 @@ static char *moment_of_memory(struct feed *feed, double seconds, struct moment *
         free(problem);
         problem = take_snapshot(feed, &dump);
     }
-    if (problem) {
+    if (problem || !dump.bytes) {
         look_for_arena(feed);
         return problem;
     }

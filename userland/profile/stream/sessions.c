@@ -89,10 +89,17 @@ static bool is_repeat(const struct stream_log *log, const struct session *sessio
     return false;
 }
 
+static struct session *add_session(struct stream_log *log, uint64_t tag)
+{
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): where there is room, there are items */
+    PUSH(log->sessions, (struct session){.tag = tag});
+    return &log->sessions.items[log->sessions.count - 1];
+}
+
 void add_packet(struct stream_log *log, struct fields payload)
 {
     struct session *session =
-        log->sessions.items ? &log->sessions.items[log->sessions.count - 1] : NULL;
+        log->sessions.count ? &log->sessions.items[log->sessions.count - 1] : NULL;
     uint64_t tag = take_number(&payload);
     struct packet packet = {.offset = log->bytes.count, .number = take_below(&payload, 1ull << 32)};
     struct fields records, fields;
@@ -104,10 +111,8 @@ void add_packet(struct stream_log *log, struct fields payload)
         (session && session->tag == tag && is_repeat(log, session, &packet, payload.next)))
         return;
     if (!session || session->tag != tag ||
-        packet.number <= session->packets.items[session->packets.count - 1].number) {
-        PUSH(log->sessions, (struct session){.tag = tag});
-        session = &log->sessions.items[log->sessions.count - 1];
-    }
+        packet.number <= session->packets.items[session->packets.count - 1].number)
+        session = add_session(log, tag);
     while (payload.next < payload.end)
         PUSH(log->bytes, *payload.next++);
     PUSH(session->packets, packet);
