@@ -36,7 +36,7 @@ static char *decode(struct console *console, const uint8_t *bytes, size_t length
     for (size_t done = 0; done < length; done += piece)
         console_read(console, bytes + done, length - done < piece ? length - done : piece);
     console_finish(console);
-    free(console_add_streams(console, (struct time_range){length % 4 == 3, 0.25, 1}));
+    free(console_add_streams(console, (struct time_range){length % 4 == 3, 0.25, 1, length % 2}));
     fclose(console->to);
     require(decoded_bytes == console->written, "it knows how much it wrote");
     return decoded;

@@ -221,12 +221,14 @@ TEST(a_range_of_times_has_just_its_rounds)
     size_t ends[41];
 
     stream_rounds(40, ends);
-    assert_int_equal(read_session(wire.items, wire.count, 0, (struct time_range){true, 1, 2}),
-                     READ_COMPLETE);
+    assert_int_equal(
+        read_session(wire.items, wire.count, 0, (struct time_range){true, 1, 2, false}),
+        READ_COMPLETE);
     assert_int_equal(ticks_at(TEXT + 8), 5 + 6 + 7 + 8);
     assert_true(profile.run.from_ms == 1000 && profile.run.until_ms == 2000);
-    assert_int_equal(read_session(wire.items, wire.count, 0, (struct time_range){true, 11, 12}),
-                     READ_FAILED);
+    assert_int_equal(
+        read_session(wire.items, wire.count, 0, (struct time_range){true, 11, 12, false}),
+        READ_FAILED);
 }
 
 TEST(a_late_reader_gets_what_it_saw_and_is_told_what_came_before)

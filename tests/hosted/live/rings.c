@@ -204,7 +204,7 @@ TEST(events_that_fill_the_link_do_not_keep_counts_out)
 
 TEST(a_range_is_not_called_complete_if_it_lacks_events_that_came_late)
 {
-    const struct time_range range = {true, 3, 5};
+    const struct time_range range = {true, 3, 5, false};
     size_t marks;
 
     saturate_link();
