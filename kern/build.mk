@@ -14,8 +14,10 @@ WITH_MEASURES := -DKPROF_WITH_MEASURES=1
 # For running the core in a program on any host.
 NO_ASM_HOOKS := -DKPROF_HOSTED -DKPROF_WITH_MCOUNT=0 -DKPROF_WITH_FENTRY=0
 
+KERNEL_FILES := kprof.h kprof.c kprof_freertos.h CMakeLists.txt
+
 .PHONY: two-files
-two-files: $(DIST)/kprof.h $(DIST)/kprof.c $(DIST)/kprof_freertos.h
+two-files: $(KERNEL_FILES:%=$(DIST)/%)
 	@:
 
 $(DIST)/kprof.h: $(ALL_PARTS)
@@ -25,13 +27,15 @@ $(DIST)/kprof.c: $(ALL_PARTS)
 	$(Q)mkdir -p $(@D) && $(AMALGAMATE) $(CORE_PARTS) > $@
 
 $(DIST)/kprof_freertos.h: include/kprof/kprof_freertos.h
+$(DIST)/CMakeLists.txt: kern/CMakeLists.txt
+$(DIST)/kprof_freertos.h $(DIST)/CMakeLists.txt:
 	$(Q)mkdir -p $(@D) && cp $< $@
 
 # The host's build of the core lacks the hooks and some features, so the core is compiled again.
 .PHONY: layers
 lint: layers
 layers:
-	@qemu/packages.sh host $(EXAMPLE_CPUS)
+	@$(need) host $(EXAMPLE_CPUS)
 	@+$(build) host
 	$(Q)rm -rf build/layers && $(PYTHON) -B tests/core_objects.py build/layers
 	$(PYTHON) -B tests/layers.py build/host build/layers/*

@@ -2,7 +2,6 @@
 # link of each run, because that takes in the user's own files.
 
 ifeq ($(ARCH),amd64)
-CROSS := x86_64-linux-gnu-
 NEWLIB_TARGET := x86_64-elf
 ARCH_FOLDERS := amd64 x86
 NO_FLOATS := -mgeneral-regs-only
@@ -12,10 +11,10 @@ HOOK_FLAGS := -pg -mfentry -mrecord-mcount
 EXIT_HOOK_FLAGS := -minstrument-return=call -mrecord-return
 CPU_SLOT := %gs:8
 else ifeq ($(ARCH),i386)
-CROSS := i686-linux-gnu-
 NEWLIB_TARGET := i686-elf
 ARCH_FOLDERS := i386 x86
 NO_FLOATS := -mgeneral-regs-only
+WORD_FLAGS := -m32
 KERNEL_CPU_FLAGS := -mpreferred-stack-boundary=2
 KERNEL_BASE := 0x80000000
 HOOK_FLAGS := -pg -mfentry -mrecord-mcount
@@ -23,7 +22,6 @@ EXIT_HOOK_FLAGS := -minstrument-return=call -mrecord-return -ffunction-sections 
 	-include kprof/exit_hook.h
 CPU_SLOT := %fs:4
 else ifeq ($(ARCH),powerpc)
-CROSS := powerpc-linux-gnu-
 NEWLIB_TARGET := powerpc-eabi
 ARCH_FOLDERS := powerpc
 NO_FLOATS := -msoft-float
@@ -63,7 +61,10 @@ PROFILE_FLAGS := $(HOOK_FLAGS) $(EXIT_HOOK_FLAGS) -DPROFILE_HOOKS
 FEATURES := $(HOOK_FEATURES) -DKPROF_WITH_TIMING=1 -DKPROF_WITH_TRACE=1
 else ifeq ($(PROFILE),coverage)
 FEATURES := -DKPROF_WITH_COVERAGE=1
-GCOV_FLAGS := -O0 --coverage $(COUNTER_FLAGS)
+# From GCC 14 on.
+CONDITION_FLAGS := $(shell $(CROSS)gcc -fcondition-coverage -E -x c /dev/null >/dev/null 2>&1 && \
+	echo -fcondition-coverage)
+GCOV_FLAGS := -O0 --coverage $(CONDITION_FLAGS) $(COUNTER_FLAGS)
 else ifeq ($(PROFILE),values)
 FEATURES := -DKPROF_WITH_VALUES=1
 PROFILE_FLAGS := -DPROFILE_VALUES
@@ -87,15 +88,16 @@ else
 FEATURES += '-DKPROF_CPU_SLOT=$(CPU_SLOT)'
 endif
 
-GUEST := build/$(ARCH)
-NEWLIB := $(GUEST)/newlib
+# Each compiler has its own objects. They share newlib, which is slow to build.
+GUEST := build/$(ARCH)$(if $(call is_given,CROSS),/cc-$(firstword $(shell echo $(call quoted,$(CROSS)) | cksum)))
+NEWLIB := build/$(ARCH)/newlib
 KERNEL := $(GUEST)/$(VARIANT)
 
-GUEST_FLAGS = -O2 -g -std=gnu11 -nostdinc -fno-pie -fno-stack-protector -fno-omit-frame-pointer \
+GUEST_FLAGS = $(WORD_FLAGS) -O2 -g -std=gnu11 -nostdinc -fno-pie -fno-stack-protector -fno-omit-frame-pointer \
 	-fno-optimize-sibling-calls -Iinclude
 COMPILER_INCLUDE = $(eval COMPILER_INCLUDE := \
 	-isystem $(shell $(CROSS)gcc -print-file-name=include))$(COMPILER_INCLUDE)
-GUEST_LDFLAGS := -nostdlib -static -no-pie -Wl,--build-id=sha1 -Wl,-z,noexecstack \
+GUEST_LDFLAGS := $(WORD_FLAGS) -nostdlib -static -no-pie -Wl,--build-id=sha1 -Wl,-z,noexecstack \
 	-Wl,-z,max-page-size=4096
 
 CORE_FLAGS = $(GUEST_FLAGS) $(COMPILER_INCLUDE) -ffreestanding -fno-asynchronous-unwind-tables \
@@ -134,7 +136,7 @@ guest: $(KERNEL_OBJECTS) $(MODULE_OBJECTS) $(PROGRAMS)
 	@:
 
 $(NEWLIB)/built:
-	@qemu/newlib.sh $(NEWLIB) $(NEWLIB_TARGET) $(CROSS) $(USER_CPU_FLAGS)
+	@qemu/newlib.sh $(NEWLIB) $(NEWLIB_TARGET) $(call quoted,$(CROSS)) $(WORD_FLAGS) $(USER_CPU_FLAGS)
 
 $(KERNEL)/%.o: FLAGS = $(CORE_FLAGS) $(if $(filter coverage,$(PROFILE)),$(GCOV_FLAGS))
 $(KERNEL)/qemu/%.o: FLAGS = $(KERNEL_FLAGS)
@@ -167,7 +169,7 @@ $(GUEST)/bin/%: $(GUEST)/user/qemu/user/bin/%.c.o $(LIBRARIES)
 -include $(if $(COMPILES),$(patsubst %.o,%.d,$(KERNEL_OBJECTS) $(MODULE_OBJECTS) $(USER_OBJECTS)))
 
 # The launcher reads these from its environment, where the user's text needs no quoting.
-LAUNCHER_SETTINGS := ARCH CROSS SMP ICOUNT CORE TIMEOUT KERNEL_FLAGS KERNEL_LDFLAGS KERNEL_OBJECTS \
+LAUNCHER_SETTINGS := ARCH CROSS QEMU SMP ICOUNT CORE TIMEOUT KERNEL_FLAGS KERNEL_LDFLAGS KERNEL_OBJECTS \
 	PROFILE KERNEL GCOV_FLAGS MODULE_LDFLAGS MODULE_OBJECTS USER_FLAGS GUEST_LDFLAGS USER_LIBS PROGRAMS
 USER_TEXT := CMD BOOTARGS OUT KERNEL_SRC KERNEL_CFLAGS USER_SRC USER_CFLAGS QEMU_FLAGS RECORD_FLAGS
 unexport $(USER_TEXT)

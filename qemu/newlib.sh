@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds newlib from Debian's newlib-source package.
+# Builds newlib from Debian's newlib-source package, or from the tarball that NEWLIB_SOURCE names.
 # Usage: newlib.sh FOLDER TARGET TOOL-PREFIX [CFLAGS...]; leaves FOLDER/include and FOLDER/lib.
 set -eu
 
@@ -15,8 +15,10 @@ flock 9
 [ ! -e "$folder/built" ] || exit 0
 
 for tarball in /usr/src/newlib/newlib-*.tar.xz; do :; done
+tarball=${NEWLIB_SOURCE:-$tarball}
 if [ ! -e "$tarball" ]; then
-    echo "newlib: no source in /usr/src/newlib; install Debian's newlib-source" >&2
+    echo "newlib: there is no $tarball; install Debian's newlib-source," \
+        "or name a tarball as NEWLIB_SOURCE" >&2
     exit 1
 fi
 
@@ -27,8 +29,11 @@ trap 'exit 1' INT TERM
 log=$folder/build.log
 unset MAKEFLAGS MFLAGS MAKELEVEL CFLAGS CPPFLAGS LDFLAGS DESTDIR
 
-# Debian's compilers target Linux; newlib must not believe that.
-compiler="${cross}gcc -nostdinc -isystem $("${cross}gcc" -print-file-name=include) \
+# Debian's compilers target Linux; newlib must not believe that. Its C is too old for the defaults
+# of GCC 14 and later.
+compiler="${cross}gcc -std=gnu11 -Wno-implicit-function-declaration -Wno-implicit-int \
+-Wno-incompatible-pointer-types -Wno-int-conversion \
+-nostdinc -isystem $("${cross}gcc" -print-file-name=include) \
 -D_LIBC_LIMITS_H_ -U__linux__ -U__linux -Ulinux -U__gnu_linux__ -U__unix__ -U__unix -Uunix \
 -fno-pie -fno-stack-protector $*"
 

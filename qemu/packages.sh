@@ -1,39 +1,58 @@
 #!/bin/sh
-# Makes sure that the Debian packages of the named groups are installed.
-# PACKAGES=install (the default) installs what is missing, check only lists it, skip does nothing.
+# Makes sure that what the named groups need is installed.
+# PACKAGES=install (the default) installs missing Debian packages, check only lists them, and skip
+# does nothing. On a system without apt, other_systems.sh names what is missing.
 set -eu
 
 native=$(dpkg --print-architecture 2>/dev/null || true)
 
-compiler_for() {
-    if [ "$1" = "$native" ]; then echo gcc; else echo "gcc-$2-linux-gnu"; fi
+# The user's own compiler or QEMU, given as CROSS or QEMU, needs no package.
+compiler() {
+    [ -n "${KPROF_OWN_CROSS:-}" ] || echo "$@"
+}
+
+emulator() {
+    [ -n "${KPROF_OWN_QEMU:-}" ] || echo "qemu-system-$1"
+}
+
+linux_compiler() {
+    for driver in gcc ${KPROF_NEEDS_CXX:+g++}; do
+        if [ "$1" = "$native" ]; then compiler "$driver"; else compiler "$driver-$2-linux-gnu"; fi
+    done
 }
 
 packages_of() {
     case $1 in
     host)
         echo gcc libc6-dev libdw-dev libelf-dev libiberty-dev libcapstone-dev libutf8proc-dev \
-            libncurses-dev zlib1g-dev
+            libncurses-dev zlib1g-dev pkgconf
         ;;
-    run) echo python3 newlib-source xz-utils ;;
-    amd64) echo "$(compiler_for amd64 x86-64)" qemu-system-x86 ;;
-    i386) echo "$(compiler_for i386 i686)" qemu-system-x86 ;;
-    powerpc) echo gcc-powerpc-linux-gnu qemu-system-ppc ;;
-    riscv*) echo gcc-riscv64-linux-gnu qemu-system-misc ;;
-    aarch64) echo "$(compiler_for arm64 aarch64)" qemu-system-arm ;;
-    cortex-m*) echo gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm ;;
+    run)
+        echo python3 xz-utils
+        [ -n "${NEWLIB_SOURCE:-}" ] || echo newlib-source
+        ;;
+    amd64) linux_compiler amd64 x86-64 && emulator x86 ;;
+    i386) linux_compiler i386 i686 && emulator x86 ;;
+    powerpc) linux_compiler powerpc powerpc && emulator ppc ;;
+    riscv*) linux_compiler riscv64 riscv64 && emulator misc ;;
+    aarch64) linux_compiler arm64 aarch64 && emulator arm ;;
+    cortex-m*) compiler gcc-arm-none-eabi libnewlib-arm-none-eabi && emulator arm ;;
     clang) echo clang ;;
+    rust) echo rustc rust-src ;;
     test)
         echo g++ libcmocka-dev python3-pytest python3-pytest-xdist chromium chromium-driver \
             python3-selenium fonts-dejavu-core golang-go graphviz libdevel-nytprof-perl valgrind \
             dmtracedump clang lld libclang-rt-dev gdb-multiarch git spin llvm tmux \
-            picolibc-arm-none-eabi
+            picolibc-arm-none-eabi cmake musl-tools busybox patch
         ;;
     coverage) echo lcov libjson-xs-perl ;;
     bench)
         echo time uftrace valgrind qemu-user libc6-dev-i386-cross libc6-dev-powerpc-cross llvm
         ;;
-    lint) echo clang-format clang-tidy libcmocka-dev flake8 mypy shellcheck mandoc eslint node-typescript ;;
+    lint)
+        echo clang-format clang-tidy libcmocka-dev flake8 mypy shellcheck mandoc eslint \
+            node-typescript rustfmt rust-clippy
+        ;;
     *)
         echo "packages.sh: no group named $1" >&2
         exit 2
@@ -62,8 +81,10 @@ can_be_root() {
 }
 
 [ "${PACKAGES:-install}" != skip ] || exit 0
+command -v apt-get >/dev/null || exec "$(dirname "$0")/other_systems.sh" "$@"
 
 wanted=$(for group in "$@"; do packages_of "$group"; done)
+[ -n "$wanted" ] || exit 0
 # shellcheck disable=SC2086 # one argument for each package
 installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' $wanted 2>/dev/null || true)
 missing=
@@ -76,7 +97,6 @@ done
 
 echo "kprof: these Debian packages are missing:$missing"
 [ "${PACKAGES:-install}" = install ] || give_up "PACKAGES=$PACKAGES forbids installing them"
-command -v apt-get >/dev/null || give_up "this system has no apt-get"
 can_be_root || give_up "installing them needs root"
 echo "kprof: installing them"
 as_root apt-get -qq update || echo "kprof: using the package lists as they are" >&2

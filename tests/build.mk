@@ -18,23 +18,23 @@ guests:
 	@+for arch in $(ARCHES); do $(build) guest ARCH=$$arch || exit; done
 
 test:
-	@qemu/packages.sh host run $(EXAMPLE_CPUS) clang coverage test
+	@$(need) host run $(EXAMPLE_CPUS) clang coverage test
 	@+$(build) host two-files hosted-tests fuzz-targets $(PLUGIN)
 	@$(MAKE) guests
 	@$(PYTEST)
 
 check:
-	@qemu/packages.sh host run $(EXAMPLE_CPUS) clang coverage test
+	@$(need) host run $(EXAMPLE_CPUS) clang coverage test
 	@+$(build) host two-files hosted-tests $(PLUGIN) guest ARCH=amd64
 	@$(PYTEST) --quick
 
 self-coverage:
-	@qemu/packages.sh host run $(ARCHES) test
+	@$(need) host run $(ARCHES) test
 	@+$(build) host hosted-tests
 	@PYTHONPATH=tests $(PYTHON) -B tests/self_coverage.py
 
 bench:
-	@qemu/packages.sh host run $(EXAMPLE_CPUS) clang bench
+	@$(need) host run $(EXAMPLE_CPUS) clang bench
 	@+$(build) host two-files $(PLUGIN)
 	@PYTHONPATH=tests $(PYTHON) -B tests/bench/bench.py '$(ROWS)' $(TEST_ARCHES)
 
@@ -89,7 +89,7 @@ compile_commands.json:
 
 FOLDERS := include kern arch userland qemu tests
 lint:
-	@qemu/packages.sh host run $(EXAMPLE_CPUS) lint
+	@$(need) host run $(EXAMPLE_CPUS) lint
 	@$(MAKE) guests two-files compile_commands.json
 	find $(FOLDERS) -name '*.[ch]' | xargs clang-format --dry-run --Werror
 	@# One file at a time: clang-tidy 14 misreads va_list in every file after its first.

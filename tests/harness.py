@@ -43,7 +43,8 @@ def kprof_json(*arguments):
 
 
 def make_environment():
-    return {name: value for name, value in os.environ.items() if name not in MAKE_VARIABLES}
+    return {"WERROR": "-Werror",
+            **{name: value for name, value in os.environ.items() if name not in MAKE_VARIABLES}}
 
 
 def make(*arguments, stdin="", env=None):

@@ -31,7 +31,7 @@ FEATURES = {"CHECK": "kprof_check_with", "STACKS": "kprof_process_fork",
             "PROFIL": "addupc_intr", "INSTRUMENT": "__cyg_profile_func_enter",
             "TIMING": "kprof_trap_enter", "TRACE": "kprof_mark", "PATCHING": "kprof_patch_for",
             "MEASURES": "kprof_do_bill", "STREAM": "kprof_stream_text",
-            "KGMON": "kprof_kgmon"}
+            "KGMON": "kprof_kgmon", "SCALARS": "kprof_configure"}
 
 
 def features_of(cpu):

@@ -18,19 +18,28 @@ HOST_KGMON_OBJECTS := $(call host_objects,$(patsubst %,userland/kgmon/%.c,host o
 # A memory image is read by the core's own dump code.
 POSTMORTEM_FLAGS := $(OS_FEATURES) $(WITH_MEASURES) $(NO_ASM_HOOKS) \
 	-DKPROF_WITH_ARCS=1 -DKPROF_WITH_TRACE=1
-HOST_FLAGS := -Iinclude -D_GNU_SOURCE
-HOST_LIBS := -ldw -lelf -liberty -lcapstone -lutf8proc -lncursesw -lz -lm
-HOST_HEADERS := elfutils/libdwfl.h libiberty/demangle.h capstone/capstone.h utf8proc.h curses.h zlib.h
+PKG_CONFIG ?= pkg-config
+# $(1): --cflags or --libs; $(2): the library's name there; $(3): what to use if it is not known.
+pkg_config = $(shell $(PKG_CONFIG) $(1) $(2) 2>/dev/null || echo $(3))
+LIBRARY_NAMES := libdw:dw libelf:elf capstone:capstone libutf8proc:utf8proc ncursesw:ncursesw zlib:z
+name_in = $(word $(1),$(subst :, ,$(2)))
+# Asked for once, and only if needed. As system headers, they are spared our warnings.
+LIBRARY_FLAGS = $(eval LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(filter -I%,$(foreach library,\
+	$(LIBRARY_NAMES),$(call pkg_config,--cflags,$(call name_in,1,$(library)))))))$(LIBRARY_FLAGS)
+HOST_FLAGS = -Iinclude -D_GNU_SOURCE $(LIBRARY_FLAGS)
+# libiberty has no file for pkg-config.
+HOST_LIBS = $(foreach library,$(LIBRARY_NAMES),\
+	$(call pkg_config,--libs,$(call name_in,1,$(library)),-l$(call name_in,2,$(library)))) -liberty -lm
 CFLAGS ?= -O2 -g
 
 .PHONY: host host-libraries
 host: build/bin/kprof build/bin/kgmon
 	@:
 
-# Names the packages that are missing, and never installs them.
+# Names what is missing, and never installs it.
 host-libraries:
-	@printf '#include <%s>\n' $(HOST_HEADERS) | $(CC) $(CPPFLAGS) -E - >/dev/null 2>&1 || \
-		PACKAGES=check qemu/packages.sh host
+	@$(CC) $(LIBRARY_FLAGS) $(CPPFLAGS) -E userland/libraries.h >/dev/null 2>&1 || \
+		PACKAGES=$(if $(filter skip,$(PACKAGES)),skip,check) $(need) host
 
 build/host/kern/%.o build/host/userland/postmortem/%.o: HOST_FLAGS += $(POSTMORTEM_FLAGS)
 build/host/%.o: % userland/build.mk | host-libraries

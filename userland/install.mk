@@ -33,18 +33,19 @@ $(DIST)/sys/gmon.h: userland/libgmon/sys/gmon.h
 program-files: $(PROGRAM_FILES)
 	@:
 
+# The kernel's files lie at the top of the tarball too, where CMake's FetchContent looks.
 dist: two-files program-files
-	$(Q)tar --create --gzip --file $(TARBALL).tmp --transform 's,^,kprof-$(VERSION)/,' --sort=name \
-		--owner=0 --group=0 --numeric-owner --exclude=__pycache__ $(SHIPPED)
-	$(Q)mv $(TARBALL).tmp $(TARBALL)
-	@echo $(DIST)/kprof.h $(DIST)/kprof.c $(DIST)/kprof_freertos.h $(PROGRAM_FILES) $(TARBALL)
+	$(Q)tar --create --gzip --file $(TARBALL).$$$$ --transform 's,^,kprof-$(VERSION)/,' --sort=name \
+		--owner=0 --group=0 --numeric-owner --exclude=__pycache__ $(SHIPPED) \
+		--directory $(DIST) $(KERNEL_FILES) && mv $(TARBALL).$$$$ $(TARBALL)
+	@echo $(KERNEL_FILES:%=$(DIST)/%) $(PROGRAM_FILES) $(TARBALL)
 
 install:
 	@+$(build) host two-files program-files
 	$(Q)install -D -t $(call installed,bin) build/bin/kprof build/bin/kgmon
 	$(Q)install -D -m 644 -t $(call installed,lib/kprof) $(RECORD_PLUGIN)
-	$(Q)install -D -m 644 -t $(call installed,share/kprof) $(DIST)/kprof.h $(DIST)/kprof.c LICENSE \
-		$(DIST)/kprof_freertos.h $(DIST)/kgmon.c $(DIST)/libgmon.c
+	$(Q)install -D -m 644 -t $(call installed,share/kprof) $(KERNEL_FILES:%=$(DIST)/%) LICENSE \
+		$(DIST)/kgmon.c $(DIST)/libgmon.c
 	$(Q)install -D -m 644 -t $(call installed,share/doc/kprof) docs/*.md docs/*.png
 	$(Q)for page in docs/man/*; do \
 		install -D -m 644 -t $(call installed,share/man/man)$${page##*.} $$page || exit; done

@@ -4,7 +4,7 @@
 
 #include "features.h"
 
-#define KPROF_VERSION "1.0"
+#define KPROF_VERSION "1.1"
 
 #ifdef __cplusplus
 #define KPROF_BEGIN_DECLS extern "C" {

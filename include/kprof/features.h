@@ -65,6 +65,11 @@
 #define KPROF_WITH_CHECK 0
 #endif
 
+/* kprof_init_scalars and kprof_configure, for a kernel that is not in C or C++. */
+#ifndef KPROF_WITH_SCALARS
+#define KPROF_WITH_SCALARS 0
+#endif
+
 /* The call stack of each sample. */
 #ifndef KPROF_WITH_STACKS
 #define KPROF_WITH_STACKS 0
@@ -183,7 +188,7 @@
 #define KPROF_WITH_COVERAGE KPROF_WITH_VALUES
 #endif
 
-/* GCC 12's value profilers, for -fprofile-generate. They need a TLS register. */
+/* The value profilers of GCC 12 to 16, for -fprofile-generate. They need a TLS register. */
 #ifndef KPROF_WITH_VALUES
 #define KPROF_WITH_VALUES 0
 #endif

@@ -1,6 +1,6 @@
 /*
- * kprof: kernel profiling. This header is the whole interface between kprof and its kernel. A
- * first port calls kprof_init and kprof_start at boot, profclock from a timer, and kprof_print.
+ * kprof: kernel profiling. A first port calls kprof_init and kprof_start at boot, profclock from a
+ * timer, and kprof_print. The manual's api.md lists every call, with the header that declares it.
  *
  * "Thread" marks a control function. Those exclude each other without waiting: the second caller
  * gets KPROF_EBUSY. A kernel that would rather wait puts its own mutex around them.
@@ -186,6 +186,20 @@ static inline void kprof_empty_function(void)
 
 /* Thread, once. Leaves profiling off. It keeps no pointer to config. */
 int kprof_init(const struct kprof_config *config);
+
+/*
+ * Thread, once, in place of kprof_init: for a language that cannot read this header. The arguments
+ * are the fields of those names. This and kprof_configure need KPROF_WITH_SCALARS.
+ */
+int kprof_init_scalars(void *arena, kprof_size arena_bytes, uintfptr_t text_start,
+                       uintfptr_t text_end, unsigned rate_hz);
+
+/*
+ * Thread, before kprof_init_scalars. Sets any other field by its name, such as "cpus" or
+ * "gcov_info.start". Give a pointer or a callback as its address. Returns KPROF_EINVAL if there is
+ * no such field, or the value does not fit; kprof_init_scalars then fails too, and says why.
+ */
+int kprof_configure(const char *field, kprof_u64 value);
 
 /*
  * Thread. Records what the bits of mode name, adding to what there is so far:

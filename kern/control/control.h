@@ -21,6 +21,11 @@ KPROF_INLINE int kprof_events_prepare(KPROF_UNUSED struct kprof_arena *arena,
 }
 #endif
 
+#if KPROF_WITH_SCALARS
+/* init.c. kprof_init, for the kernel's code at `caller`. */
+int kprof_init_for(const struct kprof_config *config, uintfptr_t caller);
+#endif
+
 #if KPROF_WITH_CHECKSUM
 /* checksum.c. In kprof_init, whose return address is `caller`. */
 void kprof_sum_code(struct kprof_arena *arena, const struct kprof_config *config,

@@ -139,7 +139,10 @@ static void keep_callbacks(const struct kprof_config *config)
     kprof_note_hook_fields(config);
 }
 
-int kprof_init(const struct kprof_config *config)
+#if !KPROF_WITH_SCALARS
+KPROF_INLINE
+#endif
+int kprof_init_for(const struct kprof_config *config, uintfptr_t caller)
 {
     struct kprof_arena *arena;
     int error;
@@ -155,7 +158,7 @@ int kprof_init(const struct kprof_config *config)
     if (kprof_note_failure(error))
         return error;
     arena = config->arena;
-    kprof_sum_code(arena, config, KPROF_CODE_ADDRESS(__builtin_return_address(0)));
+    kprof_sum_code(arena, config, caller);
     if (KPROF_WITH_ARCS)
         connect_hooks(arena, config);
     kprof_series_init(arena);
@@ -172,4 +175,9 @@ int kprof_init(const struct kprof_config *config)
     arena->magic[1] = KPROF_ARENA_MAGIC_1;
     KPROF_PUBLISH(&kprof_core.arena, arena);
     return 0;
+}
+
+int kprof_init(const struct kprof_config *config)
+{
+    return kprof_init_for(config, KPROF_CODE_ADDRESS(__builtin_return_address(0)));
 }

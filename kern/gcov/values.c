@@ -6,8 +6,8 @@
 
 #if KPROF_WITH_VALUES
 
-#if defined(__clang__) ? !defined(__clang_analyzer__) : __GNUC__ != 12
-#error "value profiles follow GCC 12's private counter layout; check it before allowing another"
+#if defined(__clang__) ? !defined(__clang_analyzer__) : __GNUC__ < 12 || __GNUC__ > 16
+#error "value profiles follow the private counter layout of GCC 12 to 16, and need one of those"
 #endif
 
 /* A top-N counter is three words, the last a pointer to a list of at most this many values. */

@@ -8,6 +8,8 @@
 #define TIMER_HZ 10000
 #endif
 
+KPROF_BEGIN_DECLS
+
 /* From the linker script. */
 extern char stack_start[], stack_end[], entry_sites_start[], entry_sites_end[];
 
@@ -39,5 +41,7 @@ void example_idle(void);
 
 /* main.c, called from boot.S */
 void example_main(void);
+
+KPROF_END_DECLS
 
 #endif

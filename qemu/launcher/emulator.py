@@ -13,11 +13,7 @@ from .disk import MEMORY_BYTES
 from .settings import KPROF, RunError, Settings, words
 
 PC = ["-M", "pc", "-device", "isa-debug-exit,iobase=0xf4,iosize=4", "-rtc", "clock=vm"]
-MACHINES = {
-    "amd64": ["qemu-system-x86_64", *PC],
-    "i386": ["qemu-system-i386", *PC],
-    "powerpc": ["qemu-system-ppc", "-M", "ppce500", "-cpu", "e500mc"],
-}
+MACHINES = {"amd64": PC, "i386": PC, "powerpc": ["-M", "ppce500", "-cpu", "e500mc"]}
 END_OF_INPUT = b"\x04"
 
 
@@ -25,7 +21,7 @@ def byte_order(arch: str) -> str:
     return ">" if arch == "powerpc" else "<"
 
 
-def machine_line(arch: str, cpus: int, icount: bool, kernel: Path, memory: Path) -> list[str]:
+def machine_options(arch: str, cpus: int, icount: bool, kernel: Path, memory: Path) -> list[str]:
     backend = str(memory).replace(",", ",,")
     timing = (["-accel", "tcg,thread=single", "-icount", "shift=0,sleep=off"] if icount
               else ["-accel", "tcg,thread=multi"])
@@ -70,8 +66,8 @@ def run_qemu(settings: Settings, kernel: Path, memory: Path, log_path: Path) -> 
                 *words("RECORD_FLAGS"), "--"] if settings.records else []
     # timeout(1) ends QEMU even if this process is killed first.
     command = ["timeout", "--foreground", "--signal=KILL", str(settings.timeout + 5),
-               *recorder,
-               *machine_line(settings.arch, settings.cpus, settings.icount, kernel, memory),
+               *recorder, settings.qemu,
+               *machine_options(settings.arch, settings.cpus, settings.icount, kernel, memory),
                *words("QEMU_FLAGS")]
     with log_path.open("wb") as log, subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as qemu:

@@ -43,8 +43,8 @@ def print_evidence(guided: Path) -> None:
         print(f"It promoted the indirect call from {caller} to {callee}.")
 
 
-def main(arch: str, cross: str, plugin: str) -> None:
-    guided, out = Path("build", arch, "guided"), Path("build", arch, "pgo")
+def main(arch: str, guest: str, cross: str, plugin: str) -> None:
+    guided, out = Path(guest, "guided"), Path(guest, "pgo")
     run_guest(arch, "values", "kgmon -r; kbench; kgmon -P", out / "training")
     shutil.rmtree(guided / "gcda", ignore_errors=True)
     subprocess.run([KPROF, "export", "--format", "gcda", "-o", guided / "gcda",

@@ -52,6 +52,7 @@ def source_files(name: str) -> list[Path]:
 class Settings:
     arch: str
     cross: str
+    qemu: str
     cpus: int
     icount: bool
     saves_core: bool
@@ -81,6 +82,7 @@ def read_settings(interactive: bool, wants_coverage: bool, records: bool) -> Set
     return Settings(
         arch=text("ARCH"),
         cross=text("CROSS"),
+        qemu=str(at_home("QEMU", text("QEMU"))),
         cpus=cpus,
         icount=icount == 1,
         saves_core=number("CORE", 0, 1) == 1,

@@ -9,7 +9,7 @@ build/plugin/%.o: % qemu/plugin/build.mk | host-libraries
 	$(call compile,$(CC) $(HOST_FLAGS) $(CPPFLAGS) $(CFLAGS) -fPIC -fvisibility=hidden)
 
 $(RECORD_PLUGIN): $(RECORD_OBJECTS)
-	$(Q)mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -o $@ $^ -lz
+	$(Q)mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -o $@ $^ $(call pkg_config,--libs,zlib,-lz)
 
 host: $(RECORD_PLUGIN)
 

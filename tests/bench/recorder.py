@@ -9,7 +9,9 @@ from recorded import arcs_beside_hooks, record
 sys.path.append(str(ROOT / "qemu"))
 from launcher import disk, emulator  # noqa: E402
 
-RUNS, KBENCHES = 5, 3
+RUNS, SYSTEM_QEMU = {"amd64": "qemu-system-x86_64", "i386": "qemu-system-i386",
+               "powerpc": "qemu-system-ppc"}
+KBENCHES = 5, 3
 STACKS_TARGET, FLAT_TARGET = 2.0, 1.4
 
 
@@ -20,8 +22,8 @@ def cpu_seconds(arch, out, recorder):
     memory = out / "memory"
     memory.unlink(missing_ok=True)
     disk.create_memory(memory, emulator.byte_order(arch), "cpus=1 icount=1", files)
-    command = ["timeout", "120", *recorder,
-               *emulator.machine_line(arch, 1, True, out / "kernel.elf", memory)]
+    command = ["timeout", "120", *recorder, SYSTEM_QEMU[arch],
+               *emulator.machine_options(arch, 1, True, out / "kernel.elf", memory)]
     quiet = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in (0, 1)]
     usage = os.wait4(os.posix_spawnp("timeout", command, os.environ, file_actions=quiet), 0)[2]
     assert disk.read_aftermath(memory, emulator.byte_order(arch)).state == disk.HALTED

@@ -36,7 +36,7 @@ fuzz-targets: $(FUZZ_TARGETS:%=$(FUZZ_BUILD)/%) $(FUZZ_BUILD)/program.elf $(FUZZ
 	@:
 
 fuzz:
-	@qemu/packages.sh host test
+	@$(need) host test
 	@+$(build) fuzz-targets FUZZ_LEVEL=$(FUZZ_LEVEL)
 	@PYTHONPATH=tests $(PYTHON) -B tests/fuzz/fuzzing.py $(FUZZ_BUILD) $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 

@@ -5,7 +5,7 @@ HOSTED_CASES := $(wildcard tests/hosted/*.c)
 HOSTED_SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 HOSTED_EVENTS := -DKPROF_WITH_TIMING=1 -DKPROF_WITH_TRACE=1
 HOSTED_PORTABLE := $(HOSTED_SANITIZE) $(HOSTED_EVENTS) $(NO_ASM_HOOKS) -DKPROF_WITH_INSTRUMENT=1 \
-	-DKPROF_WITH_CHECK=1 -fno-omit-frame-pointer -fno-pie -no-pie
+	-DKPROF_WITH_CHECK=1 -DKPROF_WITH_SCALARS=1 -fno-omit-frame-pointer -fno-pie -no-pie
 SMALL_STACKS := -DKPROF_WITH_STACKS=1 -DKPROF_SMALL_STACKS=1 -DKPROF_UNWIND_BYTES=131072
 HOSTED_LIBS := -lcmocka -lz -lm -lgcov -pthread
 HOSTED_PROGRAMS :=

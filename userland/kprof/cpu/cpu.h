@@ -2,8 +2,7 @@
 #ifndef CPU_H
 #define CPU_H
 
-#include <capstone/capstone.h>
-
+#include "../base/capstone_header.h"
 #include "../machine/machine.h"
 
 /* Capstone's settings. */

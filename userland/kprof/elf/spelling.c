@@ -1,9 +1,9 @@
 #include "spelling.h"
 
-#include <libiberty/demangle.h>
 #include <string.h>
 
 #include "../../profile/memory.h"
+#include "../base/demangle_header.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 

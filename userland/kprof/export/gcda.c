@@ -8,7 +8,7 @@
 #define TAG_COUNTER_STEP 0x20000u
 #define TAG_SUMMARY 0xa1000000u
 #define OLDEST_GCC 12
-#define NEWEST_GCC 15
+#define NEWEST_GCC 16
 #define TOP_VALUES_MAX 32
 
 enum counter_kind {

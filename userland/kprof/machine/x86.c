@@ -1,6 +1,5 @@
 /* amd64 and i386, decoded by Capstone. */
-#include <capstone/capstone.h>
-
+#include "../base/capstone_header.h"
 #include "machine.h"
 
 #define SP 4
