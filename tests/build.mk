@@ -2,7 +2,7 @@
 
 PLUGIN := build/tests/count_instructions.so
 TEST_ARCHES := $(if $(filter file,$(origin ARCH)),$(ARCHES),$(ARCH))
-TESTS ?= tests
+TESTS ?= $(if $(filter test-toolchains,$(MAKECMDGOALS)),tests/toolchains,tests)
 ROWS ?= all
 PYTEST = $(PYTHON) -B -m pytest -c tests/pytest.ini -q -n $$(nproc) $(TESTS) $(if $(K),-k '$(K)')
 
@@ -13,14 +13,20 @@ include tests/fuzz/build.mk
 $(PLUGIN): tests/plugin/count_instructions.c qemu/plugin/api.c qemu/plugin/api.h
 	$(Q)mkdir -p $(@D) && $(CC) -O2 -shared -fPIC -D_GNU_SOURCE $(WARNINGS) -o $@ $(filter %.c,$^)
 
-.PHONY: test check self-coverage bench guests
+.PHONY: test test-toolchains check self-coverage bench guests
 guests:
 	@+for arch in $(ARCHES); do $(build) guest ARCH=$$arch || exit; done
 
 test:
-	@$(need) host run $(EXAMPLE_CPUS) clang coverage test
-	@+$(build) host two-files hosted-tests fuzz-targets $(PLUGIN)
+	@$(need) host run $(EXAMPLE_CPUS) clang rust coverage test
+	@+$(build) host two-files rust-libraries hosted-tests fuzz-targets $(PLUGIN)
 	@$(MAKE) guests
+	@$(PYTEST)
+
+test-toolchains:
+	@$(need) host run $(EXAMPLE_CPUS) coverage test
+	@tests/toolchains/fetch.sh '$(CURDIR)/build/toolchains'
+	@+$(build) host two-files $(PLUGIN) guest ARCH=amd64
 	@$(PYTEST)
 
 check:
@@ -60,6 +66,7 @@ example-sources:
 		$(if $(filter riscv64 aarch64,$(ARCH)),-DKPROF_WITH_PMU=1) : $(filter qemu/%.c,$(EXAMPLE_SOURCES)) \
 		$(wildcard arch/$(ARCH)/*.c) $(if $(IS_CORTEX_M),$(filter-out %/vectors.c,$(wildcard arch/cortex-m/*.c)) $(FOR_CORTEX_M)) \
 		$(if $(filter riscv64,$(ARCH)),tests/hardware/supervisor_kernel.c $(FOR_COUNTERS))"
+	@echo "-I$(DIST) $(CXX_FLAGS) -DKPROF_WITH_CHECK=1 : $(c++_MAIN) $(c++_WORKLOAD)"
 	@echo "-I$(DIST) : $(filter-out $(FOR_CORTEX_M) $(FOR_COUNTERS),$(wildcard tests/examples/*.c))"
 	@echo "-DPROGRAM=calls -DSEVERAL_CPUS=0 : $(wildcard tests/record/guests/*.c)"
 	@echo "-I$(DIST) -DKPROF_WITH_STACKS=1 : $(filter-out %/supervisor_kernel.c,$(wildcard tests/hardware/*.c))"
@@ -67,7 +74,7 @@ example-sources:
 
 guest-sources:
 	@echo "$(call clang_flags,$(KERNEL_FLAGS)) -DKPROF_WITH_INSTRUMENT=1 -DKPROF_WITH_VALUES=1 \
-		$(if $(filter amd64,$(ARCH)),-DKPROF_UNWIND_BYTES=64) -DKPROF_WITH_CHECK=1 : \
+		$(if $(filter amd64,$(ARCH)),-DKPROF_UNWIND_BYTES=64) -DKPROF_WITH_CHECK=1 -DKPROF_WITH_SCALARS=1 : \
 		$(filter-out $(FOR_CORTEX_M) $(FOR_COUNTERS) $(FOR_STREAMS),$(CORE_SOURCES)) $(filter %.c,$(KERNEL_SOURCES)) \
 		$(MODULE_SOURCES) $(KERNEL_TEST_SOURCES)"
 	@echo "$(call clang_flags,$(USER_FLAGS)) : $(filter %.c,$(SYSTEM_SOURCES)) $(PROGRAM_SOURCES) \
@@ -89,15 +96,17 @@ compile_commands.json:
 
 FOLDERS := include kern arch userland qemu tests
 lint:
-	@$(need) host run $(EXAMPLE_CPUS) lint
-	@$(MAKE) guests two-files compile_commands.json
-	find $(FOLDERS) -name '*.[ch]' | xargs clang-format --dry-run --Werror
+	@$(need) host run $(EXAMPLE_CPUS) rust lint
+	@$(MAKE) guests two-files rust-libraries compile_commands.json
+	find $(FOLDERS) -name '*.[ch]' -o -name '*.cpp' | xargs clang-format --dry-run --Werror
 	@# One file at a time: clang-tidy 14 misreads va_list in every file after its first.
-	find $(FOLDERS) -name '*.c' | xargs -P $$(nproc) -n 1 clang-tidy --quiet 2>build/clang-tidy.log
+	find $(FOLDERS) -name '*.c' -o -name '*.cpp' | xargs -P $$(nproc) -n 1 clang-tidy --quiet 2>build/clang-tidy.log
 	$(PYTHON) -m flake8 qemu tests
 	$(PYTHON) -m mypy --strict --cache-dir build/mypy qemu/launcher
 	NODE_PATH=/usr/share/nodejs eslint -f unix userland/kprof/page/script
 	tsc -p userland/kprof/page/script
-	shellcheck .ci/run qemu/*.sh
+	$(RUSTC:rustc=rustfmt) --check --edition 2021 qemu/examples/rust/main.rs
+	$(RUSTC:rustc=clippy-driver) $(RUST_EXAMPLE) --emit metadata --out-dir build/clippy
+	shellcheck .ci/run qemu/*.sh tests/toolchains/*.sh
 	shellcheck -s bash userland/completion.bash
 	mandoc -T lint -W warning docs/man/*

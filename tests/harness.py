@@ -20,7 +20,7 @@ ARCHES = list(CROSS)
 WORD_BYTES = {"amd64": 8, "i386": 4, "powerpc": 4}
 MAKE_VARIABLES = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "ARCH", "PROFILE", "SMP", "ICOUNT", "CMD",
                   "BOOTARGS", "OUT", "TIMEOUT", "KERNEL_SRC", "USER_SRC", "USER_CFLAGS",
-                  "HOOKS", "CORE", "RECORD", "COMPILER"}
+                  "HOOKS", "CORE", "RECORD", "COMPILER", "WRITTEN_IN"}
 
 
 def output_of(*command, **options):
@@ -45,6 +45,10 @@ def kprof_json(*arguments):
 def make_environment():
     return {"WERROR": "-Werror",
             **{name: value for name, value in os.environ.items() if name not in MAKE_VARIABLES}}
+
+
+def assignments(variables):
+    return [f"{name}={value}" for name, value in variables.items()]
 
 
 def make(*arguments, stdin="", env=None):
@@ -159,7 +163,6 @@ def run_guest(arch, out, commands, kernel=None, user=None, check=True, **variabl
             variables[name] = " ".join(str(path.resolve().relative_to(ROOT)) for path in paths)
     if commands is not None:
         variables["CMD"] = commands
-    result = make("run", f"ARCH={arch}", f"OUT={out}",
-                  *(f"{name}={value}" for name, value in variables.items()))
+    result = make("run", f"ARCH={arch}", f"OUT={out}", *assignments(variables))
     assert not check or result.returncode == 0, result.stdout
     return Run(arch, out, result.returncode, result.stdout)

@@ -11,6 +11,7 @@ SLOW_FILES = [
     "coverage", "examples", "flame", "fuzz", "instructions", "libgmon", "make_paths",
     "memory_images", "models", "page_.*", "patching", "races", "reference_kernel", "smp",
     "spin_models", "program_files", "streams", "top", "survival", "sweep", "supervisor",
+    "cmake", "languages", "other_systems", "tutorial",
     "syscall_nmi", "systick", "true_stacks", "trustzone", "two_files",
 ]
 SLOW_TESTS = [

@@ -1,7 +1,8 @@
 """The CPUs, their compilers, and the bare-metal examples."""
 
-from harness import kprof_json, make
+from harness import ROOT, assignments, kprof_json, make
 
+TOOLCHAINS = ROOT / "build/toolchains"
 TARGETS = {
     "amd64": ("x86_64-linux-gnu", "-mgeneral-regs-only -mno-red-zone -mcmodel=kernel"),
     "i386": ("i686-linux-gnu", "-mgeneral-regs-only"),
@@ -48,17 +49,35 @@ def every_feature(cpu):
     return flags + ([f"-DKPROF_CPU_SLOT={CPU_SLOTS[cpu]}"] if cpu in CPU_SLOTS else [])
 
 
+def prefix(cpu, name):
+    """Of Debian's GCC, or of one that `make test-toolchains` fetches, such as gcc-16."""
+    if name == "gcc":
+        return ALL_TARGETS[cpu][0] + "-"
+    if cpu == "aarch64":
+        return f"{TOOLCHAINS}/{name}-aarch64/bin/aarch64-conda-linux-gnu-"
+    return f"{TOOLCHAINS}/{name}/bin/x86_64-conda-linux-gnu-"
+
+
+def clang(name):
+    return name if name == "clang" else f"{TOOLCHAINS}/{name}/bin/clang"
+
+
 def compiler(cpu, name):
     target, flags = ALL_TARGETS[cpu]
-    clang_target = target.replace("64", "32") if cpu.startswith("riscv32") else target
-    return [*([f"{target}-gcc"] if name == "gcc" else ["clang", f"--target={clang_target}"]),
-            *flags.split()]
+    if name.startswith("gcc"):
+        return [prefix(cpu, name) + "gcc", *["-m32"] * (cpu == "i386"), *flags.split()]
+    target = target.replace("64", "32") if cpu.startswith("riscv32") else target
+    return [clang(name), f"--target={target}", *flags.split()]
 
 
 def run_example(cpu, out, **variables):
     """Returns what it printed. The dump is in out/console.log."""
-    result = make("example", f"ARCH={cpu}", f"OUT={out}",
-                  *(f"{name}={value}" for name, value in variables.items()))
+    kind, _, version = variables.get("COMPILER", "").partition("-")
+    if version and kind == "gcc":
+        variables |= {"COMPILER": kind, "CROSS": prefix(cpu, variables["COMPILER"])}
+    elif version:
+        variables |= {"COMPILER": kind, "CLANG": clang(variables["COMPILER"])}
+    result = make("example", f"ARCH={cpu}", f"OUT={out}", *assignments(variables))
     assert result.returncode == 0, result.stdout
     return result.stdout
 

@@ -189,6 +189,7 @@ int qemu_plugin_install(uint64_t id, const struct qemu_info *info, int argc, cha
         fprintf(stderr, "kprof: the plugin cannot start: %s\n", problem);
         return -1;
     }
+    make_lock();
     tables->cpus = qemu_attach(id, info, translate, finish);
     qemu_check_cpu_numbers(id, refuse_shared_thread);
     tables->qemu_process = getpid();

@@ -62,6 +62,7 @@ extern struct tables *tables;
 extern struct cpu *cpus;
 
 /* One lock guards all that CPUs share. It may be taken again by its holder. */
+void make_lock(void);
 void lock_tables(void);
 void unlock_tables(void);
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 
@@ -11,15 +12,13 @@ from dump_spec import make_dump
 from gcov_tools import read_counters, top_values
 from harness import GUEST, ROOT, kprof, output_of
 
-# Names another GCC, such as /opt/gcc/bin/x86_64-linux-gnu-, to try coverage with it.
-GCC = os.environ.get("KPROF_TEST_GCC", "")
 SYSTEM = [(1, 62, 8, 0, 1, 0, 0), (3, 0, 0, 0x1000, 0x100, 0, b"kernel", b"")]
 EMPTY_GCDA = [0x67636461, int.from_bytes(b"B22*", "big"), 1, 2, 0]
 
 
 class Program:
-    def __init__(self, folder, source, feature, *flags):
-        self.folder, self.feature = folder, feature
+    def __init__(self, folder, source, feature, *flags, cross=""):
+        self.folder, self.feature, self.cross = folder, feature, cross
         folder.mkdir(exist_ok=True)
         (folder / "core.c").write_text("".join(
             f'#include "{path}"\n' for path in sorted(ROOT.glob("kern/**/*.c"))))
@@ -27,11 +26,11 @@ class Program:
         self.rebuild(source, *flags)
 
     def compile(self, source, *flags):
-        output_of(f"{GCC}gcc", "-c", *flags, source, cwd=self.folder)
+        output_of(f"{self.cross}gcc", "-c", *flags, source, cwd=self.folder)
 
     def rebuild(self, source, *flags):
         self.compile(source, *flags, "-fprofile-info-section=gcov_info", "-o", "counted.o")
-        output_of(f"{GCC}gcc", f"-I{ROOT / 'include'}", ROOT / "tests/host/dumping_program.c",
+        output_of(f"{self.cross}gcc", f"-I{ROOT / 'include'}", ROOT / "tests/host/dumping_program.c",
                   "core.o", "counted.o", "-lgcov", "-no-pie", "-o", "program", cwd=self.folder)
 
     def dump(self, n):
@@ -39,13 +38,31 @@ class Program:
         path.write_bytes(subprocess.check_output([self.folder / "program", str(n)]))
         return path
 
+    def run_with_libgcov(self, source, flags, *arguments):
+        """Returns the file that GCC's own runtime writes, and merges from run to run."""
+        self.compile(source, *flags, "-o", "counted.o")
+        (self.folder / "main.c").write_text(
+            "long kbench_extra(long), atol(const char *);\n"
+            "int main(int c, char **v) { kbench_extra(atol(v[1])); }")
+        output_of(f"{self.cross}gcc", "main.c", "counted.o", "-lgcov", "-no-pie", "-o", "theirs",
+                  cwd=self.folder)
+        for n in arguments:
+            output_of(self.folder / "theirs", n)
+        return self.folder / "counted.gcda"
+
     def gcda(self, out):
         return out / self.folder.relative_to("/") / "counted.gcda"
 
 
 @pytest.fixture
-def covered(tmp_path):
-    return Program(tmp_path / "build", GUEST / "covered.c", "COVERAGE", "--coverage")
+def cross():
+    """The prefix of GCC's tools. tests/toolchains gives newer ones."""
+    return ""
+
+
+@pytest.fixture
+def covered(tmp_path, cross):
+    return Program(tmp_path / "build", GUEST / "covered.c", "COVERAGE", "--coverage", cross=cross)
 
 
 def export(out, *dumps, status=0):
@@ -60,32 +77,27 @@ def made_up(folder, path, words=EMPTY_GCDA):
     return folder / "made.out"
 
 
-def test_runs_merge_directly_and_through_a_merged_dump(covered, tmp_path):
+def test_runs_merge_directly_and_through_a_merged_dump(covered, tmp_path, cross):
     dumps = [covered.dump(n) for n in (30, 0, 300)]
     assert kprof("merge", "-o", tmp_path / "merged.out", *dumps[:2]).returncode == 0
     export(tmp_path / "direct", *dumps)
     export(tmp_path / "merged", tmp_path / "merged.out", dumps[2])
     gcda = covered.gcda(tmp_path / "direct")
     assert gcda.read_bytes() == covered.gcda(tmp_path / "merged").read_bytes()
-    [file] = json.loads(output_of(f"{GCC}gcov", "--json-format", "--stdout", gcda))["files"]
+    [file] = json.loads(output_of(f"{cross}gcov", "--json-format", "--stdout", gcda))["files"]
     assert {function["name"]: function["execution_count"] for function in file["functions"]} == {
         "kbench_extra": 3, "third": 110, "never": 0}
-    assert "runs=3" in output_of(f"{GCC}gcov-dump", gcda)
+    assert "runs=3" in output_of(f"{cross}gcov-dump", gcda)
 
 
-def test_value_profiles_equal_those_of_libgcov_merged_by_libgcov(tmp_path):
+def test_value_profiles_equal_those_of_libgcov_merged_by_libgcov(tmp_path, cross):
     flags = ["-O2", "-fprofile-generate"]
-    ours = Program(tmp_path / "build", GUEST / "valued.c", "VALUES", *flags)
+    ours = Program(tmp_path / "build", GUEST / "valued.c", "VALUES", *flags, cross=cross)
     export(tmp_path / "out", ours.dump(100), ours.dump(300))
-    ours.compile(GUEST / "valued.c", *flags, "-o", "counted.o")
-    (ours.folder / "main.c").write_text("long kbench_extra(long), atol(char *);\n"
-                                        "int main(int c, char **v) { kbench_extra(atol(v[1])); }")
-    output_of("gcc", "main.c", "counted.o", "-lgcov", "-no-pie", "-o", "theirs", cwd=ours.folder)
-    for n in (100, 300):
-        output_of(ours.folder / "theirs", n)
+    theirs = ours.run_with_libgcov(GUEST / "valued.c", flags, 100, 300)
 
     def comparable(gcda):
-        functions = read_counters(gcda)
+        functions = read_counters(gcda, cross)
         for function in functions:
             for kind in {"topn", "indirect_call"} & set(function):
                 total, values = top_values(function[kind])
@@ -93,8 +105,8 @@ def test_value_profiles_equal_those_of_libgcov_merged_by_libgcov(tmp_path):
                 function[kind] = abs(total), values if len(values) < 32 else values[3]
             if "ior" in function:
                 function["ior"][0] %= 256
-        return functions, output_of("gcov-dump", gcda).split("OBJECT_SUMMARY")[1].split("\n")[0]
-    assert comparable(ours.gcda(tmp_path / "out")) == comparable(ours.folder / "counted.gcda")
+        return functions, re.findall(r".{14}OBJECT_SUMMARY.*", output_of(f"{cross}gcov-dump", gcda))
+    assert comparable(ours.gcda(tmp_path / "out")) == comparable(theirs)
 
 
 def test_another_build_is_refused_by_name_and_nothing_is_written(covered, tmp_path):
@@ -111,7 +123,7 @@ def test_another_build_is_refused_by_name_and_nothing_is_written(covered, tmp_pa
     export(tmp_path / "out", old)
 
 
-@pytest.mark.parametrize("version", [b"B13*", b"C01*", b"408*"])
+@pytest.mark.parametrize("version", [b"B13*", b"B71*", b"C01*", b"408*"])
 def test_an_unknown_version_is_refused_by_name(tmp_path, version):
     words = [EMPTY_GCDA[0], int.from_bytes(version, "big"), *EMPTY_GCDA[2:]]
     assert f"x.gcda: it has gcov version '{version.decode()}'" in export(

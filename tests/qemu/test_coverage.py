@@ -7,11 +7,17 @@ import pytest
 
 import self_coverage
 from gcov_tools import read_counters, read_info, top_values
-from harness import CROSS, GUEST, ROOT, kprof, make, output_of
+from harness import CROSS, GUEST, ROOT, assignments, kprof, make, output_of
 
 SOURCE = GUEST / "covered.c"
 LINE = {found[1]: number for number, text in enumerate(SOURCE.read_text().splitlines(), 1)
         if (found := re.search(r"/\* (\w+) \*/", text))}
+
+
+@pytest.fixture
+def toolchain():
+    """Variables for make that choose another compiler. tests/toolchains gives some."""
+    return {}
 
 
 def exported(run, name, *more):
@@ -28,10 +34,11 @@ def function_counts(run, *more):
             for function in json.loads(report)["files"][0]["functions"]}
 
 
-def test_one_command_has_exact_function_line_and_branch_counts(arch, tmp_path):
+def test_one_command_has_exact_function_line_and_branch_counts(arch, tmp_path, toolchain):
     result = make("coverage", f"ARCH={arch}", f"OUT={tmp_path}", f"KERNEL_SRC={SOURCE}",
-                  "CMD=kbench extra 77; kgmon -r; kbench extra 3000")
+                  "CMD=kbench extra 77; kgmon -r; kbench extra 3000", *assignments(toolchain))
     assert result.returncode == 0, result.stdout
+    assert ("conditions" in result.stdout) == bool(toolchain)
     files = read_info(tmp_path / "coverage.info")
     covered = files[str(SOURCE)]
     assert covered.functions == {"kbench_extra": 1, "third": 1000, "never": 0}
@@ -60,10 +67,11 @@ def test_x86_counts_are_exact_on_four_cpus(guest):
     assert function_counts(run) == {"kbench_extra": 4, "third": 400000, "never": 0}
 
 
-def test_every_kind_of_value_profile_is_exact(guest, arch):
+def test_every_kind_of_value_profile_is_exact(guest, arch, toolchain):
     run = guest("kbench extra 100; kgmon -r; kbench extra 1000; kgmon -P", kernel="valued.c",
-                PROFILE="values")
-    functions = sorted(read_counters(exported(run, "valued.c"), CROSS[arch]),
+                PROFILE="values", **toolchain)
+    cross = toolchain.get("CROSS", CROSS[arch])
+    functions = sorted(read_counters(exported(run, "valued.c"), cross),
                        key=lambda function: function["time_profiler"])
     extra, dispatch, common, divide, modulo, many, fill, rare = functions
     assert extra["time_profiler"] > [0] and max(extra["arcs"]) <= 1000
@@ -87,12 +95,12 @@ def test_value_profiles_survive_four_cpus_and_a_full_table(guest):
     assert exported(run, "file.c")
 
 
-def test_a_guided_build_uses_its_profile_and_runs_fewer_instructions(arch):
-    result = make("pgo", f"ARCH={arch}")
+def test_a_guided_build_uses_its_profile_and_runs_fewer_instructions(arch, toolchain):
+    result = make("pgo", f"ARCH={arch}", *assignments(toolchain))
     assert result.returncode == 0, result.stdout
     before, after = map(int, re.search(r"(\d+) before, (\d+) after", result.stdout).groups())
     assert 10_000_000 < after < before
-    dumps = ROOT / "build" / arch / "guided" / "qemu" / "kernel"
+    dumps = ROOT / re.search(r"dumps are under (.*)\.", result.stdout)[1] / "qemu" / "kernel"
     assert "speculative call fd_write" in (dumps / "file.c.o.estimate").read_text()
     # kbench makes 100,000 system calls in its first workload alone.
     calls = re.search(r"^syscall_dispatch/.*?Function flags: count:(\d+) \(precise\)",

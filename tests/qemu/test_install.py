@@ -4,26 +4,21 @@ import shutil
 
 import pytest
 
+from copies import clone, unpack
 from harness import KGMON, KPROF, ROOT, kprof_json, make, output_of
-from targets import compiler
+from targets import compiler, run_example
 
 
-def unpack(folder):
-    assert make("dist", f"DIST={folder}").returncode == 0
-    [tarball] = folder.glob("kprof-*.tar.gz")
-    output_of("tar", "-xf", tarball, "-C", folder)
-    return folder / tarball.name.removesuffix(".tar.gz")
-
-
-def clone(folder):
-    """Of a new repository, because this tree may itself be an unpacked tarball."""
-    source = unpack(folder)
-    for command in (["init", "-q"], ["add", "."],
-                    ["-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-qm",
-                     "All"],
-                    ["clone", "-q", f"file://{source}", folder / "clone"]):
-        output_of("git", *command, cwd=source)
-    return folder / "clone"
+def assert_record_top_and_flame_work(kprof, folder):
+    """On a kernel whose shares are known."""
+    run_example("i386", folder, RECORD="stream")
+    assert "seventy" in output_of(kprof, "top", "--once", "console.log", cwd=folder)
+    output_of(kprof, "record", "--from", "workload", "--until", "kprof_stop", "--",
+              "qemu-system-i386", "-icount", "shift=0", "-display", "none", "-no-reboot", "-kernel",
+              "kernel.elf", cwd=folder)
+    assert kprof_json(folder / "kprof.out")["named"]["leaf"]["calls"] == 1000
+    output_of(kprof, "flame", "-o", "installed.html", "kprof.out", cwd=folder)
+    assert '"seventy"' in (folder / "installed.html").read_text()
 
 
 @pytest.mark.parametrize("fetch", [unpack, clone])
@@ -38,7 +33,8 @@ def test_the_installed_tools_report_on_a_run_of_that_copy(tmp_path, fetch):
     shutil.rmtree(source)
     report = output_of(prefix / "bin/kprof", "report", results / "kprof.out")
     assert str(kprof_json(results / "kprof.out")["named"]["syscall_handler"]["calls"]) in report
-    for name in ("bin/kgmon", "share/kprof/kprof.h", "share/man/man1/kprof.1",
+    assert_record_top_and_flame_work(prefix / "bin/kprof", tmp_path / "example")
+    for name in ("bin/kgmon", "share/kprof/CMakeLists.txt", "share/man/man1/kprof.1",
                  "share/man/man8/kgmon.8", "lib/kprof/record.so",
                  "share/man/man2/profil.2", "share/bash-completion/completions/kgmon"):
         assert (prefix / name).stat().st_size > 0

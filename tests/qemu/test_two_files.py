@@ -27,17 +27,22 @@ def compiled(folder, command, *flags, dist=DIST):
     return set(named)
 
 
-@pytest.mark.parametrize("name", ["gcc", "clang"])
-@pytest.mark.parametrize("cpu", TARGETS)
-def test_it_compiles_cleanly_and_needs_no_symbol(tmp_path, cpu, name):
-    for level in ("-O0", "-O2", "-Os"):
-        for hooks in ([], ["-pg"]):
+def assert_self_contained(tmp_path, cpu, name, levels):
+    pg = ["-pg", "-mfentry"] if name == "gcc-16" else ["-pg"]  # it warns of a plain one
+    for level in levels:
+        for hooks in ([], pg):
             defined = compiled(tmp_path, compiler(cpu, name), level, *hooks)
             assert {"kprof_init", "profclock", "kprof_dump", "kprof_print"} <= defined
             assert not {"kprof_control", "addupc_intr", "__cyg_profile_func_enter"} & defined
     everything = [f"-DKPROF_WITH_{feature}=1" for feature in features_of(cpu)]
-    for flags in (["-O0", "-pg"], ["-Os"]):
+    for flags in (["-O0", *pg], ["-Os"]):
         assert "kprof_control" in compiled(tmp_path, compiler(cpu, name), *everything, *flags)
+
+
+@pytest.mark.parametrize("name", ["gcc", "clang"])
+@pytest.mark.parametrize("cpu", TARGETS)
+def test_it_compiles_cleanly_and_needs_no_symbol(tmp_path, cpu, name):
+    assert_self_contained(tmp_path, cpu, name, ["-O0", "-O2", "-Os"])
 
 
 @pytest.mark.parametrize("name", ["gcc", "clang"])

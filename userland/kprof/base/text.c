@@ -69,3 +69,10 @@ void warn(const char *format, ...)
     put_printable(stderr, message, "");
     fputc('\n', stderr);
 }
+
+const char *last_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}

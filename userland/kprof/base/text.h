@@ -14,6 +14,9 @@ void put_printable(FILE *file, const char *text, const char *also);
 /* How many bytes from the start those two would leave as they are. */
 size_t plain_bytes(const char *text, const char *also);
 
+/* What follows the last slash. */
+const char *last_name(const char *path);
+
 /* Prints "kprof: ..." on standard error, made printable. */
 __attribute__((format(printf, 1, 2))) void warn(const char *format, ...);
 

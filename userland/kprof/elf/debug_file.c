@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
+#include "../base/text.h"
 #include "sections.h"
 
 #define SYSTEM_FOLDER "/usr/lib/debug"
@@ -81,7 +82,7 @@ static enum kinship compare_builds(const struct elf_image *elf, const struct elf
 enum kinship debug_kinship(const struct elf_image *elf, const struct elf_image *debug)
 {
     GElf_Word crc;
-    const char *link = dwelf_elf_gnu_debuglink(elf->file, &crc), *name = basename(debug->path);
+    const char *link = dwelf_elf_gnu_debuglink(elf->file, &crc), *name = last_name(debug->path);
     bool adds_to_it = has_dwarf(debug) || (debug->has_symbol_table && !elf->has_symbol_table);
     enum kinship kinship;
 
@@ -89,8 +90,8 @@ enum kinship debug_kinship(const struct elf_image *elf, const struct elf_image *
         return KIN_NONE;
     kinship = compare_builds(elf, debug);
     if (kinship == KIN_NONE && !has_code(debug) &&
-        (link ? strcmp(basename(link), name) == 0
-              : !elf->has_symbol_table && have_same_stem(basename(elf->path), name)))
+        (link ? strcmp(last_name(link), name) == 0
+              : !elf->has_symbol_table && have_same_stem(last_name(elf->path), name)))
         return KIN_STALE;
     return kinship;
 }

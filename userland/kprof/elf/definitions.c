@@ -3,6 +3,8 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "../base/text.h"
+
 #define ORIGINS_MAX 16 /* damaged DWARF may go in a circle */
 
 static const char *text_of(Dwarf_Die *die, unsigned name)
@@ -160,7 +162,7 @@ uint32_t definition_of(struct definitions *all, const struct code_name *name, bo
         if (!spells(definition, name->text))
             continue;
         if (name->file &&
-            !strcmp(basename(all->sources.items[definition->source].path), name->file))
+            !strcmp(last_name(all->sources.items[definition->source].path), name->file))
             return index;
         /* Two static functions of one name may have been folded, and this may be the other. */
         if (is_alone || !name->file || strstr(name->file, ".o"))

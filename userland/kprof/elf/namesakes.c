@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "../base/text.h"
+
 static const struct code_name *name_at(const struct namesakes *all, uint32_t name)
 {
     return &all->definitions.elf->names.items[name];
@@ -155,7 +157,7 @@ static uint32_t place_piece(struct search *search, const struct code_name *name,
     owner = name->file ? map_at(&search->owners, name->unit, KEY_OBJECT)
                        : map_at(&search->owners, 0, KEY_NOWHERE);
     if (*owner == MAP_ABSENT && search->global != MAP_ABSENT && name->file &&
-        (global_path ? strcmp(basename(global_path), name->file) == 0 : search->stray_units == 1))
+        (global_path ? strcmp(last_name(global_path), name->file) == 0 : search->stray_units == 1))
         *owner = search->global;
     if (*owner == MAP_ABSENT)
         *owner = add_owner(search, name, name->file);

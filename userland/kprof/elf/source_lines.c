@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "../base/text.h"
 #include "units.h"
 
 struct finding {
@@ -17,7 +18,7 @@ struct finding {
 static bool is_same_place(const struct finding *one, const struct finding *other)
 {
     return one->line == other->line &&
-           strcmp(basename(one->file ?: ""), basename(other->file ?: "")) == 0;
+           strcmp(last_name(one->file ?: ""), last_name(other->file ?: "")) == 0;
 }
 
 static void search_units(struct units *units, const span_list *spans, uint64_t address,

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "../base/text.h"
+
 enum part {
     PART_INFO,
     PART_ABBREV,
@@ -67,7 +69,7 @@ Elf *open_package(const struct elf_image *elf)
     if (!package && elf->debug)
         package = open_file(format_text("%s.dwp", elf->debug->path));
     for (size_t index = 0; !package && index < elf->folder_count; index++)
-        package = open_file(format_text("%s/%s.dwp", elf->folders[index], basename(elf->path)));
+        package = open_file(format_text("%s/%s.dwp", elf->folders[index], last_name(elf->path)));
     return package;
 }
 
@@ -205,7 +207,7 @@ struct split_unit *open_split_unit(const struct elf_image *elf, Elf *package, Dw
         const char *folder = index ? elf->folders[index - 1] : beside;
 
         try_dwo(format_text("%s/%s", folder, name), skeleton, &unit, &has_seen);
-        try_dwo(format_text("%s/%s", folder, basename(name)), skeleton, &unit, &has_seen);
+        try_dwo(format_text("%s/%s", folder, last_name(name)), skeleton, &unit, &has_seen);
     }
     if (!unit)
         elf_note(elf, NOTE_NO_SPLIT_UNIT,

@@ -8,14 +8,9 @@
 #include "identity.h"
 #include "inputs.h"
 
-static const char *file_name(const char *path)
-{
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
 static bool is_named_for(const struct elf_image *elf, const struct image *image)
 {
-    const char *name = file_name(elf->path);
+    const char *name = last_name(elf->path);
     size_t length = strlen(image->name);
 
     return strncmp(name, image->name, length) == 0 && (name[length] == 0 || name[length] == '.');
@@ -100,7 +95,7 @@ static struct elf_image *search_folder(struct inputs *inputs, const char *folder
         char *path = place == by_name
                          ? build_id_path(folder, image->build_id, image->build_id_bytes)
                          : format_text("%s/%s%s%s", folder, places[place][0],
-                                       file_name(image->name), places[place][1]);
+                                       last_name(image->name), places[place][1]);
         struct stat status;
         const char *problem;
 
@@ -123,8 +118,8 @@ static struct elf_image *search_folder(struct inputs *inputs, const char *folder
 static struct elf_image *search(struct inputs *inputs, const char *path,
                                 const struct profile *profile, const struct image *image)
 {
-    char *beside = file_name(path) == path ? format_text(".")
-                                           : copy_text(path, (size_t)(file_name(path) - path) - 1);
+    char *beside = last_name(path) == path ? format_text(".")
+                                           : copy_text(path, (size_t)(last_name(path) - path) - 1);
     struct elf_image *elf = NULL;
 
     EACH (folder, inputs->search)
@@ -217,7 +212,7 @@ static size_t addresses_within(const struct elf_image *elf, const struct profile
 static void adopt_identity(struct profile *profile, const struct elf_image *elf)
 {
     struct image *image = profile->images.items;
-    const char *name = file_name(elf->path);
+    const char *name = last_name(elf->path);
 
     free(image->name);
     image->name =

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "../base/text.h"
+
 enum {
     FUNCTION_NAME,
     PROCESS_NAME
@@ -9,9 +11,7 @@ enum {
 
 const char *without_folder(const char *path)
 {
-    const char *slash = path ? strrchr(path, '/') : NULL;
-
-    return slash ? slash + 1 : path;
+    return path ? last_name(path) : NULL;
 }
 
 uint32_t *add_functions(struct frames *frames, const struct analysis *analysis)

@@ -137,7 +137,7 @@ static void add_functions(struct guest_function *functions, uint32_t first,
 static struct image describe_image(const struct elf_image *elf)
 {
     const struct code_section *text = largest_section(elf);
-    const char *name = basename(elf->path), *dot = strrchr(name, '.');
+    const char *name = last_name(elf->path), *dot = strrchr(name, '.');
     struct image image = {copy_text(name, dot && dot > name ? (size_t)(dot - name) : strlen(name)),
                           .build_id_bytes = elf->build_id_bytes,
                           .checksum = {text->address, 0, KPROF_CHECKSUM_START},
