@@ -117,7 +117,10 @@
 #define KPROF_ARCH_RUNS_QUICK_PATHS 1
 #endif
 
-/* For such a model: the first fence, and the counter with the second. */
+/*
+ * For a model that runs the quick paths: the fence before the counter is read, and the read
+ * together with the fence after it.
+ */
 #ifndef KPROF_ARCH_BEFORE_QUICKLY
 #define KPROF_ARCH_BEFORE_QUICKLY() KPROF_ARCH_BEFORE_COUNTER()
 #endif

@@ -10,8 +10,8 @@
 #define KPROF_NOINLINE __attribute__((__noinline__))
 
 /*
- * For code that a stream runs: its own calls must not give it more to send. The second is for a
- * part of the dump that is private to its file unless there are streams.
+ * KPROF_SENDS marks code that a stream runs. It has no hooks, or sending would make more to send.
+ * KPROF_PART marks a function of the dump that streams share; without streams it is static.
  */
 #if KPROF_WITH_STREAM
 #define KPROF_SENDS KPROF_UNTRACED

@@ -55,8 +55,9 @@ KPROF_INLINE kprof_u64 kprof_count_take(struct kprof_count *count)
 #else
 
 /*
- * `low` runs freely and `halves` counts the changes of its top bit. The two overlap in one bit,
- * so a reader can tell that an interrupted writer still owes a carry, and add it.
+ * A count of 63 bits that needs only 32-bit atomics. `low` wraps freely, and `halves` counts the
+ * changes of its top bit. So that bit should equal the low bit of `halves`. If it does not, a
+ * writer has yet to add its carry, and the reader adds it to the result.
  */
 struct kprof_count {
     kprof_u32 low, halves;

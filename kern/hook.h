@@ -29,13 +29,16 @@ struct kprof_arc {
 };
 KPROF_STATIC_ASSERT(arc_size, sizeof(struct kprof_arc) == KPROF_ARC_SLOT_BYTES);
 
-/* One comparison tells the first three from each other and from the rest. Bit 0 asks for arcs. */
+/*
+ * The values of the *gate*, the word that tells the hooks what to record. One comparison tells OFF,
+ * ARCS and TRACE from each other and from the rest. Bit 0 asks for arcs.
+ */
 #define KPROF_GATE_OFF 0
 #define KPROF_GATE_ARCS 1
 #define KPROF_GATE_TRACE 2
 #define KPROF_GATE_FILTER 0x80000002 /* trace what lies in one range */
 #define KPROF_GATE_SLOW 0x80000004   /* leave it all to kprof_hook_event */
-#define KPROF_GATE_TIMING_BIT 8      /* with that: the assembly may time a call by itself */
+#define KPROF_GATE_TIMING_BIT 8      /* with SLOW: the assembly may time a call by itself */
 
 /* A trace by the port's counter. Where the CPU has one too, the assembly must not take it. */
 #define KPROF_GATE_PORT_TRACE (KPROF_ARCH_READS_CYCLES ? 0x80000006 : KPROF_GATE_TRACE)
@@ -52,7 +55,7 @@ struct kprof_hook {
 };
 extern struct kprof_hook kprof_hook __attribute__((__visibility__("hidden")));
 
-/* A hook that follows a frame pointer takes one further than this from the stack for garbage. */
+/* A hook does not trust a frame pointer that lies further than this from the stack pointer. */
 #define KPROF_HOOKED_FRAME_BYTES 0x10000
 
 /* Unwind tables for the hooks, whenever the compiler writes them for C. */

@@ -1,6 +1,7 @@
 /*
  * Makes a hook of the two no-ops of -fpatchable-function-entry=2. The first becomes `adr x9` for
- * good, so that a thread which is preempted between them may find the second in either form.
+ * good, and only the second switches between a no-op and a jump. So a thread that is preempted
+ * between them is safe whichever it finds.
  */
 #include "../patch.h"
 

@@ -1,9 +1,10 @@
 /*
  * The amd64 hooks for traces and timing: the rest of __fentry__, and the exit hook.
  *
- * A trace event takes its slot with one locked addition and fills it. Then one test shows whether
- * the epoch was the ring's just before, and whether the thread is still on the ring's CPU. If not,
- * it gives the slot up and leaves the event to C.
+ * A trace event takes its slot with one locked addition and fills it. Then one test of the
+ * timeline's `key` shows whether the high half of the time was the one that the ring last recorded,
+ * and whether the thread is still on the ring's CPU. If not, the hook voids the slot and leaves the
+ * event to C.
  */
 #include "timing.h"
 
@@ -24,7 +25,9 @@ __asm__(
     "    .endr\n"
     ".endm\n"
 
-    /* Uses rax, rdx, r10 and r11. Goes to 3 if the ring has no room, and to 2 if the check fails. */
+    /*
+     * Uses rax, rdx, r10 and r11. Goes to 3 if the ring has no room, and to 2 if the check fails.
+     */
     ".macro kprof_store_event pc, operation, bits\n"
     "    mov " AMD64_TABLE ", %r11\n"
     KPROF_X86_SETTLE("%rsp") "\n"
@@ -61,7 +64,7 @@ __asm__(
 
     ".pushsection .text.kprof_hooks, \"ax\", @progbits\n"
 
-    /* The flags are still those of the gate less one. */
+    /* __fentry__ jumps here with the flags still set by its comparison of the gate with 1. */
     KPROF_ASM_FUNCTION("kprof_entry_hook")
     "    js 4f\n"
     "1:  kprof_push rax, rdx\n"

@@ -71,7 +71,7 @@
     "    lock incq (%rsi, %r11)\n" \
     "    .endif\n" \
     \
-    /* The slot owes its debt and the overhead. The fraction of a cycle stays. */ \
+    /* Subtract the overhead, plus what earlier intervals left unpaid (the slot's debt). */ \
     "11: mov 12(%rsi, %rax), %edx\n" \
     "    add " KPROF_TIMING_OVERHEAD "+4*\\is_exit(%rip), %edx\n" \
     "    mov %edx, %r11d\n" \
@@ -99,7 +99,7 @@
     "    ret\n" \
     KPROF_CFI("restore_state") \
     \
-    /* The interval was too short to pay. */ \
+    /* The interval was too short. The shortfall becomes the slot's debt, up to a limit. */ \
     "17: shl $4, %r10d\n" \
     "    sub %r10d, %edx\n" \
     "    mov %edx, %r11d\n" \

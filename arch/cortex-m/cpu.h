@@ -20,7 +20,7 @@
     __asm__ volatile("mov %2, r7; mov %0, pc; mov %3, lr; mov %1, sp" \
                      : "=l"(pc), "=l"(sp), "=l"(fp), "=l"(link))
 
-/* Every counter is read by a load, and nothing begins until a dsb has seen that end. */
+/* Every counter is read by a load, and a dsb holds later instructions back until that is done. */
 #define KPROF_ARCH_AFTER_COUNTER() __asm__ volatile("dsb sy" : : : "memory")
 
 #if defined(__thumb2__) && !defined(__ARM_FEATURE_BTI_DEFAULT) && !defined(__ARM_BIG_ENDIAN)

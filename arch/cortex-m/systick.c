@@ -17,7 +17,10 @@ KPROF_INLINE kprof_u32 systick_take_lap(void)
 static kprof_u64 systick_lap_start;
 static kprof_u32 systick_elapsed;
 
-/* Interrupts are masked, since one that came between the flag and the sum would be a lap behind. */
+/*
+ * Interrupts are masked: reading COUNTFLAG clears it, so a handler that read the time before we had
+ * added the wrap would be one period behind.
+ */
 KPROF_UNTRACED kprof_u64 kprof_systick_cycles(void)
 {
     kprof_u32 mask, period, laps, value, elapsed;

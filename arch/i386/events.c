@@ -70,7 +70,7 @@ __asm__(
 
     ".pushsection .text.kprof_hooks, \"ax\", @progbits\n"
 
-    /* The flags are still those of the gate less one. */
+    /* __fentry__ jumps here with the flags still set by its comparison of the gate with 1. */
     KPROF_ASM_FUNCTION("kprof_entry_hook")
     "    js 6f\n"
     "    kprof_event_hook and, -4, 12(%esp), 0\n"

@@ -72,7 +72,7 @@
     "    jz 15f\n" \
     "    .endif\n" \
     \
-    /* The slot owes its debt and the overhead. The fraction of a cycle stays. */ \
+    /* Subtract the overhead, plus what earlier intervals left unpaid (the slot's debt). */ \
     "11: mov 12(%esi, %eax), %edx\n" \
     "    add " KPROF_TIMING_OVERHEAD "+4*\\is_exit, %edx\n" \
     "    mov %edx, %ebx\n" \
@@ -106,7 +106,7 @@
     "16: lock incl 4(%esi, %eax)\n" \
     "    jmp 12b\n" \
     \
-    /* The interval was too short to pay. */ \
+    /* The interval was too short. The shortfall becomes the slot's debt, up to a limit. */ \
     "17: shl $4, %edi\n" \
     "    sub %edi, %edx\n" \
     "    mov %edx, %ebx\n" \

@@ -34,7 +34,7 @@ __asm__(
     "    cmpwi 11, 0\n"
     "    bge- 3f\n"
     "    isync\n" /* the time and the tag must be no older than the head */
-    /* In this order, a carry between the two cannot pass for the old epoch. */
+    /* Low half first: if it wraps before the high half is read, the check below fails. */
     KPROF_POWERPC_READ_LOW("12")
     KPROF_POWERPC_READ_HIGH("0")
     "    add 0, 0, 9\n"

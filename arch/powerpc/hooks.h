@@ -34,7 +34,8 @@
 
 /*
  * Calls function(r11, ctr, r5), given lr's value at 4(r1) too. `set_r5` runs in a new frame of 48
- * bytes. It changes only r0, r11, r12 and xer. cr1 tells a variadic callee about floating-point arguments. The C code uses none.
+ * bytes. It changes only r0, r11, r12 and xer. cr1 tells a variadic callee about floating-point
+ * arguments. The C code uses none.
  */
 #define POWERPC_CALL_C(function, set_r5) \
     "    stwu 1, -48(1)\n" \

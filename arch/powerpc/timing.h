@@ -8,9 +8,9 @@
 /* clang-format off */
 #if KPROF_WITH_TIMING
 /*
- * Returns from the hook, or goes to `slow`. ctr and lr are as in events.c, and r0 has the gate's low
- * bits. r31 points at the stamp, r30 is the new one, r29 the interval, and r28 the slot that it is
- * billed to. An interrupt cancels a reservation, so one stands for a compare-and-swap.
+ * Returns from the hook, or goes to `slow`. ctr and lr are as in events.c, and r0 has the gate's
+ * low bits. r31 points at the stamp, r30 is the new one, r29 the interval, and r28 the slot that it
+ * is billed to. An interrupt cancels a reservation, so one stands for a compare-and-swap.
  */
 #define POWERPC_IN_EVENTS(field) field " - kprof_events(27)"
 #define POWERPC_TIMING_MACRO \
@@ -38,7 +38,7 @@
     "    lwz 11, " KPROF_TIMING_CHECK "(26)\n" \
     "    xor 11, 11, 29\n" \
     "    isync\n" \
-    /* In this order, a carry between the two cannot pass for the old epoch. */ \
+    /* Low half first: if it wraps before the high half is read, the check below fails. */ \
     KPROF_POWERPC_READ_LOW("30") \
     KPROF_POWERPC_READ_HIGH("0") \
     "    cmpw 0, 11\n" \
@@ -98,7 +98,7 @@
     "    kprof_add_to_count 12, addi, 1\n" \
     "    .endif\n" \
     \
-    /* The slot owes its debt and the overhead. The fraction of a cycle stays. */ \
+    /* Subtract the overhead, plus what earlier intervals left unpaid (the slot's debt). */ \
     "11: lwz 12, 4 * \\is_exit + " POWERPC_IN_EVENTS(KPROF_TIMING_OVERHEAD) "\n" \
     "    lwz 11, 12(28)\n" \
     "    add 11, 11, 12\n" \
@@ -131,7 +131,7 @@
     "    \\leave\n" \
     KPROF_CFI("def_cfa_offset 48") \
     \
-    /* The interval was too short to pay. */ \
+    /* The interval was too short. The shortfall becomes the slot's debt, up to a limit. */ \
     "17: slwi 0, 29, 4\n" \
     "    subf 11, 0, 11\n" \
     "    srwi 0, 11, 6\n" \

@@ -1,7 +1,7 @@
 /*
  * Makes a hook of the eight bytes of no-ops from -fpatchable-function-entry. The first four become
- * `auipc t1` for good, so that a thread which is preempted after them may find the rest in either
- * form.
+ * `auipc t1` for good, and only the rest switch between a no-op and a jump. So a thread that is
+ * preempted in between is safe whichever it finds.
  */
 #include "../patch.h"
 

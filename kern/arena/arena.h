@@ -50,8 +50,12 @@ struct kprof_arena {
     kprof_u32 ring_slots;                    /* [I] */
     kprof_u32 stack_slots;                   /* [I] */
     kprof_u32 programs_used, processes_used; /* [A] */
-    kprof_u32 epoch;                         /* [C] changes when those two are emptied */
-    kprof_u32 is_timed;                      /* [C] ticks are cycles, not samples */
+    /*
+     * [C] Changes when a reset frees the slots of programs and processes, so that the slot numbers
+     * which processes have cached no longer count.
+     */
+    kprof_u32 epoch;
+    kprof_u32 is_timed;   /* [C] ticks are cycles, not samples */
     kprof_u32 user_stubs; /* [I] whether the `user` marker opens a region of stubs */
 
     struct kprof_count values_dropped;   /* [A] */
@@ -69,7 +73,7 @@ struct kprof_arena {
 
     kprof_u64 sampled_cycles;  /* [A] how long sampling has been on; see duration.c */
     kprof_u64 cycles_max;      /* [I] */
-    kprof_u32 sampling_starts; /* [A] likewise */
+    kprof_u32 sampling_starts; /* [A] how often sampling has been switched on */
     kprof_u32 cycles_went_back, trace_pauses, images_refused; /* [A] */
 
     struct kprof_array thread_ticks; /* [I] of struct kprof_thread_slot; the last is for the rest */
@@ -123,7 +127,7 @@ struct kprof_sample_slot {
     struct kprof_count ticks; /* [A] */
     kprof_u32 key;            /* [A] zero until claimed */
 #if KPROF_WITH_TIMING
-    kprof_u32 debt; /* [A] the hooks' cost that is yet to be taken out */
+    kprof_u32 debt; /* [A] hook overhead not yet subtracted, in 16ths of a cycle */
 #endif
 };
 
@@ -145,7 +149,7 @@ struct kprof_arc_table {
 };
 
 #define KPROF_STACK_SLOTS_MAX 262144
-#define KPROF_STACK_IMAGES_MAX 255 /* as an image number: none */
+#define KPROF_STACK_IMAGES_MAX 255 /* as a node's image number, it means "no image" */
 
 /* [A] throughout. `link` is zero until the node is whole. */
 struct kprof_node {
@@ -193,22 +197,38 @@ struct kprof_event {
 };
 
 /*
- * One CPU's state for traces and timing, [A] throughout. If the CPU has an arc table of its own,
- * that comes next, so the hooks reach the ring, this and the arcs from one address.
+ * One CPU's state for traces and timing, [A] throughout. The CPU's ring of events ends just below
+ * this struct, and its own arc table, if it has one, comes just after. So the hooks reach all three
+ * from one address.
+ *
+ * A *lap* is one pass of the writers through the ring. An *epoch* is the high 32 bits of the time;
+ * an event stores only the low 32. The *stamp* is the time at which the interval now being timed
+ * began.
  */
 struct kprof_timeline {
     union {
-        __INTPTR_TYPE__ head; /* the next slot, in bytes from here; 0 or more if there is none */
+        /*
+         * The next slot to fill, in bytes from this struct. It is negative, and reaches 0 or more
+         * when the lap has no slot left.
+         */
+        __INTPTR_TYPE__ head;
         kprof_u64 head_room;
     };
-    kprof_u32 tag; /* mixed into each word; its low bit flips with each lap */
-    kprof_u32 key; /* `epoch` plus the arc table's address, or else the hooks must call C */
+    /* XORed into each event's word. Its low bit flips with each lap, which exposes old words. */
+    kprof_u32 tag;
+    /* Lets a hook check its CPU and the epoch in one comparison; see kprof_timeline_key. */
+    kprof_u32 key;
     kprof_u32 laps;
     kprof_u32 thread;
-    kprof_u32 epoch, traced_thread, start; /* as the ring last recorded them */
-    kprof_u32 is_timing;                   /* `stamp` has been set since the start */
+    /*
+     * The epoch, the thread and the number of the trace's start that the ring last recorded. When
+     * one is out of date, ring.c records the change before the next event.
+     */
+    kprof_u32 epoch, traced_thread, start;
+    kprof_u32 is_timing; /* whether the stamp has been set since timing started */
     struct kprof_count dropped;
-    kprof_u32 stamp, stamp_high, stamp_check; /* the end of the last interval that was timed */
+    /* The stamp's low half, its high half, and their XOR, which shows that they belong together. */
+    kprof_u32 stamp, stamp_high, stamp_check;
     kprof_u32 cpu;
 };
 
@@ -252,7 +272,9 @@ KPROF_INLINE kprof_u32 kprof_tree_entries(const struct kprof_arena *arena)
     return KPROF_SMALL_STACKS ? (arena->stack_slots * 5 / 8 + 1) * 2 : arena->stack_slots * 2;
 }
 
-/* Whether a node of a small tree is of a kind that can be sampled. In other trees it has no count.
+/*
+ * Whether a node of this kind holds its own count, in a small tree. Other trees keep counts in
+ * separate nodes.
  */
 KPROF_INLINE int kprof_counts_in_frame(kprof_u32 link)
 {

@@ -14,7 +14,10 @@ KPROF_INLINE image_word *start_of(struct kprof_image_slot *slot)
 }
 
 #if KPROF_WITH_MODULES
-/* Rises before a slot gets a new range, which a recorder may be reading for its last owner. */
+/*
+ * Rises before a slot gets a new range, so that a recorder which is still reading the slot's old
+ * range can tell, and read again.
+ */
 static kprof_u32 image_installs;
 
 KPROF_INLINE void set_range(struct kprof_image_slot *slot, uintfptr_t start, kprof_u32 bytes)
@@ -24,7 +27,10 @@ KPROF_INLINE void set_range(struct kprof_image_slot *slot, uintfptr_t start, kpr
     KPROF_PUBLISH(&slot->text_bytes, bytes);
 }
 
-/* Whether start and length are of one live image. A change that this has interrupted is not live.
+/*
+ * Whether the slot's image is live and holds pc at that distance, by a start and a length that
+ * belong together. It never waits for an installation that it has interrupted: such a slot is not
+ * live yet.
  */
 KPROF_INLINE int surely_holds(struct kprof_image_slot *slot, uintfptr_t pc, uintfptr_t distance)
 {

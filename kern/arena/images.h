@@ -9,8 +9,8 @@
 unsigned kprof_locate(struct kprof_arena *arena, uintfptr_t pc, kprof_u32 *offset);
 
 /*
- * Anywhere, with modules. Whether what kprof_locate gave is still so. If it is, then whoever
- * removes that image will see what the caller has stored.
+ * Anywhere, with modules. Whether the image still holds pc at the offset that kprof_locate gave. If
+ * it does, a later removal of the image will see what the caller stored before this call.
  */
 int kprof_still_holds(struct kprof_arena *arena, unsigned image, uintfptr_t pc, kprof_u32 offset);
 

@@ -14,7 +14,10 @@
 #define RETIRED_SLOTS_PER_MODULE 256
 #define FRAMES_PER_SAMPLE_SLOT 4
 
-/* Whether the field is beyond its limit, which is a decimal number. If so, it takes the blame. */
+/*
+ * Whether the field is beyond its limit. If so, the error's text will name both, so the limit must
+ * be a plain decimal number.
+ */
 #define EXCEEDS(field, limit) \
     (config->field > (limit) && kprof_blame(1, #field " must be at most " KPROF_STRING(limit)))
 
@@ -322,7 +325,10 @@ int kprof_lay_out(struct kprof_arena *arena, const struct kprof_config *config)
 
     if (!size_tables(arena, config))
         return KPROF_EINVAL;
-    /* Later layouts need more room than the first. Fewer bins let its arenas go on fitting. */
+    /*
+     * The arena needs more room than it did in its first layout. So that a port's old size still
+     * fits, try once more with half as many coarse bins.
+     */
     for (unsigned halvings = 0; !place_tables(arena, config); halvings++)
         if (halvings || (arena->coarse_bins /= 2) == 0)
             return KPROF_ESMALL;

@@ -11,17 +11,20 @@ struct kprof_measure_slot {
     char name[KPROF_LABEL_MAX + 1], unit[KPROF_LABEL_MAX + 1], key[KPROF_LABEL_MAX + 1];
 };
 
-/* [A] throughout. The bills of one measure, stack and key. */
+/*
+ * [A] throughout. A *bill* is one amount charged to a measure, such as one wait for a lock. A slot
+ * sums the bills that have the same measure, stack and key.
+ */
 struct kprof_bill_slot {
     struct kprof_count count, sum;
     uintfptr_t max; /* see kprof_code_max */
     uintfptr_t key;
     kprof_u32 where;
-    kprof_u32 link; /* 0 while it is free, and KPROF_BILL_CLAIMED until the last two are set */
+    kprof_u32 link; /* 0 while free; KPROF_BILL_CLAIMED until `key` and `where` are set */
 };
 #define KPROF_BILL_CLAIMED 1
 
-/* Then it packs the measure's number, and what `where` is. */
+/* The `link` of a filled slot packs the measure's number, and the form of `where`. */
 #define KPROF_BILL_LINK(measure, form) ((kprof_u32)(measure) << 16 | (form))
 #define KPROF_BILL_MEASURE(link) ((link) >> 16)
 #define KPROF_BILL_FORM(link) ((link)&0xffff)

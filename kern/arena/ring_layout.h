@@ -45,18 +45,25 @@ enum kprof_code_kind {
 #define KPROF_TRAP_THREAD_END 7
 #define KPROF_TRAP_LOST 11 /* VALUE follows, with how many events were dropped here */
 
-/* [A] throughout. How far a stream has emptied a ring. The hooks stay behind that. */
+/*
+ * [A] throughout. A ring *drains* when a stream sends its events and frees their slots. The hooks
+ * take no slot that is still unsent.
+ */
 struct kprof_drain {
-    kprof_u32 tail;    /* the first slot that is unsent, and the two below */
+    kprof_u32 tail;    /* the first unsent slot, with the KPROF_TAIL_ bits below */
     kprof_u32 told_of; /* the low half of `dropped`, when the ring last recorded a loss */
     kprof_u32 clearings, padding;
 };
 #define KPROF_TAIL_SLOT(tail) ((tail)&0xfffffffu)
 #define KPROF_TAIL_EVEN_LAP 0x10000000u
 #define KPROF_TAIL_IS_IN_LAP(tail, tag) (((tail) / KPROF_TAIL_EVEN_LAP ^ (tag)) & 1)
-#define KPROF_TAIL_RESET 0x20000000u /* is added at each, so that a late reader cannot move it */
+/* Added to the tail at each reset, so that a stream which read the tail earlier cannot move it. */
+#define KPROF_TAIL_RESET 0x20000000u
 
-/* A `head` this high means that the ring is turning to a new lap; twice this, an odd one. */
+/*
+ * A `head` this high means that the ring is turning to a new lap. It is twice this if the new lap's
+ * tag is odd.
+ */
 #define KPROF_HEAD_TURNING (1 << 29)
 
 KPROF_INLINE kprof_u32 kprof_ring_origin(const struct kprof_arena *arena)
@@ -70,7 +77,10 @@ KPROF_INLINE kprof_u32 kprof_first_tag(const struct kprof_arena *arena)
     return kprof_ring_origin(arena) | 1;
 }
 
-/* A tag also counts its laps, so that a compare-and-swap cannot take one for an earlier. */
+/*
+ * The tag that many laps later. Besides the low bit that flips, a tag holds a count of laps, so
+ * that a compare-and-swap cannot mistake it for the tag of two laps before.
+ */
 KPROF_INLINE kprof_u32 kprof_tag_after(kprof_u32 tag, int laps)
 {
     kprof_u32 count = KPROF_CODE(KPROF_CODE_VOID, KPROF_SMALL_MAX);

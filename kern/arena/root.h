@@ -21,7 +21,7 @@ struct kprof_core {
     struct kprof_arena *arena;    /* [I] */
     struct kprof_arena *sampling; /* [C] the arena while samples are wanted, else null */
     kprof_u32 control_lock;       /* [A] */
-    kprof_u32 samples_do_more;    /* [C] they take a stack, or watch the cycle counter */
+    kprof_u32 samples_do_more;    /* [C] samples also take a stack or read the cycle counter */
 
     kprof_u32 wanted_hz;      /* [C] and only while driving set_clock */
     kprof_u32 clock_users;    /* [A] */
@@ -30,14 +30,14 @@ struct kprof_core {
     kprof_u32 clock_state;    /* [A] written by the driver: what came of that call */
 #if KPROF_WITH_CHECK
     kprof_u32 check_cpu, check_ticks; /* [A] kprof_check's count of one CPU's ticks */
-    int expects_hooks;                /* [I] the configuration has a field that only they use */
+    int expects_hooks;                /* [I] the configuration sets a field only hooks use */
 #endif
 #if KPROF_WITH_STACKS && !KPROF_SMALL_STACKS
     uintfptr_t stubs_start, stubs_bytes; /* [I] from the first marker to eintr */
 #endif
 #if KPROF_WITH_STREAM
     kprof_u32 resets;  /* [C] twice their number; odd during one */
-    kprof_u32 changes; /* [A] of the gates */
+    kprof_u32 changes; /* [A] counts the times that the gates were set */
 #if KPROF_WITH_MODULES
     kprof_u32 notes_lock; /* [A] */
 #endif
@@ -105,7 +105,10 @@ KPROF_INLINE int kprof_note_failure(int error)
     return error;
 }
 
-/* Under the lock, before and after counts are zeroed. A stream throws away what it read between. */
+/*
+ * Under the lock. Call it before and after zeroing counts, so that a stream discards whatever it
+ * read in between.
+ */
 KPROF_INLINE void kprof_mark_reset(void)
 {
 #if KPROF_WITH_STREAM

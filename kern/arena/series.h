@@ -8,9 +8,12 @@
 
 #include "root.h"
 
-/* A round takes them in this order. As in a dump, whatever is named comes after what names it. */
+/*
+ * A round of the stream sends the series in this order. As in a dump, counts come before the
+ * frames, images and names that they refer to, so that no reference dangles.
+ */
 enum kprof_series_kind {
-    KPROF_SERIES_DRAINS, /* no stream's: a struct kprof_drain for each ring */
+    KPROF_SERIES_DRAINS, /* never sent: its notes are the rings' struct kprof_drain */
     KPROF_SERIES_THREAD_TICKS,
     KPROF_SERIES_TICKS,
     KPROF_SERIES_SAMPLES,

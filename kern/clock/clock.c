@@ -22,7 +22,10 @@ static kprof_u32 needed_hz(void)
     return __atomic_load_n(&kprof_core.clock_users, __ATOMIC_SEQ_CST) ? kprof_core.wanted_hz : 0;
 }
 
-/* A new user either sees this change, or is counted by every needed_hz that follows it. */
+/*
+ * Marks the clock as changing, and returns its old state. A thread that adds a user meanwhile
+ * either sees the mark, or is counted by the driver's next needed_hz.
+ */
 static kprof_u32 begin_clock_change(void)
 {
     return __atomic_exchange_n(&kprof_core.clock_state, CLOCK_CHANGING, __ATOMIC_SEQ_CST);
@@ -45,7 +48,9 @@ static kprof_u32 change_clock(kprof_u32 state)
     return CLOCK_RUNNING;
 }
 
-/* For the driver, which it is no longer afterwards. */
+/*
+ * Only the driver calls this. It serves requests until none is left, which ends its turn as driver.
+ */
 static void serve_clock_requests(void)
 {
     kprof_u32 served;

@@ -1,6 +1,7 @@
 /*
- * Counts the laps of a counter that wraps. The phase is the top 8 bits of its value, and a phase
- * below the last one means a new lap. So a read must come at least every 127/128 of a lap.
+ * Widens a counter that wraps to 64 bits, by counting its wraps, or *laps*. The *phase* is the top
+ * 8 bits of its value, and a phase below the last one means a new lap. So a read must come at least
+ * every 127/128 of a lap.
  */
 #include "cycles.h"
 #include "../../include/kprof/clock.h"

@@ -4,7 +4,11 @@
 
 #include "../arena/root.h"
 
-/* Owners are as in arena.h. */
+/*
+ * The port's counter. A *lap* is one wrap of it, and the *phase* is the top 8 bits of its value. A
+ * *glance* is a cheap read for the hooks, which may leave the laps uncounted. Owners are as in
+ * arena.h.
+ */
 struct kprof_cycle_source {
     struct kprof_count position; /* [A] 256 for each lap, plus the phase within this one */
 #if KPROF_HAS_EVENTS
@@ -42,8 +46,8 @@ struct kprof_moment {
 };
 
 /*
- * The fence before either of the next two. The CPU's own counter is only for a model that runs the
- * quick paths.
+ * The fence that must precede kprof_glance_at_cpu or kprof_glance_at_port. The former may be used
+ * only if KPROF_ARCH_RUNS_QUICK_PATHS is true.
  */
 KPROF_INLINE void kprof_begin_glance(int by_port)
 {
@@ -64,9 +68,9 @@ KPROF_INLINE struct kprof_moment kprof_glance_at_cpu(void)
 }
 
 /*
- * Reads the port's counter, but leaves the counting of laps to kprof_cycles. If it is time for
- * that, the epoch is at least KPROF_UNSURE_EPOCH. A caller that was preempted meanwhile must try
- * again.
+ * kprof_glance_at_port reads the port's counter without updating the count of laps. If that count
+ * needs an update, the epoch comes out as KPROF_UNSURE_EPOCH or more, and the caller must use
+ * kprof_cycles instead. A caller that was preempted meanwhile must try again.
  */
 #define KPROF_UNSURE_EPOCH (1u << 24)
 KPROF_INLINE struct kprof_moment kprof_glance_at_port(void)

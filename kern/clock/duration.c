@@ -8,7 +8,10 @@ static struct {
     kprof_u32 is_busy;
 } duration;
 
-/* kprof_freeze takes no lock. If it meets another update, that one counts the same stretch. */
+/*
+ * Two updates can overlap, because kprof_freeze takes no lock. The second just returns: the first
+ * is already adding the same stretch of time.
+ */
 KPROF_UNTRACED void kprof_duration_update(struct kprof_arena *arena, unsigned next_mode)
 {
     int is_on = KPROF_PEEK(&kprof_core.sampling) != 0;

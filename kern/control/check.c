@@ -42,7 +42,10 @@ static int check_call(struct checker *checker, int error)
     return !error;
 }
 
-/* If the probe keeps a frame pointer, this function has saved it, and it leads to the same site. */
+/*
+ * Called by the probe, a function compiled with the kernel's flags. If the probe keeps a frame
+ * pointer, our frame has saved it, and it leads to the same return address that the probe passed.
+ */
 static KPROF_UNTRACED KPROF_NOINLINE void inspect_probe(void *context, void *return_address)
 {
     struct checker *checker = context;

@@ -4,7 +4,7 @@
 
 #if KPROF_WITH_CONTROL
 
-/* With half of its size, what a dump may gain from one moment to the next. */
+/* Room for a dump to grow between being measured and being taken: this, plus half its size. */
 #define GROWTH_BYTES 65536
 
 /* The caller's buffer. Bytes beyond its end are counted, so that it learns the size it needs. */
@@ -54,7 +54,10 @@ static int append_or_fail(void *context, const void *bytes, kprof_size length)
     return append_reply(reply, bytes, length) || reply->length > reply->room;
 }
 
-/* A plain dump first proves the buffer, since counts that are taken cannot be put back. */
+/*
+ * Counts that were zeroed cannot be put back. So a plain dump goes first, to show that the buffer
+ * is writable and large enough.
+ */
 static int reply_and_reset(struct reply *reply)
 {
     int error = reply_with_dump(reply);

@@ -19,7 +19,10 @@ static KPROF_UNTRACED void set_gates(unsigned mode)
     KPROF_FENCE();
 }
 
-/* A start that is being prepared tries the hooks, but records nothing and may yet fail. */
+/*
+ * The part of a mode that may run after kprof_freeze: only the trials of the hooks that precede a
+ * start. They record nothing, and the start may yet fail.
+ */
 KPROF_INLINE unsigned while_frozen(unsigned mode)
 {
     if (!KPROF_HAS_EVENTS)

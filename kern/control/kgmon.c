@@ -70,7 +70,7 @@ static int parse_kgmon(struct kgmon_options *options, int argc, char *const argv
     return settle_mode(options);
 }
 
-/* In one step, so that no count falls between the two. */
+/* Prints and resets in one step, so that no count is lost between them. */
 static KPROF_NOINLINE int print_and_reset(kprof_put_fn *put)
 {
     struct kprof_text text;

@@ -54,7 +54,10 @@ void kprof_patch_init(const struct kprof_config *config)
     patcher.done = KPROF_PATCH_ALL;
     kprof_patch_for(0);
 #ifdef KPROF_ARCH_PATCHABLE_ENTRIES
-    /* These sites began as no-ops. Later, a thread might be preempted halfway through one. */
+    /*
+     * These sites begin as several no-ops, which must be prepared now: later, a thread might be
+     * preempted halfway through one. If that failed, arcs cannot start.
+     */
     patcher.is_unprepared =
         patcher.done != KPROF_PATCH_NONE && config->entry_sites.start != config->entry_sites.end;
 #endif

@@ -5,7 +5,10 @@
 
 #if KPROF_HAS_EVENTS
 
-/* An interrupt's hooks on the same stack can pass for a callback's, but not every time. */
+/*
+ * The port's callbacks must have no hooks. An interrupt's hooks on the same stack can look like a
+ * callback's, but not in each of this many tries.
+ */
 #define PROBE_TRIES 32
 
 static KPROF_UNTRACED int callbacks_are_hooked(struct kprof_arena *arena)
@@ -51,7 +54,10 @@ KPROF_UNTRACED KPROF_NOINLINE void kprof_no_hooks(void)
 }
 #endif
 
-/* The second entry ends an interval that holds only a return and a call. */
+/*
+ * For calibration. From the first call's exit hook to the second's entry hook, there is only a
+ * return and a call.
+ */
 static KPROF_UNTRACED KPROF_NOINLINE void call_twice(void (*function)(void))
 {
     __asm__ volatile("" : "+r"(function));

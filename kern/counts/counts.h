@@ -22,7 +22,11 @@ void kprof_samples_reset(struct kprof_arena *arena, int free_slots);
 
 /* samples.c. Anywhere. The overhead is in units of 1 / KPROF_CYCLE_PARTS of a cycle. */
 #define KPROF_CYCLE_PARTS 16u
-#define KPROF_DEBT_IN_OVERHEADS 64 /* so that one noisy stretch cannot eat a later, real one */
+/*
+ * A slot's *debt* is hook overhead that its intervals were too short to cover. It is limited to
+ * about this many overheads, so that one noisy stretch cannot cancel later, real time.
+ */
+#define KPROF_DEBT_IN_OVERHEADS 64
 void kprof_count_cycles(struct kprof_arena *arena, unsigned cpu, uintfptr_t pc, kprof_u64 cycles,
                         kprof_u32 overhead);
 
@@ -36,7 +40,10 @@ void kprof_sample_frame(const uintfptr_t *frame, uintfptr_t return_bits, uintfpt
 #if KPROF_UNWIND_BYTES
 extern const kprof_u32 kprof_unwind_table[KPROF_UNWIND_BYTES / 4];
 
-/* The compiler must not believe the zeros that it has put there. */
+/*
+ * Hides the table's contents from the compiler, which sees zeros there. `kprof unwind` fills it in
+ * after the link.
+ */
 KPROF_INLINE const kprof_u32 *kprof_unwind_words(void)
 {
     const kprof_u32 *words = kprof_unwind_table;
@@ -52,8 +59,8 @@ KPROF_INLINE const kprof_u32 *kprof_unwind_words(void)
 #endif
 
 /*
- * A tick's state, for the stack of a call to kprof. The tick's pc and registers are those of the
- * function that was called, and its user_pc is that one's return address.
+ * A value of a tick's `state`: the stack is that of a call into kprof, not of an interrupt. The
+ * tick's pc and registers are those of kprof's function, and user_pc is its return address.
  */
 #define KPROF_IN_CALL 0x100u
 
@@ -63,7 +70,10 @@ KPROF_INLINE const kprof_u32 *kprof_unwind_words(void)
  */
 kprof_u32 kprof_enter_stack(struct kprof_arena *arena, unsigned cpu, const struct kprof_tick *tick);
 
-/* With neither, a user PC is a bare number, and better counted as plain user time. */
+/*
+ * Whether user stacks are worth taking. With no process and no peek_user, a user PC is a bare
+ * number, and better counted as plain user time.
+ */
 KPROF_INLINE int kprof_sees_user(const struct kprof_process *process)
 {
     return process || kprof_core.peek_user;

@@ -71,8 +71,9 @@ count_away_from_home(struct kprof_arena *arena, unsigned cpu, uintfptr_t pc, kpr
 
 #if KPROF_WITH_TIMING
 /*
- * An interval can be shorter than the mean overhead. What it cannot pay, and any fraction of a
- * cycle, is owed by the next at the same place, so that sums are unbiased and counts only rise.
+ * Adds an interval's cycles to pc, less the hooks' mean overhead. An interval can be shorter than
+ * that overhead. The shortfall, and any fraction of a cycle, stays in the slot as its *debt*, and
+ * is taken from the next interval at that PC. So sums are unbiased, and counts only rise.
  */
 KPROF_UNTRACED void kprof_count_cycles(struct kprof_arena *arena, unsigned cpu, uintfptr_t pc,
                                        kprof_u64 cycles, kprof_u32 overhead)

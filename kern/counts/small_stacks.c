@@ -20,7 +20,10 @@
 /* The index of a full tree is four fifths full, so searches are long now and then. */
 #define SMALL_NODE_PROBES 256
 
-/* A stack is entered from its outermost frame. If that is deeper than this, it is walked again. */
+/*
+ * A walk finds the innermost frame first, but the tree needs the outermost first. To save stack,
+ * only a *window* of the last frames found is kept. A deeper stack is walked again for the rest.
+ */
 #ifdef KPROF_ARCH_WINDOW_FRAMES
 #define WINDOW_FRAMES KPROF_ARCH_WINDOW_FRAMES
 #else
@@ -258,7 +261,10 @@ KPROF_UNTRACED kprof_u32 kprof_count_small_stack(struct kprof_arena *arena,
 }
 
 #if KPROF_WITH_MEASURES
-/* Gives the registers of kprof's caller. Without a way there, its stack will be cut at once. */
+/*
+ * Steps from kprof's own function to its caller. If that fails, the walk that follows is cut short
+ * at once.
+ */
 KPROF_INLINE void step_to_caller(struct kprof_tick *tick, struct kprof_registers *at)
 {
     kprof_u32 in_block;

@@ -78,7 +78,10 @@ struct arrival {
     kprof_u32 thread_link, thread;
     kprof_u32 place; /* of its count in the index */
 
-    /* A count of its thread, whose `matched` innermost frames are its own too, and their parent. */
+    /*
+     * A candidate from find_like: a count node of the same thread. Its `matched` innermost frames
+     * equal the sample's, and `above` is the node that is the parent of those frames.
+     */
     struct kprof_node *like;
     kprof_size matched, above;
 
@@ -104,7 +107,10 @@ KPROF_INLINE void match_kernel_frames(struct arrival *sample, const struct kprof
     sample->above = above;
 }
 
-/* A short cut. It looks only at the first count that has the sample's thread. */
+/*
+ * A short cut for a stack that was seen before. It takes the first count of the sample's thread
+ * that the index gives, and compares its frames with the sample's.
+ */
 KPROF_INLINE void find_like(struct arrival *sample)
 {
     const kprof_tree_entry *index = kprof_tree_index(sample->walk.arena, sample->tree);

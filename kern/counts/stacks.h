@@ -55,8 +55,9 @@ void kprof_walk_stack(struct kprof_walk *walk, struct kprof_arena *arena,
                       const struct kprof_tick *tick);
 
 /*
- * stacks.c and small_stacks.c. Anywhere. They give the node with the count, or its number; and 0 if
- * the sample is yet to be counted.
+ * stacks.c and small_stacks.c. Anywhere. They add the ticks to the sample's stack, and give the
+ * node that counts it, or that node's number. After 0, the caller must count the sample without a
+ * stack.
  */
 struct kprof_node *kprof_count_stack(struct kprof_arena *arena, unsigned cpu,
                                      const struct kprof_tick *tick, kprof_u32 ticks);

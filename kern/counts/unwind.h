@@ -69,7 +69,10 @@ KPROF_INLINE int kprof_ends_function(const kprof_u32 *entry, kprof_u32 in_block)
     return entry[1] & KPROF_ENTRY_BEGINS && entry[1] >> KPROF_ENTRY_SHIFT == in_block + 1;
 }
 
-/* Likewise: whether it is one that a kernel made up, for a new thread to return to. */
+/*
+ * For the same entry: whether a kernel made the return address up, for a new thread to return to.
+ * Such an address begins a function and follows no call.
+ */
 KPROF_INLINE int kprof_is_made_up(const kprof_u32 *entry, kprof_u32 in_block)
 {
     return kprof_ends_function(entry, in_block) && !(entry[1] & KPROF_ENTRY_AFTER_CALL);

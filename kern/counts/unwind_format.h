@@ -35,7 +35,7 @@ enum kprof_block_word {
  */
 #define KPROF_ENTRY_SHIFT 15
 #define KPROF_ENTRY_REACH 0x1ffffu
-#define KPROF_ENTRY_BEGINS 0x4000u     /* a function, which then has the next two */
+#define KPROF_ENTRY_BEGINS 0x4000u     /* a function begins; only then do the next two apply */
 #define KPROF_ENTRY_JUMPED_TO 0x2000u  /* tail calls lead to it */
 #define KPROF_ENTRY_AFTER_CALL 0x1000u /* its start may be a return address too */
 #define KPROF_ENTRY_LEADS_ON 0x800u    /* a call here may go to a function that makes a tail call */

@@ -1,6 +1,9 @@
 /*
- * Follows the unwind table if there is one, and else frame pointers. Every read is checked first,
- * and there is a greatest depth, so it always ends.
+ * Walks a sample's stack, by the unwind table if there is one, and else by frame pointers. Every
+ * read is checked first, and there is a greatest depth, so it always ends.
+ *
+ * Frame pointers skip the caller of a function that has no frame yet. So such a walk also keeps
+ * *hints*: registers or stack words that may be that return address, for the host to choose from.
  */
 #include "../arena/images.h"
 #include "../process/process.h"
@@ -157,7 +160,10 @@ KPROF_INLINE unsigned leave_stub(struct kprof_walk *walk, uintfptr_t stub_sp)
 #define TAKES_SHORT_CUTS 1
 #endif
 
-/* With few registers, a loop is best left alone with them, and reads its limits from memory. */
+/*
+ * On a CPU with few registers, the loop is not inlined, so that it has them all to itself. It also
+ * reads its limits from memory.
+ */
 #ifdef KPROF_ARCH_FEW_REGISTERS
 #define TIGHT_LOOP static KPROF_UNTRACED KPROF_NOINLINE
 #else

@@ -20,7 +20,7 @@ KPROF_PART void kprof_dump_system(struct kprof_stream *stream, struct kprof_aren
     }
 }
 
-/* The duration is out of date if the lock was not had. */
+/* Without the lock, the sampling time was not brought up to date, so it is left out. */
 KPROF_INLINE void dump_run(struct kprof_stream *stream, struct kprof_arena *arena, int is_locked)
 {
     kprof_dump_pair(stream, KPROF_RECORD_RUN, 0, KPROF_RUN_FLAGS, kprof_run_flags(arena));
@@ -55,7 +55,7 @@ KPROF_PART void kprof_dump_kernel_image(struct kprof_stream *stream, struct kpro
         kprof_dump_pair(stream, KPROF_RECORD_MARKERS, 0, id, arena->markers[id]);
 }
 
-/* A retired entry is no one's but the dump's, so it is simply cleared. */
+/* No recorder writes to a retired entry, so a plain store can clear it. */
 KPROF_INLINE kprof_u64 take_entry(struct kprof_stream *stream, struct kprof_entry *entry,
                                   const struct kprof_live *live)
 {
@@ -178,7 +178,10 @@ int kprof_dump_arena(struct kprof_arena *arena, enum kprof_dump_kind kind, kprof
     kprof_dump_measures(&stream, arena);
     kprof_dump_stacks(&stream, arena);
     kprof_dump_trace(&stream, arena);
-    /* Nothing can be read without these two, and a capture often misses the start. */
+    /*
+     * Repeat the system record and the kernel's image: the host can read nothing without them, and
+     * a capture often misses the start.
+     */
     kprof_dump_system(&stream, arena);
     kprof_dump_image(&stream, kprof_image_at(arena, 0), 0, 0);
     return kprof_stream_close(&stream);

@@ -55,7 +55,10 @@ static KPROF_SENDS int read_thread(const struct kprof_ring_reader *reader, kprof
     return *thread < KPROF_SMALL_MAX || read_value(reader, index, thread);
 }
 
-/* A change records the old value too. With no change, the oldest events have today's. */
+/*
+ * Finds the epoch and the thread of the oldest events. The first change of each in the ring records
+ * the old value too. If there is no change, the timeline's present value holds.
+ */
 static KPROF_SENDS void find_first_state(struct kprof_ring_reader *reader)
 {
     int has_epoch = 0, has_thread = 0;
@@ -81,9 +84,10 @@ static KPROF_SENDS int has_time(const struct kprof_ring_reader *reader, kprof_u3
 }
 
 /*
- * A hook that was preempted for a whole lap, or across a reset, stores its event over a newer one.
- * That event is older than the ring; or, from another epoch, it lies beyond neighbours that agree
- * with each other.
+ * Whether an event is a *stray*: one that a hook stored over a newer event, after being preempted
+ * for a whole lap of the ring or across a reset. A stray is older than the ring's first event. Or,
+ * if it is from another epoch, it seems later than the next event, while the events on either side
+ * of it are in order.
  */
 static KPROF_SENDS int is_stray(const struct kprof_ring_reader *reader, kprof_u32 index,
                                 kprof_u64 time)
@@ -157,7 +161,10 @@ KPROF_SENDS void kprof_ring_open(struct kprof_ring_reader *reader, struct kprof_
     reader->arena = arena;
     reader->timeline = kprof_timeline_at(arena, cpu);
     reader->origin = kprof_ring_origin(arena);
-    /* These first: the slots that tell of a later change are then among those measured. */
+    /*
+     * Read the epoch and the thread before measuring the ring, so that any later change to them is
+     * recorded in the slots that we measure.
+     */
     reader->epoch = KPROF_ACQUIRE(&reader->timeline->epoch);
     reader->first_thread = KPROF_ACQUIRE(&reader->timeline->traced_thread);
     measure_slots(reader);
@@ -192,7 +199,10 @@ KPROF_SENDS int kprof_ring_follow(struct kprof_ring_reader *reader, kprof_u32 ta
     word = KPROF_ACQUIRE(in_the_way);
     if (read_slot(reader, reader->end, &time) != UNFINISHED)
         return 0;
-    /* It is voided, since in the next lap what it holds now would pass for an event. */
+    /*
+     * Give up on the unfilled slot, and mark it void. Otherwise its stale word would pass for an
+     * event in the next lap.
+     */
     if (gives_up && reader->end - reader->next <= 1 &&
         KPROF_SWAP_IF(in_the_way, &word,
                       kprof_tag_after(reader->extent.tag, -(reader->end < older)) & 1)) {

@@ -20,7 +20,7 @@ struct kprof_ring_reader {
     kprof_u32 epoch, first_thread;
     kprof_u32 unfinished, steps_back; /* so far */
     kprof_u64 first_time, clock;      /* by the counter */
-    kprof_u64 shift;                  /* what makes up for its steps back */
+    kprof_u64 shift;                  /* added to times, to undo the counter's backward steps */
     int has_events;
     int is_draining; /* so no hook takes the slots from `next` on anew */
 };

@@ -27,7 +27,10 @@ KPROF_UNTRACED void kprof_record_call(uintfptr_t site, uintfptr_t pc, enum kprof
         KPROF_POKE(&kprof_events.probed[site == 0], 1);
 }
 
-/* Ends the interval of the code at pc, or records a code; or, for no code, just the thread. */
+/*
+ * At a trap or a switch. Timing ends the interval and bills it to pc. A trace records `code`, an
+ * event code of ring_layout.h; if that is 0, only pending changes, such as a new thread.
+ */
 static KPROF_UNTRACED void record_boundary(int usermode, uintfptr_t pc, kprof_u32 code)
 {
     unsigned mode = KPROF_ACQUIRE(&kprof_events.mode);

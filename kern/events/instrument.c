@@ -18,7 +18,11 @@ KPROF_INLINE uintfptr_t inside(void *function)
 }
 
 #if KPROF_WITH_TRACE
-/* The gate has shown that each CPU's ring lies below its arc table. The first fence orders that. */
+/*
+ * The quick path of a trace; returns 0 if the slow one is needed. The gate that the caller read
+ * implies that each CPU's timeline lies just below its arc table. The fence in kprof_begin_glance
+ * keeps our loads after that read.
+ */
 KPROF_HELPER int trace_quickly(kprof_u32 word, int by_port)
 {
     struct kprof_timeline *timeline;

@@ -37,7 +37,11 @@ static KPROF_UNTRACED void batch_add_thread(struct batch *batch, unsigned kind, 
         batch_add_value(batch, thread);
 }
 
-/* In two steps, so that an interrupt which finds the first done can do the second. */
+/*
+ * Takes one step in starting a new lap, or pass through the ring: mark `head` as turning, advance
+ * the tag, or rewind `head`. Callers retry, so an interrupt can finish a turn that it finds half
+ * done.
+ */
 static KPROF_UNTRACED void turn_ring(struct kprof_arena *arena, struct kprof_timeline *timeline,
                                      __INTPTR_TYPE__ head, kprof_u32 tag)
 {
@@ -54,8 +58,9 @@ static KPROF_UNTRACED void turn_ring(struct kprof_arena *arena, struct kprof_tim
 }
 
 /*
- * All rings stop together, or a thread that moved to the full one would seem to be blocked. Any
- * drop shuts the quick paths out. That of x86 would otherwise go on raising `head`.
+ * Counts a lost event. When one ring is full, all stop, or a thread that moved to the full one
+ * would seem to be blocked. Any drop also turns off the hooks' quick paths, since that of x86 would
+ * go on raising `head`.
  */
 static KPROF_UNTRACED void drop_event(struct kprof_timeline *timeline)
 {
@@ -66,7 +71,10 @@ static KPROF_UNTRACED void drop_event(struct kprof_timeline *timeline)
         KPROF_SWAP_IF(&kprof_hook.gate, &gate, KPROF_GATE_SLOW);
 }
 
-/* Of a ring that drains and is not turning. The last is never taken, or it would seem empty. */
+/*
+ * The free slots of a ring that a stream drains, and that is not turning to a new lap. Callers
+ * leave one free, or a full ring would look empty.
+ */
 KPROF_INLINE kprof_u32 unused_slots(const struct kprof_arena *arena,
                                     struct kprof_timeline *timeline, __INTPTR_TYPE__ head,
                                     kprof_u32 tag)
@@ -105,13 +113,19 @@ static KPROF_UNTRACED void make_room(struct kprof_arena *arena, struct kprof_tim
     } else {
         kprof_u32 stops = KPROF_ACQUIRE(&kprof_events.stops);
 
-        /* Both may have changed, with a reset or a start, since the ring was found full. */
+        /*
+         * Check `head` and the mode again: a reset or a start may have come since the ring was
+         * found full.
+         */
         if (KPROF_PEEK(&timeline->head) >= 0 && !(KPROF_PEEK(&arena->mode) & KPROF_OVERWRITE))
             KPROF_SWAP_IF(&kprof_events.stops, &stops, stops | 1);
     }
 }
 
-/* A thread that was preempted for a whole lap, or across a reset, no longer owns its slots. */
+/*
+ * Whether the slot that we took at `head` is no longer ours: while we were preempted, other writers
+ * came round the ring to it, or the ring was reset.
+ */
 KPROF_INLINE int was_lapped(struct kprof_timeline *timeline, kprof_u32 tag, __INTPTR_TYPE__ head)
 {
     kprof_u32 tag_now = KPROF_ACQUIRE(&timeline->tag);
@@ -160,7 +174,9 @@ static KPROF_UNTRACED int try_put(struct kprof_arena *arena, struct kprof_timeli
     if (count > 1)
         batch_add_value(&batch, value);
 
-    /* After a loss it waits for half of the ring, so that a slow link gives long, whole stretches.
+    /*
+     * Drop the event if the stream has not freed enough slots. After a loss, wait until half the
+     * ring is free, so that a slow link gives long, unbroken stretches.
      */
     if (kprof_rings_drain(arena) && head < KPROF_HEAD_TURNING &&
         unused_slots(arena, timeline, head, tag) <=

@@ -29,8 +29,9 @@ void kprof_ring_clear(struct kprof_arena *arena, struct kprof_timeline *timeline
 
 #if KPROF_WITH_TRACE
 /*
- * Anywhere. Records `count` words, from 0 to 2, the second with `value` for its time. They come
- * after whatever the ring has yet to hear of: a new epoch, start or thread.
+ * Anywhere. Records `word` if `count` is 1, and `value` after it if `count` is 2. Whatever the
+ * count, 0 included, it first records any change that the ring lacks: a new high half of the time,
+ * a new start of the trace, or a new thread.
  */
 void kprof_ring_put(unsigned count, kprof_u32 word, kprof_u32 value);
 

@@ -43,7 +43,7 @@ void kprof_events_init(struct kprof_arena *arena, const struct kprof_config *con
     find_drains(arena);
 }
 
-/* They find a CPU's timeline just below its arc table. */
+/* Whether the hooks' quick paths can run. They expect each timeline just below an arc table. */
 KPROF_INLINE int has_quick_paths(const struct kprof_arena *arena)
 {
     return arena->timelines.count == arena->arc_tables.count && KPROF_ARCH_RUNS_QUICK_PATHS;
@@ -62,7 +62,10 @@ KPROF_INLINE uintfptr_t trace_gate(const struct kprof_arena *arena)
     return kprof_events.filter_count ? KPROF_GATE_FILTER : KPROF_GATE_TRACE;
 }
 
-/* A hook that is under way reads `quick_cycles` where one in C would read the mode again. */
+/*
+ * The gate for timing. An assembly hook that has passed the gate does not read the mode again, as C
+ * does. So `quick_cycles` is zeroed to stop it billing when timing is off or being calibrated.
+ */
 KPROF_INLINE uintfptr_t prepare_timing_gate(KPROF_UNUSED unsigned mode)
 {
 #if KPROF_TIMES_IN_ASM

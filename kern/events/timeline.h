@@ -40,7 +40,11 @@ struct kprof_events {
     } filters[KPROF_FILTERS_MAX]; /* [C] */
 
     uintfptr_t probe_place; /* [C] the prober's stack frame, or the function being calibrated */
-    kprof_u32 probed[2];    /* [A] entries and exits, or the last such intervals */
+    /*
+     * [A] For entries, then exits. While probing, whether such a hook ran; while calibrating, the
+     * length of the last interval that one ended.
+     */
+    kprof_u32 probed[2];
 
     void (*empty_function)(void); /* [I] */
     int has_hooks;                /* [C] or else a trace has no calls */
@@ -50,7 +54,9 @@ struct kprof_events {
 };
 extern struct kprof_events kprof_events __attribute__((__visibility__("hidden")));
 
-/* Under the lock. `stops` always changes, so a hook that saw a full ring earlier cannot stop them.
+/*
+ * Under the lock. Lets full rings record again. `stops` changes even if it was even, so that a hook
+ * which found a ring full earlier cannot stop the rings now.
  */
 KPROF_INLINE void kprof_resume_rings(void)
 {
@@ -80,7 +86,11 @@ KPROF_INLINE struct kprof_timeline *kprof_timeline_below(struct kprof_arc *table
 /* Only for a gate that opens a quick path. */
 #define kprof_hook_timeline() kprof_timeline_below(kprof_hook_table())
 
-/* What a timeline's `key` is while its ring has nothing more to hear of in that epoch. */
+/*
+ * The address of the arc table after the timeline, plus the epoch (the high half of the time). A
+ * quick path computes this and compares it with the timeline's `key`. They differ if the thread has
+ * changed CPU, or if the ring must first record a new epoch or start; ring.c then takes over.
+ */
 KPROF_INLINE kprof_u32 kprof_timeline_key(const struct kprof_timeline *timeline, kprof_u32 epoch)
 {
     return (kprof_u32)(uintfptr_t)timeline + KPROF_TIMELINE_BELOW + epoch;

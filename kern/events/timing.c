@@ -16,7 +16,12 @@ struct interval {
     int is_known; /* not the first on this CPU since the start */
 };
 
-/* The high half is only advice: `stamp_check` shows whether it goes with this stamp. */
+/*
+ * A timeline's *stamp* is the time at which its present interval began. This moves it to `to`,
+ * unless another hook has moved it since it was `from`. Only the low half is swapped atomically.
+ * The high half is stored afterwards, and `stamp_check` tells a reader whether the halves belong
+ * together.
+ */
 KPROF_INLINE int move_stamp(struct kprof_timeline *timeline, kprof_u32 from, kprof_u64 to)
 {
     if (!KPROF_SWAP_IF(&timeline->stamp, &from, (kprof_u32)to))
@@ -26,7 +31,10 @@ KPROF_INLINE int move_stamp(struct kprof_timeline *timeline, kprof_u32 from, kpr
     return 1;
 }
 
-/* The swap fails if an interrupt or a switch has billed part of the interval meanwhile. */
+/*
+ * Ends this CPU's interval now, and measures it. It tries again if an interrupt or a switch has
+ * billed part of the interval meanwhile. Returns 0 if the CPU has no timeline.
+ */
 KPROF_INLINE int end_interval(struct kprof_arena *arena, struct interval *interval)
 {
     struct kprof_timeline *timeline;
@@ -46,7 +54,10 @@ KPROF_INLINE int end_interval(struct kprof_arena *arena, struct interval *interv
 
     interval->timeline = timeline;
     interval->end = (kprof_u32)now;
-    /* Without the advice, this has interrupted the hook that set the stamp, so it is recent. */
+    /*
+     * If the check fails, the hook that moved the stamp was interrupted before it stored the high
+     * half. Assume that this was under 2^32 cycles ago, and subtract only the low halves.
+     */
     interval->cycles = (high ^ start) == check ? now - ((kprof_u64)high << 32 | start)
                                                : (kprof_u32)(interval->end - start);
     interval->is_known = is_timing && !(interval->cycles >> 63);
@@ -57,13 +68,19 @@ KPROF_INLINE int end_interval(struct kprof_arena *arena, struct interval *interv
     return 1;
 }
 
-/* Leaves out the table work, whose cost varies. What remains of a hook can be calibrated. */
+/*
+ * Moves the stamp past the hook's table work, whose cost varies, so that no interval includes it.
+ * The rest of a hook's cost is fixed, and can be calibrated.
+ */
 KPROF_INLINE void begin_interval(const struct interval *last)
 {
     move_stamp(last->timeline, last->end, kprof_glance());
 }
 
-/* The delay varies, so that a coarse counter is met at every phase. */
+/*
+ * Reports an interval to the calibration. The loop then waits a varying time, so that the trials do
+ * not stay in step with the ticks of a coarse counter.
+ */
 static KPROF_UNTRACED KPROF_NOINLINE void note_for_calibration(uintfptr_t site, uintfptr_t pc,
                                                                const struct interval *interval)
 {

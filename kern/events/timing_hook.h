@@ -1,8 +1,11 @@
 /*
- * How a hook in assembly times a call. It takes the steps of timing.c: it ends the interval by
- * moving the stamp, does the table work, and moves the stamp past that. It leaves the whole call to
- * kprof_hook_event unless the stamp is set, and is of this epoch. It leaves the table work to
- * kprof_timing_miss unless the place and the arc are both in their home slots.
+ * How a hook in assembly times a call. The *stamp* is the time at which the CPU's present interval
+ * began. As in timing.c, the hook ends the interval by moving the stamp, does the table work, and
+ * moves the stamp past that work.
+ *
+ * It leaves the whole call to kprof_hook_event unless the stamp is set, and has the same high 32
+ * bits, or *epoch*, as the counter. It leaves the table work to kprof_timing_miss unless the billed
+ * PC and the arc are both in their home slots, the first that a search would try.
  */
 #ifndef KPROF_TIMING_HOOK_H
 #define KPROF_TIMING_HOOK_H
@@ -32,13 +35,16 @@ KPROF_STATIC_ASSERT(timing_in_events,
                     KPROF_HOOK_ASM == 0 &&
                         __builtin_offsetof(struct kprof_events, sample_origin) == 32);
 
-/* The assembly finds a slot and pays its debt as samples.c does, with shifts for these. */
+/*
+ * The assembly finds a sample slot and subtracts the overhead as kprof_count_cycles does, but with
+ * shifts that assume these values.
+ */
 #define KPROF_TIMING_GOLDEN "-0x61c8864f"
 KPROF_STATIC_ASSERT(timing_in_samples,
                     sizeof(struct kprof_sample_slot) == 1 << 4 && KPROF_CYCLE_PARTS == 1 << 4 &&
                         KPROF_DEBT_IN_OVERHEADS == 1 << 6 && KPROF_GOLDEN + 0x61c8864f == 0);
 
-/* Only the low 32 bits of the first two count. */
+/* An interval that the assembly has ended. Only the low 32 bits of `time` and `cycles` count. */
 struct kprof_ended {
     uintfptr_t time, cycles;
     struct kprof_arc *table;

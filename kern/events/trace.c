@@ -58,7 +58,7 @@ KPROF_UNTRACED void kprof_mark(const char *label, kprof_u32 value)
                    value);
 }
 
-/* Such a name lies among the labels, under a number that no mark's label has. */
+/* Stores a name, such as a trap's, among the labels, under a number that no mark's label has. */
 int kprof_keep_label(kprof_u32 number, const char *name)
 {
     int error = kprof_lock();

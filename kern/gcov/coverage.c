@@ -82,7 +82,10 @@ static void write_gcda_words(const void *bytes, unsigned length, void *context)
     }
 }
 
-/* libgcov cannot take a refusal. Its file then lacks an end, which the host reports. */
+/*
+ * libgcov's allocator. libgcov cannot handle a failure, so we jump out of it instead. That file's
+ * data then lacks an end, which the host reports.
+ */
 static void *lend_scratch(unsigned bytes, void *context)
 {
     struct gcda_writer *writer = context;

@@ -145,9 +145,10 @@ VALUE_INLINE void count_value(struct kprof_value *node, kprof_u64 value)
 }
 
 /*
- * In a full list the rarest value loses one count, and at zero its place. So a count is exact while
- * its site has seen at most 32 values, and after that a lower bound. Two writers could leave half
- * of each one's value, so the second gives up.
+ * A new value meets a full list: the rarest value loses one count, and at zero gives up its node.
+ * So a count is exact while its site has seen at most 32 values, and after that a lower bound. Only
+ * one writer may replace a value at a time, since two could leave half of each; the second gives
+ * up.
  */
 VALUE_INLINE void crowd_in(struct kprof_value *rarest, kprof_u64 value)
 {

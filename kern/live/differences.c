@@ -1,11 +1,11 @@
-/* What each count has gained since its note was made. */
+/* Sends what each count has gained. A count's *note* is how much of it has been sent so far. */
 #include "../arena/images.h"
 #include "../arena/measure_layout.h"
 #include "live.h"
 
 #if KPROF_WITH_STREAM
 
-/* That of an arc. */
+/* The size of an arc's item, the largest but for those of measures. */
 #define ITEM_BYTES_MAX \
     (1 + 2 * (KPROF_SMALL_BYTES_MAX + KPROF_OFFSET_BYTES_MAX) + KPROF_NUMBER_BYTES_MAX)
 
@@ -203,8 +203,9 @@ KPROF_INLINE kprof_u64 gain_of(unsigned kind, const void *item, const void *note
 }
 
 /*
- * Most counts stand still, so this is where the time goes. It compares low halves. A gain of just
- * 2^32 waits for the next, or for a round that tells all.
+ * Finds the next count that differs from its note. Most do not, so this is where the time goes, and
+ * it compares only low halves. A gain of exactly 2^32 therefore waits for a further gain, or for a
+ * round that checks every count in full (`tells_all`).
  */
 KPROF_INLINE kprof_u32 skip_unchanged(const struct kprof_series *series, kprof_u32 index,
                                       kprof_u32 end)

@@ -26,7 +26,10 @@ enum kprof_progress {
 #define KPROF_REPEAT_ROUNDS 16
 #define KPROF_SYSTEM_ROUNDS 4
 
-/* A call's work is counted in glances at a count. A closer look at an item is worth so many. */
+/*
+ * Each call has a budget of work. Skipping an unchanged count costs 1, and examining an item costs
+ * this much.
+ */
 #define KPROF_ITEM_WORK 4
 
 /* One caller at a time has it. */
@@ -82,7 +85,10 @@ KPROF_INLINE int kprof_is_still_stopped(const struct kprof_live_state *live)
     return !live->mode && live->changes == KPROF_PEEK(&kprof_core.changes);
 }
 
-/* While recording is off, a round says only what is new. */
+/*
+ * Whether this round repeats an unchanged description, as it does once in `rounds`; `turn` staggers
+ * the items. While recording is off, a round sends only what is new, unless it `tells_all`.
+ */
 KPROF_INLINE int kprof_repeats(const struct kprof_live_state *live, kprof_u32 turn, unsigned rounds)
 {
     return live->tells_all || (live->mode && !((live->round + turn) & (rounds - 1)));

@@ -141,7 +141,11 @@ KPROF_ENTRY_POINT void kprof_do_bill(struct kprof_measure *measure, kprof_u64 am
     bill_caller(&call, measure, amount, key);
 }
 
-/* A span has the low 52 bits of the time. Below them is a mark of its gate, which is never 0. */
+/*
+ * A span packs the low 52 bits of its start time above a mark, which is never 0. The mark tells
+ * which opening of the measure's gate it began in, so a span that crosses a stop or a reset is
+ * ignored.
+ */
 #define SPAN_MARK_BITS 12
 #define SPAN_MARK_MASK ((1u << SPAN_MARK_BITS) - 1)
 

@@ -9,8 +9,9 @@
 #if KPROF_WITH_MEASURES
 
 /*
- * An open gate holds the measure's number in its low byte, and above that a count of the openings.
- * So what was begun before a stop or a reset is known by its gate. The top two bits are clear.
+ * A measure's *gate* is 0 while it is off. An open gate holds the measure's number in its low byte,
+ * and above that a count of the openings. So a wait or a span that began before a stop or a reset
+ * has a different gate, and can be ignored. The top two bits are clear.
  */
 #define KPROF_GATE_MEASURE(gate) ((gate)&0xff)
 #define KPROF_GATE_OPENING(gate) ((gate) >> 8)
@@ -21,7 +22,10 @@ struct kprof_call {
     struct kprof_registers registers;
 };
 
-/* These must expand in that very function. */
+/*
+ * These note the registers for a struct kprof_call, so they must expand in the very function that
+ * the kernel called.
+ */
 #if KPROF_UNWIND_BYTES
 #define KPROF_NOTE_REGISTERS(call)                                                   \
     do {                                                                             \
@@ -48,7 +52,7 @@ struct kprof_call {
         (call)->tick.user_pc = (uintfptr_t)__builtin_return_address(0); \
     } while (0)
 
-/* Each such function is one of its own, even with link-time optimization. */
+/* For a function that uses KPROF_NOTE_CALL: it must not be inlined, even at link time. */
 #define KPROF_ENTRY_POINT KPROF_UNTRACED KPROF_NOINLINE
 
 #define KPROF_NO_CPU (~0u)

@@ -82,8 +82,8 @@ static KPROF_UNTRACED void open_accounts(struct kprof_wait *wait, struct kprof_c
 }
 
 /*
- * A CPU's own record has the thread that it runs. Until its first switch under this gate, the port
- * is asked. Returns the thread that it had.
+ * Notes that the CPU now runs `next`, and returns the thread that it ran before. The CPU's own
+ * record remembers that; if it has not been written since the gate opened, the port is asked.
  */
 KPROF_INLINE kprof_u32 replace_running(struct kprof_arena *arena, kprof_u32 gate, unsigned cpu,
                                        kprof_u32 next)

@@ -16,7 +16,10 @@ KPROF_INLINE struct kprof_absences *absences_of(struct kprof_arena *arena, unsig
                : 0;
 }
 
-/* Gives the end of the image's visit at that time. Returns 0 if it was away. */
+/*
+ * A *visit* is a stretch for which an image stayed loaded. Gives the end of the visit that includes
+ * `time`, or returns 0 if the image was away then.
+ */
 KPROF_INLINE int find_visit(struct kprof_arena *arena, unsigned image, kprof_u64 time,
                             kprof_u64 *end)
 {

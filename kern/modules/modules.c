@@ -151,7 +151,10 @@ static int remove_image(struct kprof_arena *arena, uintfptr_t text_start)
     kprof_retire_range(arena, text_start, slot->text_bytes);
     if (KPROF_WITH_TRACE)
         slot->removed_at = kprof_ring_slots_used(arena) ? kprof_cycles() : 0;
-    /* A sample that is naming the image either sees this, or has its frame found below. */
+    /*
+     * A sample that is storing a frame of this image either sees the new state and keeps a bare
+     * address, or has its frame found below, which keeps the slot.
+     */
     KPROF_PUBLISH(&slot->state, KPROF_SLOT_REMOVED);
     KPROF_FENCE();
     if (!slot->removed_at && !kprof_has_retired_counts(arena, index) &&

@@ -41,7 +41,7 @@ void kprof_forget_sites(uintfptr_t text_start);
 void kprof_retired_walk(struct kprof_arena *arena, kprof_visit_fn *visit, void *context);
 void kprof_retired_reset(struct kprof_arena *arena);
 
-/* modules.c. Once no key refers to them. */
+/* modules.c. Shrinks the arena's span of text to the live images, once no key refers to others. */
 void kprof_forget_old_ranges(struct kprof_arena *arena);
 #else
 KPROF_INLINE void kprof_retired_walk(KPROF_UNUSED struct kprof_arena *arena,

@@ -33,8 +33,9 @@ KPROF_INLINE int kprof_map_is_unchanged(const struct kprof_process *process, uns
 }
 
 /*
- * What a change leaves in a `cached_slot`. It is of no epoch, and differs from what the last change
- * left, so a sample that began before this change cannot swap its own slot in.
+ * The value that a change of the map stores in `cached_slot`. It belongs to no epoch, so it means
+ * "nothing cached". It differs with each change, so a sample that began before this change fails
+ * its compare-and-swap, and cannot cache a stale slot.
  */
 KPROF_INLINE kprof_u32 kprof_empty_cache(kprof_u32 odd_version)
 {

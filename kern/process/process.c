@@ -1,14 +1,17 @@
 /*
  * Processes and their images. Each carries its own description, and takes a slot in the arena only
- * when it is first sampled. It caches the slot's number beside the epoch in which that holds.
- * The version of a process's first map covers its id and flags too.
+ * when it is first sampled. It caches the slot's number with the arena's *epoch*, which changes
+ * when a reset frees the slots. The version of a process's first map covers its id and flags too.
  */
 #include "process.h"
 #include "profil.h"
 
 #if KPROF_HAS_PROCESSES
 
-/* The threads that are in note_ending. They are no samples, so the port's quiesce misses them. */
+/*
+ * How many threads are in note_ending, marking a slot for an exit or an exec. The port's quiesce
+ * waits only for hooks and samples, so a reset must check this too.
+ */
 static kprof_u32 endings_in_flight;
 
 KPROF_INLINE void copy_bytes(void *to, const void *from, unsigned bytes)
@@ -111,7 +114,10 @@ KPROF_UNTRACED KPROF_NOINLINE unsigned kprof_add_process(struct kprof_arena *are
         copy_bytes(slot->name, program.name, sizeof slot->name);
         KPROF_PUBLISH(&slot->is_ready, 1);
     }
-    /* Two threads may both take a slot. Both use the cached one, which alone hears of an ending. */
+    /*
+     * Two threads may each take a slot. Both then use the one that was cached, since an exit or an
+     * exec marks only that one.
+     */
     if (!KPROF_SWAP_IF(&process->cached_slot, &cached, KPROF_PEEK(&arena->epoch) + index) &&
         kprof_is_current(arena, cached) && kprof_map_is_unchanged(process, 0, version))
         index = cached % KPROF_EPOCH_STEP;

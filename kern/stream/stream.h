@@ -42,8 +42,9 @@ void kprof_stream_open(struct kprof_stream *stream, kprof_write_fn *write, void 
 void kprof_stream_record(struct kprof_stream *stream, unsigned kind);
 
 /*
- * Whether the open record should take another item of at most that many bytes. Damage costs whole
- * records, so they begin short and grow with the dump: each is a small share of it, however small.
+ * Whether the open record should take another item of at most that many bytes. Damage in transit
+ * loses whole records. So records begin short and grow with the number written, which keeps each a
+ * small share of even a small dump.
  */
 KPROF_INLINE int kprof_stream_has_room(const struct kprof_stream *stream, unsigned bytes)
 {
