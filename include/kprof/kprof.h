@@ -1,6 +1,6 @@
 /*
  * kprof: kernel profiling. A first port calls kprof_init and kprof_start at boot, profclock from a
- * timer, and kprof_print. The manual's api.md lists every call, with the header that declares it.
+ * timer, and kprof_print. The manual's api.md lists every call and macro.
  *
  * "Thread" marks a control function. Those exclude each other without waiting: the second caller
  * gets KPROF_EBUSY. A kernel that would rather wait puts its own mutex around them.

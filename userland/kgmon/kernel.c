@@ -16,7 +16,7 @@ static const char *advice_for(int error)
     case KPROF_EMIXED:
         return ", by adding -r";
     case KPROF_ENOEXIT:
-        return "; build it with PROFILE=timing, or see \"Timing and traces\" in the porting guide";
+        return "; build it with PROFILE=timing, or see porting-timing.md in the manual";
     default:
         return "";
     }
