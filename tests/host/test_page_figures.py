@@ -8,6 +8,7 @@ from collections import Counter
 
 import pytest
 
+from compiled import build
 from harness import ROOT, kprof, kprof_json
 from page_browser import colour_of, number_in
 from page_data import PageData
@@ -196,3 +197,31 @@ def test_a_comparison_that_cannot_be_made_says_why(files, tmp_path, arguments, s
     result = kprof("flame", "-o", "page", *arguments.split(), cwd=tmp_path)
     assert result.returncode == status and message in result.stderr
     assert not (tmp_path / "page").exists()
+
+
+def test_a_function_inlined_into_itself_counts_once_in_a_comparison(open_page, tmp_path):
+    built = build(tmp_path, {"fib.c": "volatile int v; int fib(int n) "
+                             "{ v++; return n < 2 ? n : fib(n - 1) + fib(n - 2); }"}, flags="-O2 -g")
+    [*_, fib] = built.named("fib")
+    old, new = (built.dump({fib.address + offset: count for offset in range(fib.size)},
+                           (8, 0, 0, 0, 0, 0, 0, 5), name=f"{count}.out") for count in (1, 3))
+    page = open_page("--inline", "--base", old, new, built.elf)
+    page.pick("fib")
+    assert re.findall(r"([\d.]+)%\)", page.text("#picked-figures").split("Total")[1])[:2] == [
+        "100.00", "100.00"]
+
+
+def test_a_bill_of_nothing_still_has_its_callers(open_page, files):
+    page = open_page("--measure", "lock",
+                     *files({"main": 1}, measures=[(*LOCK[:5], [("main;read;spin", 1, [0, 0]),
+                                                                ("main;write", 1, [5])])]))
+    page.pick("read")
+    assert "main" in page.text("#callers")
+
+
+def test_an_inverted_view_of_a_path_that_is_absent_shows_no_other(open_page, files):
+    page = open_page(*files({"main;read": 30, "write": 5}))
+    page.view("inverted=1&zoom=main&zoom=write")
+    assert page.frames("read") == []
+    page.view("inverted=1&zoom=main&zoom=read")
+    assert page.frames("read") != []

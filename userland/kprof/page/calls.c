@@ -40,6 +40,13 @@ static void put_functions(struct json *json, struct bulk *bulk, const struct led
                analysis->shown->has_stacks ? 0 : whole_amount(THOUSAND * function->total));
 }
 
+/* A function that is inlined into itself shares its frame, and the page must not count it twice. */
+static bool is_within_one_frame(const struct ledger *ledger, const struct edge *edge)
+{
+    return !ledger->analysis->shown->has_stacks && edge->caller != edge->callee &&
+           ledger->function_frames[edge->caller] == ledger->function_frames[edge->callee];
+}
+
 /* The stacks tell of the others. */
 static void put_edges(struct json *json, struct bulk *bulk, const struct ledger *ledger)
 {
@@ -47,7 +54,7 @@ static void put_edges(struct json *json, struct bulk *bulk, const struct ledger 
     VECTOR(struct edge) edges = {0};
 
     EACH (edge, analysis->edges)
-        if (edge->calls)
+        if (edge->calls || is_within_one_frame(ledger, edge))
             PUSH(edges, *edge);
     PUT_COLUMN(bulk, json, "edgeCaller", edge, edges, ledger->function_frames[edge->caller]);
     PUT_COLUMN(bulk, json, "edgeCallee", edge, edges, ledger->function_frames[edge->callee]);

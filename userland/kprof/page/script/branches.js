@@ -18,7 +18,7 @@ const stacksThatBegin = ({tree, frames}, path) => {
         let child = tree.firstChild[node];
 
         while (child && frames[tree.frame[child]].id !== id) child = tree.nextSibling[child];
-        if (!child) break;
+        if (!child) return marks;
         node = child;
     }
     marks[node] = 1;

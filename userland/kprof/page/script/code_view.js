@@ -6,6 +6,7 @@ import {codeAt} from "./data.js";
 import {element} from "./dom.js";
 import {drawGrid} from "./grid.js";
 import {memo} from "./memo.js";
+import {isEstimated} from "./sums.js";
 import {integer, present, showsBills} from "./wording.js";
 
 const LINES_AROUND = 3; /* sources.c has the same */
@@ -149,13 +150,14 @@ const drawListing = (scene, code, counts, whole) => {
 
 /** @type {(scene: Scene) => string} */
 const codeRemarks = scene => {
-    const {raw} = scene.sums[scene.graph.side].side;
+    const {side} = scene.sums[scene.graph.side],
+        {raw} = side;
 
     return present([
         isComparison(scene) && `This is the ${scene.graph.side ? "old" : "new"} profile.`,
         raw.isByFunction
             ? "This measure knows the function, but not the instruction."
-            : "Shares are of this function's total.",
+            : `Shares are of this function's ${isEstimated(side) ? "own code" : "total"}.`,
         scene.isNarrowed &&
             raw.callsFrom.count[1] + raw.blockRuns.count[1] > 0 &&
             "Calls and runs are those of the whole profile.",

@@ -15,15 +15,15 @@ const findNeighbours = ({sheet: {tree, frames}, sums}, picked, wantsCallers) => 
     /** @type {Map<number, Neighbour>} */
     const found = new Map();
     /**
-     * @type {(side: number, caller: number, callee: number, amount: number, calls: number) =>
-     *         void}
+     * @type {(side: number, caller: number, callee: number, amount: number, calls: number,
+     *         hasBills: boolean) => void}
      */
-    const add = (side, caller, callee, amount, calls) => {
+    const add = (side, caller, callee, amount, calls, hasBills) => {
         const other = wantsCallers ? caller : callee;
 
         if (
             (wantsCallers ? callee : caller) !== picked.index ||
-            (!amount && !calls) ||
+            (!amount && !calls && !hasBills) ||
             ["root", "process"].includes(frames[other].realm)
         )
             return;
@@ -48,10 +48,11 @@ const findNeighbours = ({sheet: {tree, frames}, sums}, picked, wantsCallers) => 
                 tree.frame[node],
                 tree.isOutermost[node] ? total.amount[node] : 0,
                 countsCalls ? self.count[node] : 0,
+                side.raw.isBilled && total.count[node] > 0,
             );
         }
         for (const {caller, callee, estimate, calls} of countsCalls ? [] : side.edges)
-            add(at, caller, callee, estimate, calls);
+            add(at, caller, callee, estimate, calls, false);
     });
     return [...found.values()];
 };
