@@ -208,12 +208,10 @@ KPROF_NOINLINE unsigned kprof_check_with(kprof_put_fn *put, kprof_probe_fn *prob
     if (!check_afresh(&checker, mode) || checker.problems)
         return checker.problems;
     check_report(&checker, 0,
-                 checker.skipped_rate
-                     ? "the port passed, but for the rate: to check that, give cycles_hz\n"
-                     : "the port passed its check\n");
+                 checker.skipped_rate ? "the port passed; to check its rate too, give cycles_hz\n"
+                                      : "the port passed its check\n");
     if (KPROF_WITH_ARCS && checker.probe_calls == 0)
-        check_report(&checker, 0,
-                     "it takes samples only: this code has no hooks that count calls\n");
+        check_report(&checker, 0, "it counts no calls: this code has no hooks, such as -pg adds\n");
     return 0;
 }
 

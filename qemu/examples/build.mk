@@ -66,7 +66,7 @@ example:
 		$(EXAMPLE_CC) $(if $(IS_RUST),$(RUST_FEATURES),$($(RECORD)_FLAGS)) $(EXAMPLE_FLAGS) \
 			$$(test $${source##*.} != cpp || echo $(CXX_FLAGS)) -c $$source \
 			-o '$(EXAMPLE_OUT)'/$$(basename $$source).o || exit; done
-	$(if $(IS_RUST),$(Q)$(RUSTC) $(RUST_EXAMPLE) --out-dir '$(EXAMPLE_OUT)')
+	$(if $(IS_RUST),$(Q)$(RUST) $(RUST_EXAMPLE) --out-dir '$(EXAMPLE_OUT)')
 	$(Q)$(gcc_COMMAND) $($(ARCH)_FLAGS) -nostdlib -static -no-pie -Wl,-z,noexecstack \
 		-Wl,--build-id=none,-z,max-page-size=4096,--defsym=CODE_ADDRESS=$(word 1,$($(ARCH)_MEMORY)) \
 		-Wl,--defsym=DATA_ADDRESS=$(word 2,$($(ARCH)_MEMORY)) -T qemu/examples/link.ld \

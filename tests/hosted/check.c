@@ -117,7 +117,7 @@ TEST(a_port_that_only_samples_passes_without_hooks)
     configure_port();
     config.arc_slots = 0;
     begin(KPROF_SAMPLES);
-    assert_finds(0, kprof_check_probe, "passed its check\nkprof: it takes samples only");
+    assert_finds(0, kprof_check_probe, "passed its check\nkprof: it counts no calls");
     assert_ok(kprof_start(BOTH));
     assert_finds(KPROF_BAD_HOOKS, kprof_check_probe, "hooks are not compiled in");
 }

@@ -229,3 +229,13 @@ def test_a_trace_without_trap_calls_leaves_a_slow_handler_out(tmp_path, cpu):
     assert trap["total"] > 0.25 * report["ticks"]
     # Ten instructions a round, each a nanosecond.
     assert report["named"]["seventy"]["total"] == pytest.approx(100 * 210000 * 10, rel=0.02)
+
+
+def test_a_port_that_lacks_a_step_for_stacks_or_calls_is_told_which(tmp_path):
+    board = ROOT / "qemu/examples/riscv64/board.c"
+    (tmp_path / "board.c").write_text(board.read_text().replace("#if KPROF_WITH_STACKS", "#if 0"))
+    said = run_example("riscv64", tmp_path, BOARD=tmp_path / "board.c",
+                       EXAMPLE_FLAGS=f"-I{board.parent}")
+    assert "! Stacks were on, but no sample has one" in said and "none was counted" not in said
+    said = run_example("riscv64", tmp_path, EXAMPLE_FLAGS="-fno-profile")
+    assert "Calls were on, but none was counted" in said and "Stacks were on" not in said

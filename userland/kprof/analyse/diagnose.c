@@ -177,6 +177,7 @@ static void explain_emptiness(struct analysis *analysis, const struct census *ce
     const struct profile *profile = analysis->profile;
     uint64_t total = census->weights->unfiltered;
     bool has_calls = profile->arcs.count || profile_counter(profile, ALL_CPUS, KPROF_CALLS_OUTSIDE);
+    bool is_time = is_cpu_time(census->weights->measure) && census->weights->measure->is_sampled;
 
     /* The damage is the likelier cause. */
     if (profile->damage.inputs)
@@ -185,10 +186,16 @@ static void explain_emptiness(struct analysis *analysis, const struct census *ce
         NOTE(analysis, "There is only coverage; get it with `kprof export --format gcda`.");
     else if (!total && !profile->blocks.count)
         explain_no_samples(analysis, has_calls);
+    else if (total && is_time && profile->run.flags & KPROF_STACKS && !census->weights->has_stacks)
+        NOTE(analysis, "Stacks were on, but no sample has one; see that the timer's handler calls "
+                       "kprof_sample_stack, not profclock.");
     else if (total && !has_calls && !census->weights->has_stacks)
         NOTE(analysis,
              "There is no call graph: for one, compile with -pg and start with KPROF_ARCS, "
              "or record stacks with KPROF_STACKS or `kgmon -b -g`.");
+    else if (total && is_time && profile->run.flags & KPROF_ARCS && !has_calls)
+        CAVEAT(analysis,
+               "Calls were on, but none was counted; only code built with -pg counts them.");
     if (total && census->weights->measure->sample_hz == 0)
         NOTE(analysis,
              "The sampling rate is 0, so seconds are unknown; set rate_hz in kprof_config.");

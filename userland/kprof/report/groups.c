@@ -140,7 +140,8 @@ const char *grouping_caveat(const struct analysis *analysis, const group_list *g
     EACH (process, profile->processes)
         if (process->unstacked)
             return "Without stacks a thread has only a total, which cannot be filtered.";
-    return "No sample names its thread; set `thread` for kprof_sample, with KPROF_WITH_THREADS.";
+    return "No sample names its thread; give current_thread in kprof_config, or `thread` to "
+           "kprof_sample. Both need KPROF_WITH_THREADS.";
 }
 
 void groups_free(group_list *groups)
