@@ -1,7 +1,5 @@
 # `make example`: builds one from the two files, runs it, and draws the flame graph.
 
-RECORD ?= samples
-COMPILER ?= gcc
 CLANG ?= clang
 WRITTEN_IN ?= c
 c_MAIN := qemu/examples/main.c

@@ -2,6 +2,8 @@
 
 EXAMPLE_CPUS := amd64 i386 powerpc riscv64 riscv32 riscv32-imc aarch64 \
 	cortex-m0 cortex-m3 cortex-m4f cortex-m33
+RECORD ?= samples
+COMPILER ?= gcc
 IS_CORTEX_M = $(filter cortex-m%,$(ARCH))
 
 # For each CPU: its GNU target, flags, the addresses of code and data, and its QEMU.

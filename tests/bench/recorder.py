@@ -9,9 +9,9 @@ from recorded import arcs_beside_hooks, record
 sys.path.append(str(ROOT / "qemu"))
 from launcher import disk, emulator  # noqa: E402
 
-RUNS, SYSTEM_QEMU = {"amd64": "qemu-system-x86_64", "i386": "qemu-system-i386",
+SYSTEM_QEMU = {"amd64": "qemu-system-x86_64", "i386": "qemu-system-i386",
                "powerpc": "qemu-system-ppc"}
-KBENCHES = 5, 3
+RUNS, KBENCHES = 5, 3
 STACKS_TARGET, FLAT_TARGET = 2.0, 1.4
 
 

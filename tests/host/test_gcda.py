@@ -30,8 +30,9 @@ class Program:
 
     def rebuild(self, source, *flags):
         self.compile(source, *flags, "-fprofile-info-section=gcov_info", "-o", "counted.o")
-        output_of(f"{self.cross}gcc", f"-I{ROOT / 'include'}", ROOT / "tests/host/dumping_program.c",
-                  "core.o", "counted.o", "-lgcov", "-no-pie", "-o", "program", cwd=self.folder)
+        output_of(f"{self.cross}gcc", f"-I{ROOT / 'include'}", "-no-pie", "-o", "program",
+                  ROOT / "tests/host/dumping_program.c", "core.o", "counted.o", "-lgcov",
+                  cwd=self.folder)
 
     def dump(self, n):
         path = self.folder / f"{len(list(self.folder.glob('*.out')))}.out"

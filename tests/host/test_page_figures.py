@@ -201,7 +201,8 @@ def test_a_comparison_that_cannot_be_made_says_why(files, tmp_path, arguments, s
 
 def test_a_function_inlined_into_itself_counts_once_in_a_comparison(open_page, tmp_path):
     built = build(tmp_path, {"fib.c": "volatile int v; int fib(int n) "
-                             "{ v++; return n < 2 ? n : fib(n - 1) + fib(n - 2); }"}, flags="-O2 -g")
+                             "{ v++; return n < 2 ? n : fib(n - 1) + fib(n - 2); }"},
+                  flags="-O2 -g")
     [*_, fib] = built.named("fib")
     old, new = (built.dump({fib.address + offset: count for offset in range(fib.size)},
                            (8, 0, 0, 0, 0, 0, 0, 5), name=f"{count}.out") for count in (1, 3))

@@ -39,8 +39,8 @@ def test_the_kernel_builds_and_gives_the_known_answers(tmp_path, way):
                                       "GIT_TAG main SOURCE_SUBDIR kern"))
     assert (result.returncode, "Warning" in result.stderr) == (0, False), result.stderr
     output_of("cmake", "--build", tmp_path / "built")
-    output_of("timeout", 60, "qemu-system-x86_64", "-icount", "shift=0,sleep=off", "-display", "none",
-              "-no-reboot", "-serial", "file:console.log", "-kernel", "kernel.elf",
+    output_of("timeout", 60, "qemu-system-x86_64", "-icount", "shift=0,sleep=off", "-no-reboot",
+              "-display", "none", "-serial", "file:console.log", "-kernel", "kernel.elf",
               cwd=tmp_path / "built")
     report = kprof_json(tmp_path / "built/console.log")
     assert_known_answers(report, 0.02)

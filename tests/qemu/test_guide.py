@@ -67,7 +67,7 @@ def test_the_manual_names_no_call_or_macro_that_does_not_exist():
 
 
 def test_each_message_in_troubleshooting_is_one_that_is_printed():
-    source = "".join(re.sub(r'"\s*"', "", path.read_text())
-                     for folder in ("include", "userland") for path in (ROOT / folder).rglob("*.[ch]"))
+    source = "".join(re.sub(r'"\s*"', "", path.read_text()) for folder in ("include", "userland")
+                     for path in (ROOT / folder).rglob("*.[ch]"))
     messages = re.findall(r"^\| `(.*?)` \|", (ROOT / "docs/troubleshooting.md").read_text(), re.M)
     assert len(messages) > 10 and [text for text in messages if text not in source] == []

@@ -29,10 +29,11 @@ def test_a_rust_kernel_gives_the_known_answers_by_rusts_names(tmp_path):
                                            ("powerpc", "clang")])
 def test_a_cplusplus_kernel_gives_the_known_answers_through_virtual_calls(tmp_path, cpu, compiler):
     assert "passed its check" in run_example(cpu, tmp_path, WRITTEN_IN="c++", COMPILER=compiler)
-    stacks, named = stacks_of(tmp_path / "console.log"), kprof_json(tmp_path / "console.log")["named"]
+    log = tmp_path / "console.log"
+    stacks, named = stacks_of(log), kprof_json(log)["named"]
     for percent in (70, 30):
         name = f"jobs::Burner<{percent}>::run() const"
-        assert stacks[f"boot;example_main;workload;{name}"] == pytest.approx(percent / 100, abs=0.02)
+        assert 100 * stacks[f"boot;example_main;workload;{name}"] == pytest.approx(percent, abs=2)
         assert named[name]["calls"] == 100
 
 

@@ -14,13 +14,15 @@ ONE_SAMPLE = {0: 1, 2: 100 / 5000, 4: 1 / 8000}
 def assert_is_shown(printed, shown):
     """A line of three dots stands for any lines. Figures may differ by the noise of sampling."""
     def pattern_of(line):
-        words = (f"({NUMBER})".join(map(re.escape, re.split(NUMBER, word))) for word in line.split())
+        words = (f"({NUMBER})".join(map(re.escape, re.split(NUMBER, word)))
+                 for word in line.split())
         return r"(?:.*\n)*?" if line == "..." else " *" + " +".join(words) + r" *\n"
     found = re.fullmatch("".join(map(pattern_of, shown.splitlines())), printed)
     assert found, printed
     for ours, theirs in zip(found.groups(), re.findall(NUMBER, shown), strict=True):
         unit = ONE_SAMPLE[len(theirs.partition(".")[2])]
-        assert abs(float(ours) - float(theirs)) <= 6 * (float(theirs) * unit) ** 0.5 + 3 * unit, printed
+        deviation = (float(theirs) * unit) ** 0.5
+        assert abs(float(ours) - float(theirs)) <= 6 * deviation + 3 * unit, printed
 
 
 def test_each_command_prints_what_the_tutorial_shows(tmp_path):
@@ -34,8 +36,9 @@ def test_each_command_prints_what_the_tutorial_shows(tmp_path):
             output_of("patch", "-p0", "--fuzz=0", input=block, cwd=copy)
             continue
         for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
-            printed = subprocess.run(command, shell=True, cwd=copy, env=make_environment(), text=True,
-                                     stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=600)
+            printed = subprocess.run(command, shell=True, cwd=copy, env=make_environment(),
+                                     stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+                                     timeout=600)
             assert printed.returncode == 0, printed.stdout
             assert_is_shown(printed.stdout, shown)
             commands += 1

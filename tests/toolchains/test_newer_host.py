@@ -29,6 +29,6 @@ def test_with_gcc_16_and_capstone_5_they_pass_the_tests_that_decode_code(tmp_pat
 def test_clang_23_has_no_warning_for_them():
     sources = [*ROOT.glob("userland/kprof/**/*.c"), *ROOT.glob("userland/profile/**/*.c"),
                *ROOT.glob("qemu/plugin/**/*.c")]
-    output_of(clang("clang-23"), "--no-default-config", *ON_DEBIAN.split(), "-fsyntax-only", "-Wall",
-              "-Wextra", "-Werror", "-Wno-missing-field-initializers", "-Iinclude", "-D_GNU_SOURCE",
-              *sources, cwd=ROOT)
+    output_of(clang("clang-23"), "--no-default-config", *ON_DEBIAN.split(), "-fsyntax-only",
+              "-Wall", "-Wextra", "-Werror", "-Wno-missing-field-initializers", "-Iinclude",
+              "-D_GNU_SOURCE", *sources, cwd=ROOT)

@@ -4,7 +4,8 @@
 
 extern "C" char text_start[], text_end[]; // from the linker script
 
-namespace {
+namespace
+{
 
 kprof_u64 arena[512 * 1024 / 8];
 kprof_config config;
@@ -15,7 +16,8 @@ KPROF_UNTRACED uintfptr_t end_of_stack(uintfptr_t /* sp */)
 }
 
 // Records for as long as it lives.
-class Recording {
+class Recording
+{
   public:
     explicit Recording(unsigned mode)
     {

@@ -1,7 +1,8 @@
 // 70% of the time is in Burner<70>::run and 30% in Burner<30>::run. Each is called 100 times.
 #include "../example.h"
 
-namespace jobs {
+namespace jobs
+{
 
 struct Job {
     virtual void run() const = 0;
