@@ -237,5 +237,5 @@ def test_a_port_that_lacks_a_step_for_stacks_or_calls_is_told_which(tmp_path):
     said = run_example("riscv64", tmp_path, BOARD=tmp_path / "board.c",
                        EXAMPLE_FLAGS=f"-I{board.parent}")
     assert "! Stacks were on, but no sample has one" in said and "none was counted" not in said
-    said = run_example("riscv64", tmp_path, EXAMPLE_FLAGS="-fno-profile")
+    said = run_example("cortex-m3", tmp_path, EXAMPLE_FLAGS="-fno-profile")
     assert "Calls were on, but none was counted" in said and "Stacks were on" not in said

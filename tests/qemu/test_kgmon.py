@@ -128,5 +128,8 @@ def test_kgmon_and_the_report_list_the_same_losses(guest, commands, options, kin
     by_report = [note[6:] for note in kprof_json(run.out / "kprof.out")["notes"]
                  if note.startswith("Lost: ")]
     assert len(by_kgmon) == len(by_report) >= kinds
-    assert all(any(note.startswith(loss) for note in by_report) for loss in by_kgmon)
+    for count, _, words in (loss.partition(" ") for loss in by_kgmon):
+        [reported] = [int(note.split()[0]) for note in by_report if f" {words}" in note[:40]]
+        # A stack that begins at an entry stub has lost nothing, which only the host can tell.
+        assert int(count) * (0.98 if "stacks are cut" in words else 1) <= reported <= int(count)
     assert ("lost: nothing" in last_status) == (not by_report) == (kinds == 0)

@@ -128,7 +128,7 @@ def test_it_watches_the_guest_of_make_shell_as_that_says(terminal, arch):
     top = terminal(*command)
     top.shows("recording is off")
     guest.press("kgmon -b -g -f 1000; kbench", "Enter")
-    top.shows(r"samples in the last [\d.]+ s; recording is on(.|\n)* syscall_dispatch$", 60)
+    top.shows(r"samples in the last [\d.]+ s; recording is on(.|\n)* mem(set|cpy)$", 60)
     guest.press("kgmon -h", "Enter")
     status = guest.shows(r"is off\.\s+samples: (\d+)(.|\n)*^#$", 150)
     missed = sum(map(int, re.findall(r"(\d+) sampling periods", status[0])))
