@@ -21,7 +21,7 @@ export PACKAGES
 
 ARCHES := amd64 i386 powerpc
 # Debian's own, because it sees the Debian packages that the tests need.
-PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+PYTHON ?= $$(command -v /usr/bin/python3 || echo python3)
 # A warning fails the tests, but must not stop a user whose compiler is newer than ours.
 WERROR ?= $(if $(filter test% check lint layers,$(MAKECMDGOALS)),-Werror)
 export WERROR
@@ -43,6 +43,7 @@ home_of = $(or $(if $(filter ~,$(1)),$(HOME),$(wildcard $(1))),$(error there is 
 at_home = $(if $(tilde_of),$(subst @@$(tilde_of),$(call home_of,$(tilde_of)),@@$(1)),$(1))
 
 # Makes sure of the named groups of packages. Without apt, it checks for this build's own tools.
+# make expands a whole recipe before running it, so one that asks a tool needs it as a prerequisite.
 is_given = $(filter command,$(origin $(1)))
 quoted = '$(subst ','\'',$(1))'
 need = KPROF_OWN_CROSS=$(call is_given,CROSS) KPROF_OWN_QEMU=$(call is_given,QEMU) \

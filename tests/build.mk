@@ -56,7 +56,7 @@ FOR_STREAMS := $(wildcard kern/live/*.c tests/hosted/live/*.c) kern/arena/series
 RELEASE_PORT_FLAGS := $(HOSTED_EVENTS) -DARENA_BYTES=2048 -DMODULE_ADDRESS=0x200000 \
 	-DOWN_COUNTER=0 -DOUTER=module_outer -DINNER=module_inner
 
-.PHONY: lint guest-sources example-sources compile_commands.json
+.PHONY: lint lint-tools guest-sources example-sources compile_commands.json
 example-sources:
 	@echo "$(wordlist 2,99,$(EXAMPLE_CC)) -DKPROF_WITH_STACKS=1 -DKPROF_WITH_TRACE=1 $(WITH_MEASURES) \
 		-DKPROF_WITH_STREAM=1 -DSECONDS=1 -DMODE=1 : \
@@ -95,8 +95,10 @@ compile_commands.json:
 		$(PYTHON) tests/compile_commands.py > $@
 
 FOLDERS := include kern arch userland qemu tests
-lint:
+lint-tools:
 	@$(need) host run $(EXAMPLE_CPUS) rust lint
+
+lint: lint-tools
 	@$(MAKE) guests two-files rust-libraries compile_commands.json
 	find $(FOLDERS) -name '*.[ch]' -o -name '*.cpp' | xargs clang-format --dry-run --Werror
 	@# One file at a time: clang-tidy 14 misreads va_list in every file after its first.

@@ -48,9 +48,8 @@ EXAMPLE_MACHINE = $(wordlist 2,99,$($(ARCH)_QEMU)) -icount shift=$(ICOUNT_SHIFT)
 
 include qemu/examples/rust/build.mk
 
-.PHONY: example
-example: TIMEOUT ?= 120
-example:
+.PHONY: example example-tools
+example-tools:
 	$(if $($(ARCH)_TARGET),,$(error ARCH is '$(ARCH)'; it must be one of $(EXAMPLE_CPUS)))
 	$(if $($(RECORD)_FLAGS),,$(error RECORD is '$(RECORD)'; it must be samples, stream, counters, timing or trace))
 	$(if $($(COMPILER)_COMMAND),,$(error COMPILER is '$(COMPILER)'; it must be gcc or clang))
@@ -59,6 +58,9 @@ example:
 	$(if $(filter-out amd64,$(if $(IS_RUST),$(ARCH))),$(error the rust example has only ARCH=amd64))
 	@KPROF_NEEDS_CXX=$(filter c++-gcc,$(WRITTEN_IN)-$(COMPILER)) $(need) host $(ARCH) \
 		$(if $(call is_given,CLANG),,$(filter clang,$(COMPILER))) $(if $(call is_given,RUSTC),,$(IS_RUST))
+
+example: TIMEOUT ?= 120
+example: example-tools
 	@+$(build) host two-files $(if $(IS_RUST),rust-libraries) ARCH=amd64
 	$(Q)mkdir -p '$(EXAMPLE_OUT)' && for source in $(EXAMPLE_SOURCES); do \
 		$(EXAMPLE_CC) $(if $(IS_RUST),$(RUST_FEATURES),$($(RECORD)_FLAGS)) $(EXAMPLE_FLAGS) \

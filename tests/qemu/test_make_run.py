@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from harness import GUEST, make, run_guest
+from harness import GUEST, ROOT, make, run_guest
 
 
 def test_the_default_run_profiles_the_benchmark(guest):
@@ -96,6 +96,28 @@ def test_missing_packages_are_named_and_then_installed(tmp_path):
     result = make("run", "CMD=true", f"OUT={tmp_path / 'out'}", env=env)
     assert result.returncode == 0 and "newlib-source" in result.stdout.splitlines()[0]
     assert "qemu-system-x86" in (tmp_path / "asked").read_text()
+
+
+def late_tools(folder, real, late):
+    """A system on which apt-get brings the programs whose paths start with late."""
+    bring = f'for tool in {real}*; do ln -sf "$tool" "{late}${{tool#{real}}}"; done'
+    return bare_system(folder, id="echo 0", **{"apt-get": bring})
+
+
+def test_an_example_finds_the_headers_of_a_compiler_that_it_has_just_installed(tmp_path):
+    env = late_tools(tmp_path, "/usr/bin/arm-none-eabi-", tmp_path / "late-")
+    workload = tmp_path / "workload.c"
+    workload.write_text(f'#include <string.h>\n#include "{ROOT}/qemu/examples/workload.c"\n')
+    result = make("example", "ARCH=cortex-m3", "COMPILER=clang", f"CROSS={tmp_path}/late-",
+                  f"WORKLOAD={workload}", f"OUT={tmp_path / 'out'}", env=env)
+    assert result.returncode == 0, result.stdout
+
+
+def test_an_example_finds_the_libraries_of_a_rustc_that_it_has_just_installed(tmp_path):
+    env = late_tools(tmp_path, "/usr/bin/rustc", tmp_path / "late-rustc")
+    result = make("example", "WRITTEN_IN=rust", f"RUSTC={tmp_path}/late-rustc",
+                  f"OUT={tmp_path / 'out'}", env=env)
+    assert result.returncode == 0, result.stdout
 
 
 @pytest.mark.parametrize("user, policy", [("1000", "install"), ("0", "check")])
