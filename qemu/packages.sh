@@ -43,11 +43,12 @@ packages_of() {
         echo g++ libcmocka-dev python3-pytest python3-pytest-xdist chromium chromium-driver \
             python3-selenium fonts-dejavu-core golang-go graphviz libdevel-nytprof-perl valgrind \
             dmtracedump clang lld libclang-rt-dev gdb-multiarch git spin llvm tmux \
-            picolibc-arm-none-eabi cmake musl-tools busybox patch
+            picolibc-arm-none-eabi cmake musl-tools busybox patch ccache
         ;;
     coverage) echo lcov libjson-xs-perl ;;
     bench)
-        echo time uftrace valgrind qemu-user libc6-dev-i386-cross libc6-dev-powerpc-cross llvm
+        echo time uftrace valgrind qemu-user libc6-dev-i386-cross libc6-dev-powerpc-cross llvm \
+            ccache
         ;;
     lint)
         echo clang-format clang-tidy libcmocka-dev flake8 mypy shellcheck mandoc eslint \

@@ -13,15 +13,17 @@ include tests/fuzz/build.mk
 $(PLUGIN): tests/plugin/count_instructions.c qemu/plugin/api.c qemu/plugin/api.h
 	$(Q)mkdir -p $(@D) && $(CC) -O2 -shared -fPIC -D_GNU_SOURCE $(WARNINGS) -o $@ $(filter %.c,$^)
 
-.PHONY: test test-toolchains check self-coverage bench guests
+.PHONY: test test-all test-toolchains check self-coverage bench guests
 guests:
 	@+for arch in $(ARCHES); do $(build) guest ARCH=$$arch || exit; done
 
-test:
+# Tests that are asked for by name run on all their CPUs.
+test: REPEATS := $(if $(K)$(filter-out tests,$(TESTS)),,--no-repeats)
+test test-all:
 	@$(need) host run $(EXAMPLE_CPUS) clang rust coverage test
 	@+$(build) host two-files rust-libraries hosted-tests fuzz-targets $(PLUGIN)
 	@$(MAKE) guests
-	@$(PYTEST)
+	@$(PYTEST) $(REPEATS)
 
 test-toolchains:
 	@$(need) host run $(EXAMPLE_CPUS) coverage test

@@ -5,6 +5,7 @@ import pytest
 import harness
 from page_browser import Page, start_chromium
 from quick import is_quick
+from repeats import is_repeat
 
 
 @pytest.fixture(params=harness.ARCHES)
@@ -24,12 +25,15 @@ def guest(arch, tmp_path):
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="only the tests of `make check`")
+    parser.addoption("--no-repeats", action="store_true", help="only the tests of `make test`")
 
 
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("quick"):
-        config.hook.pytest_deselected(items=[item for item in items if not is_quick(item.nodeid)])
-        items[:] = [item for item in items if is_quick(item.nodeid)]
+    def is_wanted(item):
+        return ((is_quick(item.nodeid) or not config.getoption("quick")) and
+                not (is_repeat(item.nodeid) and config.getoption("no_repeats")))
+    config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
+    items[:] = filter(is_wanted, items)
 
 
 def pytest_unconfigure(config):

@@ -21,6 +21,10 @@ WORD_BYTES = {"amd64": 8, "i386": 4, "powerpc": 4}
 MAKE_VARIABLES = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "ARCH", "PROFILE", "SMP", "ICOUNT", "CMD",
                   "BOOTARGS", "OUT", "TIMEOUT", "KERNEL_SRC", "USER_SRC", "USER_CFLAGS",
                   "HOOKS", "CORE", "RECORD", "COMPILER", "WRITTEN_IN"}
+# These choose nothing that `make guest` builds.
+LAUNCH_VARIABLES = {"CMD", "TIMEOUT", "KERNEL_SRC", "KERNEL_CFLAGS", "USER_SRC", "USER_CFLAGS",
+                    "SMP", "ICOUNT", "CORE", "QEMU_FLAGS"}
+BUILT = set()
 
 
 def output_of(*command, **options):
@@ -55,6 +59,15 @@ def make(*arguments, stdin="", env=None):
     return subprocess.run(["make", *arguments], cwd=ROOT, input=stdin, text=True, errors="replace",
                           env={**make_environment(), **(env or {})}, timeout=1500,
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+
+
+def make_built(goal, needs, *arguments, env=None):
+    """Skips make's checks of packages and objects once a call with the same `needs` has passed."""
+    skip = ["PACKAGES=skip", "build=true"] * ((goal, *needs) in BUILT)
+    result = make(goal, *skip, *arguments, env=env)
+    if result.returncode == 0:
+        BUILT.add((goal, *needs))
+    return result
 
 
 @dataclass
@@ -163,6 +176,8 @@ def run_guest(arch, out, commands, kernel=None, user=None, check=True, **variabl
             variables[name] = " ".join(str(path.resolve().relative_to(ROOT)) for path in paths)
     if commands is not None:
         variables["CMD"] = commands
-    result = make("run", f"ARCH={arch}", f"OUT={out}", *assignments(variables))
+    needs = {name: value for name, value in variables.items() if name not in LAUNCH_VARIABLES}
+    result = make_built("run", [arch, *assignments(needs)], f"ARCH={arch}", f"OUT={out}",
+                        *assignments(variables))
     assert not check or result.returncode == 0, result.stdout
     return Run(arch, out, result.returncode, result.stdout)

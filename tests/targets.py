@@ -1,8 +1,12 @@
 """The CPUs, their compilers, and the bare-metal examples."""
 
-from harness import ROOT, assignments, kprof_json, make
+import os
+
+from harness import ROOT, assignments, kprof_json, make_built
 
 TOOLCHAINS = ROOT / "build/toolchains"
+# Many examples compile the same kprof.c with the same flags.
+CCACHE = {"PATH": f"/usr/lib/ccache:{os.environ['PATH']}", "CCACHE_DIR": str(ROOT / "build/ccache")}
 TARGETS = {
     "amd64": ("x86_64-linux-gnu", "-mgeneral-regs-only -mno-red-zone -mcmodel=kernel"),
     "i386": ("i686-linux-gnu", "-mgeneral-regs-only"),
@@ -77,7 +81,9 @@ def run_example(cpu, out, **variables):
         variables |= {"COMPILER": kind, "CROSS": prefix(cpu, variables["COMPILER"])}
     elif version:
         variables |= {"COMPILER": kind, "CLANG": clang(variables["COMPILER"])}
-    result = make("example", f"ARCH={cpu}", f"OUT={out}", *assignments(variables))
+    needs = [cpu, variables.get("COMPILER"), variables.get("WRITTEN_IN")]
+    result = make_built("example", needs, f"ARCH={cpu}", f"OUT={out}", *assignments(variables),
+                        env=CCACHE)
     assert result.returncode == 0, result.stdout
     return result.stdout
 

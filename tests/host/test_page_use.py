@@ -1,9 +1,13 @@
 """Finding one's way in the page: history, the keyboard, touch, and small screens."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 from selenium.webdriver import Keys
 
-from page_browser import fraction_in, number_in
+from harness import KPROF, output_of
+from page_browser import Page, fraction_in, number_in
 from synthetic import link_program, measures_dump
 
 DEEP = [f"deep_{level}" for level in range(150)]
@@ -15,10 +19,20 @@ TIME = {"main;read;memcpy": 400_000, "main;read;memset": 100_000, "main;read": 1
 ARCS = [("write", "walk", 305), ("walk", "walk", 6295), ("read", "memcpy", 1000)]
 
 
+@pytest.fixture(scope="module")
+def html(tmp_path_factory):
+    """Made once: these functions are zeros that run on into each other, which is slow to follow."""
+    folder = tmp_path_factory.mktemp("page")
+    (folder / "dump").write_bytes(measures_dump(NAMES, TIME, arcs=ARCS, extra=[(5, 0, 5, 9)]))
+    output_of(KPROF, "flame", "-o", folder / "flame.html", folder / "dump",
+              link_program("amd64", folder / "kernel", NAMES, flags=[]))
+    return folder / "flame.html"
+
+
 @pytest.fixture
-def page(open_page, tmp_path):
-    (tmp_path / "dump").write_bytes(measures_dump(NAMES, TIME, arcs=ARCS, extra=[(5, 0, 5, 9)]))
-    return open_page(tmp_path / "dump", link_program("amd64", tmp_path / "kernel", NAMES, flags=[]))
+def page(browser, html, tmp_path):
+    yield Page(browser, Path(shutil.copy(html, tmp_path))).load()
+    assert browser.get_log("browser") == []
 
 
 def near(share):
