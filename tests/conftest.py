@@ -51,11 +51,16 @@ def browser(tmp_path_factory):
 
 
 @pytest.fixture
-def open_page(browser, tmp_path):
+def load_page(browser):
     """The console must stay silent. It would name any error and any attempt to load something."""
+    yield lambda path: Page(browser, path).load()
+    assert browser.get_log("browser") == []
+
+
+@pytest.fixture
+def open_page(load_page, tmp_path):
     def run(*arguments):
         result = harness.kprof("flame", "-o", tmp_path / "flame.html", *arguments)
         assert result.returncode == 0, result.stderr
-        return Page(browser, tmp_path / "flame.html").load()
-    yield run
-    assert browser.get_log("browser") == []
+        return load_page(tmp_path / "flame.html")
+    return run

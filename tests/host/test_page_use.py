@@ -7,7 +7,7 @@ import pytest
 from selenium.webdriver import Keys
 
 from harness import KPROF, output_of
-from page_browser import Page, fraction_in, number_in
+from page_browser import fraction_in, number_in
 from synthetic import link_program, measures_dump
 
 DEEP = [f"deep_{level}" for level in range(150)]
@@ -30,9 +30,8 @@ def html(tmp_path_factory):
 
 
 @pytest.fixture
-def page(browser, html, tmp_path):
-    yield Page(browser, Path(shutil.copy(html, tmp_path))).load()
-    assert browser.get_log("browser") == []
+def page(load_page, html, tmp_path):
+    return load_page(Path(shutil.copy(html, tmp_path)))
 
 
 def near(share):
