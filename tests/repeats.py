@@ -2,12 +2,12 @@
 
 import re
 
-# The start of a test's name, and a pattern for the cases that `make test` keeps.
+# The start of a test's name, and a pattern for the cases that `make test` keeps. A test that steps
+# through a hook does not belong here, since each CPU has hooks of its own.
 KEPT = {
     "a_core_holds_what_the_guest": "amd64-timing|(?!.*timing)",
     "a_deadlock_yields_its_profile": "i386|powerpc",
     "a_guided_build_uses": "i386",
-    "a_kernel_stopped_at_any_instruction": "powerpc",
     "a_later_release_reads": "powerpc",
     "a_sample_takes_256_bytes": "cortex-m0-gcc|cortex-m4f-clang|cortex-m33",
     "an_rtos_shows_which_task": "cortex-m(0|4f|33)-gcc",
@@ -24,7 +24,6 @@ KEPT = {
     "it_compiles_cleanly": "amd64-clang|i386-gcc|powerpc-gcc|riscv64-clang|cortex-m3-gcc",
     "kgmon_and_the_report_list": "i386",
     "newer_cpus_need_no_libgcc": "aarch64-gcc|riscv32-clang|riscv32-imc-gcc",
-    "portable_hooks_may_be_interrupted": "i386",
     "programs_and_the_kernel_are_profiled": "amd64-1|i386-0|powerpc-1",
     "random_requests_of_an_unprivileged": "powerpc",
     "reset_and_dump_may_race": "amd64",
