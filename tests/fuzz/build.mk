@@ -8,7 +8,7 @@ FUZZ_LEVEL := $(if $(filter fuzz,$(MAKECMDGOALS)),O1,O0)
 FUZZ_BUILD := build/fuzz/$(FUZZ_LEVEL)
 FUZZ_FLAGS := -$(FUZZ_LEVEL) -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_SOURCES := $(PROFILE_SOURCES) $(POSTMORTEM_SOURCES) \
-	$(filter-out %/main.c %/command.c,$(ANALYSER_SOURCES)) tests/fuzz/exercise.c
+	$(filter-out %/main.c %/command.c %/verbs.c,$(ANALYSER_SOURCES)) tests/fuzz/exercise.c
 FUZZ_OBJECTS := $(FUZZ_SOURCES:%=$(FUZZ_BUILD)/%.o)
 FUZZ_MAINS := $(FUZZ_TARGETS:%=$(FUZZ_BUILD)/tests/fuzz/%.c.o)
 

@@ -8,28 +8,7 @@
 #include "report/diff.h"
 #include "report/report.h"
 #include "top/top.h"
-
-enum exit_status {
-    EXIT_COMPLETE = 0,
-    EXIT_FAILED = 1,
-    EXIT_USAGE = 2,
-    EXIT_DAMAGED = 3,
-    EXIT_THRESHOLD = 4
-};
-
-enum verb {
-    VERB_REPORT,
-    VERB_FLAME,
-    VERB_ANNOTATE,
-    VERB_DIFF,
-    VERB_MERGE,
-    VERB_INFO,
-    VERB_EXPORT,
-    VERB_RECORD,
-    VERB_UNWIND,
-    VERB_TOP,
-    VERBS
-};
+#include "verbs.h"
 
 struct command {
     enum verb verb;
