@@ -28,7 +28,7 @@ $(eval $(call hosted_program,narrow,$(HOSTED_PORTABLE) -DKPROF_WIDE=0,\
 
 # Apart, since the cases above pin the sizes of arenas without measures.
 HOSTED_MEASURES := $(HOSTED_PRODUCT) tests/hosted/main.c tests/hosted/fixture.c tests/hosted/events.c \
-	tests/hosted/measures/measures.c
+	$(wildcard tests/hosted/measures/*.c)
 $(eval $(call hosted_program,bills-wide,$(HOSTED_PORTABLE) $(WITH_MEASURES),$(HOSTED_MEASURES)))
 $(eval $(call hosted_program,bills-narrow,$(HOSTED_PORTABLE) $(WITH_MEASURES) -DKPROF_WIDE=0,\
 	$(HOSTED_MEASURES)))
