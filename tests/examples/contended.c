@@ -28,8 +28,12 @@ KPROF_UNTRACED void on_sample(void)
 void workload(void)
 {
     is_counting = 1;
-    for (long round = 0; round < 1000000; round++)
+    for (long round = 0; round < 1000000; round++) {
         call_leaf();
+        /* With rounds of one length, a coarse timer would meet only some of their instructions. */
+        if (interrupts & 1)
+            __asm__ volatile("nop");
+    }
     is_counting = 0;
     for (const char *text = "interrupts: "; *text; text++)
         board_put(*text);

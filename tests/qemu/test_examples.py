@@ -106,8 +106,15 @@ def test_timing_and_traces_give_the_known_answers(tmp_path, cpu, compiler, recor
         pytest.approx(10, rel=0.01), pytest.approx(11, rel=0.01))
 
 
+def assert_interrupted_up_to_its_return(hook, log):
+    listing = kprof("annotate", hook, log).stdout
+    rows = re.findall(r"(?m)^ +(\d+\.\d\d +\d+)? +[0-9a-f]+:  (\S+)", listing)
+    end = next(index for index, (_, name) in enumerate(rows) if name in ("br", "jr"))
+    assert end > 10 and all(samples for samples, _ in rows[:end + 1]), listing
+
+
 @pytest.mark.parametrize("cpu, variables", [
-    *((cpu, {}) for cpu in NEWER),
+    *((cpu, {}) for cpu in (*NEWER, "riscv64", "cortex-m3")),
     *((cpu, {"samples_FLAGS": flags}) for cpu, flags in PATCHABLE.items()),
     ("cortex-m33", {"cortex-m33_FLAGS": "-mcpu=cortex-m23 -mfloat-abi=soft -mthumb"})])
 def test_calls_that_an_interrupt_shares_are_counted_exactly(tmp_path, cpu, variables):
@@ -124,6 +131,8 @@ def test_calls_that_an_interrupt_shares_are_counted_exactly(tmp_path, cpu, varia
     interrupts = int(re.search(r"interrupts: ([01]+)", said)[1], 2)
     assert interrupts > 2000
     assert kprof_json(tmp_path / "console.log")["named"]["leaf"]["calls"] == 1000000 + interrupts
+    if "samples_FLAGS" in variables:
+        assert_interrupted_up_to_its_return("kprof_patched_entry", tmp_path / "console.log")
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
